@@ -47,6 +47,8 @@ void add_input_options(Command& command, foreign::InputOptions& input) {
                "If the columns change between steps, keep those that every step has");
   command.flag("--partial-frame", input.partial_frame,
                "If a LAMMPS dump ends inside a frame, keep that frame's whole rows too");
+  command.option("--run", "N", into(input.run),
+                 "If a LAMMPS dump holds several runs whose steps overlap, read only the Nth");
 }
 
 void add_synthetic_options(Command& command, Arguments& arguments) {
@@ -109,8 +111,8 @@ void Arguments::check() const {
   if (output.empty()) throw UsageError("--output needs the path of a dataset");
   if (shape && !input.paths.empty()) throw UsageError("give an INPUT or --synthetic, not both");
   if (!shape && input.paths.empty()) throw UsageError("give an INPUT, or --synthetic SHAPE");
-  if (shape &&
-      (input.schema || !input.species.empty() || input.common_columns || input.partial_frame)) {
+  if (shape && (input.schema || !input.species.empty() || input.common_columns ||
+                input.partial_frame || input.run)) {
     throw UsageError("of the input options, only --step goes with --synthetic");
   }
   if (!shape && (records || steps || seed)) {

@@ -24,6 +24,7 @@ struct InputOptions {
   StepRange steps;
   bool common_columns = false;  // keep the columns that every step has, rather than fail
   bool partial_frame = false;   // keep the whole rows of a LAMMPS frame that is cut off
+  std::optional<uint64_t> run;  // which of the runs in a LAMMPS dump to read, counted from 1
 };
 
 struct Step {
