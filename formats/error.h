@@ -14,12 +14,15 @@ namespace riffle {
 
 class Error : public std::runtime_error {
  public:
-  Error(riffle_status status, const std::string& message)
-      : std::runtime_error(message), status_(status) {}
+  Error(riffle_status status, const std::string& message, int system_code = 0)
+      : std::runtime_error(message), status_(status), system_code_(system_code) {}
   riffle_status status() const { return status_; }
+  // The errno of the system call that failed, or 0.
+  int system_code() const { return system_code_; }
 
  private:
   riffle_status status_;
+  int system_code_;
 };
 
 // Joins texts and numbers, whatever the locale. Floats take the shortest form that reads back.
@@ -42,6 +45,9 @@ template <typename... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(riffle_status status, const Parts&... parts) {
   throw Error(status, concat(parts...));
 }
+
+// Throws "cannot ACTION PATH: CAUSE" for a system call that failed with the errno `code`.
+[[noreturn]] void fail_with_errno(int code, std::string_view action, std::string_view path);
 
 // Runs `work`, and hands whatever it throws to report(status, message) without allocating.
 template <typename Work, typename Report>

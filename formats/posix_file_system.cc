@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
-#include <system_error>
 
 #include "formats/file_system.h"
 #include "formats/write_queue.h"
@@ -18,21 +17,13 @@
 namespace riffle {
 namespace {
 
-[[noreturn]] void fail_with(int code, std::string_view action, const std::string& path) {
-  const riffle_status status = code == ENOENT                     ? RIFFLE_NOT_FOUND
-                               : code == ENOSPC || code == EDQUOT ? RIFFLE_NO_SPACE
-                               : code == ENOMEM                   ? RIFFLE_NO_MEMORY
-                                                                  : RIFFLE_IO_ERROR;
-  fail(status, "cannot ", action, " ", path, ": ", std::generic_category().message(code));
-}
-
 // Repeats a system call that a signal interrupted, and throws if it fails.
 template <typename Call>
 auto checked(std::string_view action, const std::string& path, Call call) {
   for (;;) {
     const auto result = call();
     if (result >= 0) return result;
-    if (errno != EINTR) fail_with(errno, action, path);
+    if (errno != EINTR) fail_with_errno(errno, action, path);
   }
 }
 
@@ -121,7 +112,7 @@ class PosixWritableFile : public WritableFile {
     checked("sync", path_, [&] { return fsync(file_.get()); });
     // A device reports a lost cache once, to the flush that met it.
     const int error = queues() ? queue_.finish_flushes() : 0;
-    if (error != 0) fail_with(error, "sync", path_);
+    if (error != 0) fail_with_errno(error, "sync", path_);
   }
 
   bool queues() const override { return direct_.get() >= 0; }
@@ -145,7 +136,7 @@ class PosixWritableFile : public WritableFile {
     const int64_t result = queue_.finish();
     // A device that needs coarser alignment says EINVAL; the caller then writes the usual way.
     if (result == -EINVAL) return 0;
-    if (result < 0) fail_with(static_cast<int>(-result), "write", path_);
+    if (result < 0) fail_with_errno(static_cast<int>(-result), "write", path_);
     return static_cast<size_t>(result);
   }
 
@@ -192,14 +183,14 @@ class PosixFileSystem : public FileSystem {
     if (stat(path.c_str(), &status) == 0) {
       return S_ISDIR(status.st_mode) ? PathKind::directory : PathKind::file;
     }
-    if (errno != ENOENT && errno != ENOTDIR) fail_with(errno, "examine", path);
+    if (errno != ENOENT && errno != ENOTDIR) fail_with_errno(errno, "examine", path);
     return PathKind::missing;
   }
 
   std::vector<std::string> list(const std::string& directory) override {
     const auto close = [](DIR* stream) { closedir(stream); };
     const std::unique_ptr<DIR, decltype(close)> stream(opendir(directory.c_str()), close);
-    if (!stream) fail_with(errno, "list", directory);
+    if (!stream) fail_with_errno(errno, "list", directory);
     std::vector<std::string> names;
     for (;;) {
       errno = 0;
@@ -208,13 +199,13 @@ class PosixFileSystem : public FileSystem {
       const std::string_view name = entry->d_name;
       if (name != "." && name != "..") names.emplace_back(name);
     }
-    if (errno != 0) fail_with(errno, "list", directory);
+    if (errno != 0) fail_with_errno(errno, "list", directory);
     return names;
   }
 
   bool make_directory(const std::string& path) override {
     if (mkdir(path.c_str(), 0777) == 0) return true;
-    if (errno != EEXIST) fail_with(errno, "create the directory", path);
+    if (errno != EEXIST) fail_with_errno(errno, "create the directory", path);
     return false;
   }
 
@@ -223,7 +214,7 @@ class PosixFileSystem : public FileSystem {
   }
 
   void remove(const std::string& path) override {
-    if (::remove(path.c_str()) != 0 && errno != ENOENT) fail_with(errno, "remove", path);
+    if (::remove(path.c_str()) != 0 && errno != ENOENT) fail_with_errno(errno, "remove", path);
   }
 
   void sync_directory(const std::string& path) override {
@@ -247,7 +238,7 @@ std::string absolute_path(const std::string& path) {
   std::string full = path;
   if (!path.starts_with('/')) {
     std::array<char, PATH_MAX> here;
-    if (getcwd(here.data(), here.size()) == nullptr) fail_with(errno, "locate", path);
+    if (getcwd(here.data(), here.size()) == nullptr) fail_with_errno(errno, "locate", path);
     full = concat(here.data(), "/", path);
   }
   while (full.size() > 1 && full.ends_with('/')) full.pop_back();
