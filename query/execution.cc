@@ -1,5 +1,7 @@
 #include "query/execution.h"
 
+#include "query/damage.h"
+
 namespace riffle {
 namespace {
 
@@ -20,8 +22,7 @@ bool Execution::attempt(int64_t step, Part part, uint64_t lost, FunctionRef<void
       read();
       return true;
     } catch (const Error& error) {
-      // A bad sector shows as an I/O error.
-      if (error.status() != RIFFLE_DAMAGED && error.status() != RIFFLE_IO_ERROR) throw;
+      if (!is_damage(error)) throw;
       lock.lock();
       if (lost_.emplace(name, 0).second && lost_.size() <= kMostDamageLines) {
         damage_ += concat(error.what(), "\n");

@@ -25,7 +25,7 @@ class StepAudit {
   // Whether every run of this kind is in a footer that could be read.
   bool knows_all(RunKind kind) const;
 
-  // Runs a check. If it meets damage or an unreadable file, notes that and returns false.
+  // Runs a check. If it meets damage, notes that and returns false.
   bool passes(FunctionRef<void()> check);
 
   using RunCheck = FunctionRef<bool(uint32_t log, uint32_t number, const LogReader& reader)>;
