@@ -1,7 +1,8 @@
 riffle_internal_library(riffle_foreign
   SOURCES binary_file.cc choices.cc discovery.cc file_name.cc headerless_input.cc input.cc
-    lammps_frames.cc lammps_input.cc lammps_items.cc lammps_rows.cc lammps_steps.cc lammps_words.cc
-    layout.cc line_reader.cc rank_files.cc recognition.cc step_range.cc team.cc vpic_dump.cc
+    lammps_frames.cc lammps_input.cc lammps_items.cc lammps_ranks.cc lammps_rows.cc lammps_runs.cc
+    lammps_steps.cc lammps_words.cc layout.cc line_reader.cc listing.cc npy_array.cc npy_input.cc
+    python_literal.cc rank_files.cc recognition.cc signatures.cc step_range.cc team.cc vpic_dump.cc
     vpic_input.cc
   USES riffle_formats)
 target_link_libraries(riffle_foreign PRIVATE ZLIB::ZLIB)

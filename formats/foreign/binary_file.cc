@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <system_error>
 #include <utility>
 
 #include "formats/error.h"
@@ -13,9 +12,7 @@
 namespace riffle::foreign {
 
 void fail_on_file(const char* action, const std::string& path) {
-  const int cause = errno;
-  fail(cause == ENOENT ? RIFFLE_NOT_FOUND : RIFFLE_IO_ERROR, "cannot ", action, " ", path, ": ",
-       std::generic_category().message(cause));
+  fail_with_errno(errno, action, path);
 }
 
 BinaryFile::BinaryFile(std::string path)

@@ -1,87 +1,57 @@
 #include "formats/foreign/discovery.h"
 
-#include <dirent.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <array>
 #include <map>
 #include <set>
 #include <string_view>
 
-#include "formats/foreign/binary_file.h"
 #include "formats/foreign/file_name.h"
+#include "formats/foreign/listing.h"
 #include "formats/foreign/recognition.h"
 
 namespace riffle::foreign {
 namespace {
 
+constexpr std::string_view kFormatsRead = "VPIC, LAMMPS, openPMD, H5Part or .npy";
+
 std::string_view describe(Format format) {
-  constexpr std::array<std::string_view, 6> kNames{
-      "unknown", "a VPIC dump", "headerless", "a LAMMPS dump", "an openPMD file", "an H5Part file"};
+  constexpr std::array<std::string_view, 7> kNames{
+      "unknown",         "a VPIC dump",    "headerless",   "a LAMMPS dump",
+      "an openPMD file", "an H5Part file", "a NumPy array"};
   return kNames.at(static_cast<size_t>(format));
 }
 
-class Listing {
- public:
-  explicit Listing(const std::vector<std::string>& paths) {
-    for (const std::string& path : paths) {
-      struct stat status {};
-      if (::stat(path.c_str(), &status) != 0) fail_on_file("read", path);
-      if (S_ISDIR(status.st_mode)) {
-        add_directory(path, true);
-      } else if (S_ISREG(status.st_mode)) {
-        add_file(path, status, true);
-      } else {
-        fail(RIFFLE_IO_ERROR, path, " is not a regular file; ranks read an input at different ",
-             "places, so save it to a file first");
-      }
-    }
-  }
+void set_aside(InputFile& file, std::string_view reason) {
+  file.objection = concat(file.path, " is ", describe(file.format), reason);
+  file.format = Format::kUnknown;
+}
 
-  std::vector<InputFile> files;
-
- private:
-  void add_file(const std::string& path, const struct stat& status, bool named_by_user) {
-    // A file that is named twice is read once. Links under other names count as other files.
-    if (seen_.emplace(status.st_dev, status.st_ino, base_name(path)).second) {
-      files.push_back({path, named_by_user, static_cast<uint64_t>(status.st_size)});
-    }
-  }
-
-  void add_directory(const std::string& directory, bool is_top) {
-    const auto close = [](DIR* open) { ::closedir(open); };
-    const std::unique_ptr<DIR, decltype(close)> entries(::opendir(directory.c_str()));
-    if (!entries) fail_on_file("list", directory);
-    std::set<std::string> names;
-    while (const dirent* entry = ::readdir(entries.get())) {
-      if (entry->d_name[0] != '.') names.insert(entry->d_name);
-    }
-    for (const std::string& name : names) {
-      const std::string path = concat(directory, directory.ends_with('/') ? "" : "/", name);
-      struct stat status {};
-      if (::stat(path.c_str(), &status) != 0) {
-        files.push_back({path});  // such as a dangling link; it matters only if it is an input
-      } else if (S_ISREG(status.st_mode)) {
-        add_file(path, status, false);
-      } else if (S_ISDIR(status.st_mode) && is_top && name.starts_with("T.")) {
-        add_directory(path, false);
-      }
-    }
-  }
-
-  std::set<std::tuple<dev_t, ino_t, std::string>> seen_;
-};
-
-// With a schema, a file is an input because of its name.
+// With a schema, a file is an input because of its name. The schema may also describe an array.
 void mark_headerless(std::vector<InputFile>& files) {
   for (InputFile& file : files) {
-    const bool wanted = file.named_by_user || RankFileName::parse(file.path);
-    if (wanted && file.format != Format::kUnknown) {
-      fail(RIFFLE_INVALID_ARGUMENT, file.path, " is ", describe(file.format),
-           ", which describes its own fields; leave out --schema");
+    const bool is_rank_file = RankFileName::parse(file.path).has_value();
+    if (file.format == Format::kUnknown) {
+      if (is_rank_file || (file.named_by_user && file.content == Content::kOpaque)) {
+        file.format = Format::kHeaderless;
+      }
+    } else if (file.format != Format::kNpy) {
+      set_aside(file, ", which describes its own fields; leave out --schema");
+      if (is_rank_file || file.named_by_user) fail(RIFFLE_INVALID_ARGUMENT, file.objection);
     }
-    file.format = wanted ? Format::kHeaderless : Format::kUnknown;
+  }
+}
+
+// Arrays that lie beside a simulation's output are most likely the results of analysing it.
+void set_aside_stray_arrays(std::vector<InputFile>& files) {
+  const auto is_other_input = [](const InputFile& file) {
+    return file.format != Format::kUnknown && file.format != Format::kNpy;
+  };
+  if (std::ranges::none_of(files, is_other_input)) return;
+  for (InputFile& file : files) {
+    if (file.format == Format::kNpy && !file.named_by_user && !RankFileName::parse(file.path)) {
+      set_aside(file, " among files of another format; to replay it, name it alone");
+    }
   }
 }
 
@@ -90,7 +60,8 @@ void mark_headerless(std::vector<InputFile>& files) {
 void adopt_damaged_siblings(std::vector<InputFile>& files) {
   std::map<std::string, Format> formats;
   for (const InputFile& file : files) {
-    if (file.format != Format::kUnknown) formats[NumberedName(file.path).pattern] = file.format;
+    if (file.format == Format::kUnknown || file.format == Format::kHeaderless) continue;
+    formats[NumberedName(file.path).pattern] = file.format;
   }
   for (InputFile& file : files) {
     if (file.format != Format::kUnknown) continue;
@@ -99,21 +70,77 @@ void adopt_damaged_siblings(std::vector<InputFile>& files) {
   }
 }
 
-[[noreturn]] void reject(const InputFile& file) {
-  if (!file.objection.empty()) fail(RIFFLE_DAMAGED, file.objection);
-  fail(RIFFLE_DAMAGED, file.path, " is not a VPIC particle dump, a LAMMPS text dump, openPMD or ",
-       "H5Part; if it holds headerless records, describe them with --schema");
+// One message for each kind of objection to the files that may hold data but are not inputs.
+std::vector<std::string> objections_by_kind(const std::vector<InputFile>& files) {
+  std::map<std::string, std::vector<const InputFile*>> kinds;
+  for (const InputFile& file : files) {
+    const bool may_hold_data =
+        file.content == Content::kSignature || (file.content == Content::kOpaque && file.size > 0);
+    if (file.format != Format::kUnknown || file.objection.empty() || !may_hold_data) continue;
+    std::string kind = file.objection;
+    kind.erase(std::min(kind.find(file.path), kind.size()), file.path.size());
+    kinds[kind].push_back(&file);
+  }
+  constexpr size_t kMostNamed = 4;
+  std::vector<std::string> messages;
+  for (const auto& [kind, alike] : kinds) {
+    std::string& message = messages.emplace_back(alike.front()->objection);
+    for (size_t i = 1; i < std::min(alike.size(), kMostNamed); ++i) {
+      message += concat(i == 1 ? "; the same goes for " : ", ", alike[i]->path);
+    }
+    if (alike.size() > kMostNamed) message += concat(" and ", alike.size() - kMostNamed, " more");
+  }
+  return messages;
 }
 
-[[noreturn]] void reject_all(const std::vector<InputFile>& files, const InputOptions& options) {
+// An openPMD series can change its backend, and with it the extension, from one step to the next.
+void refuse_other_backends(const std::vector<InputFile>& files, const StepRange& wanted) {
+  std::map<std::string, std::set<int64_t>> series;  // the steps in HDF5, by pattern
+  for (const InputFile& file : files) {
+    const NumberedName name(without_extension(file.path));
+    if (file.format == Format::kOpenPmd && !name.numbers.empty()) {
+      series[name.pattern].insert(static_cast<int64_t>(name.numbers.back()));
+    }
+  }
+  std::vector<InputFile> unread;
+  for (const InputFile& file : files) {
+    if (file.format != Format::kUnknown || file.content != Content::kSignature) continue;
+    const NumberedName name(without_extension(file.path));
+    const auto steps = series.find(name.pattern);
+    if (steps == series.end()) continue;
+    const auto step = static_cast<int64_t>(name.numbers.back());
+    if (wanted.only_last ? step > *steps->second.rbegin()
+                         : wanted.contains(step) && !steps->second.contains(step)) {
+      unread.push_back(file);
+    }
+  }
+  if (unread.empty()) return;
+  fail(RIFFLE_DAMAGED, unread.size(),
+       " step(s) of the series cannot be read: ", objections_by_kind(unread).front(),
+       "; to go without them, choose other steps with --step");
+}
+
+[[noreturn]] void reject(const InputFile& file) {
+  if (!file.objection.empty()) fail(RIFFLE_DAMAGED, file.objection);
+  fail(RIFFLE_DAMAGED, file.path, " is not a ", kFormatsRead,
+       " file; if it holds headerless records, describe them with --schema");
+}
+
+[[noreturn]] void reject_all(const std::vector<InputFile>& files,
+                             const std::vector<std::string>& objections,
+                             const InputOptions& options) {
+  for (const InputFile& file : files) {
+    if (RankFileName::parse(file.path) && file.content != Content::kSignature) reject(file);
+  }
+  std::string message;
+  for (const std::string& objection : objections) {
+    message += message.empty() ? objection : ". Also, " + objection;
+  }
+  if (!message.empty()) fail(RIFFLE_DAMAGED, message);
   if (options.schema) {
     fail(RIFFLE_NOT_FOUND, "no files named NAME.STEP.RANK in ", join(options.paths));
   }
-  const auto hint = std::ranges::find_if(files, [](const InputFile& file) {
-    return RankFileName::parse(file.path) || (file.size > 0 && !file.objection.empty());
-  });
-  if (hint != files.end()) reject(*hint);
-  fail(RIFFLE_NOT_FOUND, "no VPIC, LAMMPS, openPMD or H5Part files in ", join(options.paths),
+  fail(RIFFLE_NOT_FOUND, "no ", kFormatsRead, " files in ", join(options.paths),
        "; name the directory that holds them (only subdirectories named T.STEP are searched)");
 }
 
@@ -122,20 +149,17 @@ void adopt_damaged_siblings(std::vector<InputFile>& files) {
 std::vector<InputFile> discover(const InputOptions& options, const Team& team,
                                 std::vector<std::string>& notes) {
   // One rank lists, which spares the file system and gives all ranks the same view of it.
-  const auto listed = team.survey(1, [&](size_t) { return Listing(options.paths).files; }).front();
+  const auto listed = team.survey(1, [&](size_t) { return list_files(options.paths); }).front();
   auto files = team.survey(listed.size(), [&](size_t i) { return recognise(listed[i]); });
-  if (options.schema) {
-    mark_headerless(files);
-  } else {
-    adopt_damaged_siblings(files);
-  }
+  if (options.schema) mark_headerless(files);
+  set_aside_stray_arrays(files);
+  adopt_damaged_siblings(files);
+  refuse_other_backends(files, options.steps);
 
   std::vector<InputFile> inputs;
-  std::vector<std::string_view> objections;
   for (const InputFile& file : files) {
     if (file.format == Format::kUnknown) {
       if (file.named_by_user) reject(file);
-      if (file.size > 0 && !file.objection.empty()) objections.emplace_back(file.objection);
       continue;
     }
     if (!inputs.empty() && inputs.front().format != file.format) {
@@ -144,11 +168,9 @@ std::vector<InputFile> discover(const InputOptions& options, const Team& team,
     }
     inputs.push_back(file);
   }
-  if (inputs.empty()) reject_all(files, options);
-  if (!objections.empty()) {
-    notes.push_back(concat("passed over ", objections.size(), " file(s) that cannot be read as ",
-                           "inputs; the first: ", objections.front()));
-  }
+  const std::vector<std::string> objections = objections_by_kind(files);
+  if (inputs.empty()) reject_all(files, objections, options);
+  for (const std::string& objection : objections) notes.push_back("passed over: " + objection);
   return inputs;
 }
 

@@ -1,4 +1,4 @@
-// Finds the files behind the paths that the user gave, and tells their format from their content.
+// Decides which of the files behind the user's paths are the input, and accounts for the others.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,11 @@
 
 namespace riffle::foreign {
 
-enum class Format { kUnknown, kVpic, kHeaderless, kLammps, kOpenPmd, kH5Part };
+enum class Format { kUnknown, kVpic, kHeaderless, kLammps, kOpenPmd, kH5Part, kNpy };
+
+// What the content of a file shows, even if its format is unknown. Only opaque content can be
+// headerless records.
+enum class Content { kOpaque, kText, kSignature };
 
 struct InputFile {
   std::string path;
@@ -18,9 +22,10 @@ struct InputFile {
   uint64_t size = 0;
   bool gzip = false;
   Format format = Format::kUnknown;
-  std::string objection = {};  // why the format is unknown, if the content gives a hint
+  Content content = Content::kOpaque;
+  std::string objection = {};  // why it cannot be read, if the content gives a hint
 
-  auto members() { return std::tie(path, named_by_user, size, gzip, format, objection); }
+  auto members() { return std::tie(path, named_by_user, size, gzip, format, content, objection); }
 };
 
 // Collective, inside Team::agree(). Gives at least one file, and all have the same format.

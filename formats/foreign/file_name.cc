@@ -6,6 +6,13 @@ namespace riffle::foreign {
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
+std::string_view directory_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
+
+std::string_view without_extension(std::string_view path) {
+  const size_t dot = base_name(path).rfind('.');
+  return dot == std::string_view::npos ? path : path.substr(0, directory_of(path).size() + dot);
+}
+
 std::optional<RankFileName> RankFileName::parse(std::string_view path) {
   const std::string_view name = base_name(path);
   const size_t rank_dot = name.rfind('.');

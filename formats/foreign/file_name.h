@@ -10,6 +10,8 @@
 namespace riffle::foreign {
 
 std::string_view base_name(std::string_view path);
+std::string_view directory_of(std::string_view path);  // with its last slash; empty if it has none
+std::string_view without_extension(std::string_view path);
 
 // NAME.STEP.RANK, as VPIC and CARP name their files.
 struct RankFileName {

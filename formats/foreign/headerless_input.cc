@@ -37,18 +37,17 @@ class HeaderlessInput : public Input {
     const std::string species = choose_species(all_species, options.species);
     contents_.attributes = {text_attribute("species", species)};
 
-    std::map<int64_t, std::vector<RankFile>> steps;
+    RankSteps steps;
     for (size_t i = 0; i < files.size(); ++i) {
       if (names[i].name != species) continue;
-      steps[names[i].step].push_back({files[i].path, names[i].rank, 0, i});
+      const uint64_t records = files[i].size / contents_.layout.record_size;
+      steps[names[i].step].push_back({files[i].path, names[i].rank, records, i, damage(files[i])});
     }
-    FileCounts counts;
-    for (const auto& [number, step_files] : steps) counts[number] = step_files.size();
-    options.steps.narrow(steps);
+    refuse_wrong_schema(files, steps, options.steps);
+    keep_steps_without_gaps(steps, options.steps, contents_);
     for (auto& [number, step_files] : steps) {
-      for (RankFile& file : step_files) file.records = records_in(files[file.index]);
-      add_step(number, std::move(step_files));
-      compare_with_neighbour(number, counts);
+      contents_.steps.push_back({number, static_cast<double>(number), count_records(step_files)});
+      steps_.push_back(std::move(step_files));
     }
   }
 
@@ -65,36 +64,44 @@ class HeaderlessInput : public Input {
   }
 
  private:
-  using FileCounts = std::map<int64_t, size_t>;  // by step
+  bool fits(const InputFile& file) const {
+    return file.content != Content::kOpaque || file.size % contents_.layout.record_size == 0;
+  }
 
-  uint64_t records_in(const InputFile& file) const {
-    const size_t record_size = contents_.layout.record_size;
-    if (file.size % record_size != 0) {
-      fail(RIFFLE_DAMAGED, file.path, " has ", file.size, " bytes, which is not a whole number of ",
-           record_size, "-byte records; it is cut off, or --schema does not describe it");
+  std::string damage(const InputFile& file) const {
+    if (file.content != Content::kOpaque) return file.objection;
+    if (!fits(file)) {
+      return concat(file.path, " has ", file.size, " bytes, which is not a whole number of ",
+                    contents_.layout.record_size,
+                    "-byte records; it is cut off, or --schema does not describe it");
     }
-    // A size of 0 may also mean that the file could not be examined.
-    if (file.size == 0) return BinaryFile(file.path).size() / record_size;
-    return file.size / record_size;
+    // Of the objections to opaque content, only that it cannot be opened is damage.
+    try {
+      if (!file.objection.empty()) BinaryFile(file.path).size();
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return {};
   }
 
-  // Nothing says how many ranks there were, so only a gap proves that a file is missing.
-  void add_step(int64_t number, std::vector<RankFile> files) {
-    check_ranks(files, number, std::ranges::max(files, {}, &RankFile::rank).rank + 1);
-    contents_.steps.push_back({number, static_cast<double>(number), count_records(files)});
-    steps_.push_back(std::move(files));
-  }
-
-  // The neighbour need not be among the steps that are read.
-  void compare_with_neighbour(int64_t number, const FileCounts& counts) {
-    const auto own = counts.find(number);
-    const bool is_first = own == counts.begin();
-    const auto other = is_first ? std::next(own) : std::prev(own);
-    if (other == counts.end() || other->second == own->second) return;
-    if (is_first && other->second < own->second) return;
-    contents_.notes.push_back(concat("step ", number, " has ", own->second, " file(s) but step ",
-                                     other->first, " has ", other->second,
-                                     "; unless the number of ranks changed, files are missing"));
+  // A killed job cuts off the files of one step. If those of several do not fit the schema, the
+  // rest may fit only by chance.
+  void refuse_wrong_schema(const std::vector<InputFile>& files, const RankSteps& steps,
+                           const StepRange& wanted) const {
+    std::map<int64_t, const RankFile*> misfits;
+    for (const auto& [number, step_files] : steps) {
+      for (const RankFile& file : step_files) {
+        if (!fits(files[file.index])) misfits.emplace(number, &file);
+      }
+    }
+    for (const auto& [number, file] : misfits) {
+      const bool is_wanted =
+          wanted.only_last ? number == steps.rbegin()->first : wanted.contains(number);
+      if (is_wanted && misfits.size() > 1) {
+        fail(RIFFLE_DAMAGED, file->damage, "; ", misfits.size(), " steps have such files, so ",
+             "correct --schema, or choose other steps with --step");
+      }
+    }
   }
 
   std::vector<std::vector<RankFile>> steps_;

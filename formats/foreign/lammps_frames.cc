@@ -8,28 +8,95 @@
 namespace riffle::foreign {
 namespace {
 
-// Takes in the items of one file, in order.
+// Takes in the items of one file, in order. What is wrong with an item damages only its own frame.
 class FrameBuilder {
  public:
-  FrameBuilder(LammpsDump& dump, const LammpsOutline& outline) : dump_(dump), outline_(outline) {}
+  FrameBuilder(LammpsDump& dump, const LammpsOutline& outline, bool partial_frame,
+               std::vector<std::string>& notes)
+      : dump_(dump), outline_(outline), partial_frame_(partial_frame), notes_(notes) {}
 
   void add(const LammpsItem& item) {
     item_ = &item;
-    is_open_ = true;
     const bool is_last = item_ == &outline_.items.back();
     const std::vector<std::string> title = split_words(lower_case(item.title));
     const std::string kind = title.empty() ? "" : title.front();
-    if (kind == row_kind_ && frame_.count) {
-      if (!is_last || has_all_rows()) {
-        add_rows(item);
-      } else {
-        ends_inside_rows_ = frame_.step && item.rows > 0;
-      }
-    } else if (is_last && (item.rows == 0 || !outline_.unended_line.empty() || kind == "box")) {
-      return;  // cut off, so not even its numbers can be trusted
-    } else if (kind == "timestep") {
-      if (frame_.step) reject(concat("step ", *frame_.step, " ends before its ITEM: ATOMS"));
-      frame_.step = require(parse_integer(only_word()), "a step number");
+    if (kind == "timestep" && has_timestep_) close_interrupted();
+    has_timestep_ = has_timestep_ || kind == "timestep";
+    follows_time_ = kind == "time";
+    is_open_ = true;
+    if (kind == row_kind_ && (!is_last || (frame_.count && has_all_rows()))) {
+      attempt([&] { add_rows(item); });
+      close();
+    } else if (is_last && (item.rows == 0 || !outline_.unended_line.empty() || kind == "box" ||
+                           kind == row_kind_)) {
+      // It is cut off, so not even its numbers can be trusted.
+      ends_inside_rows_ = kind == row_kind_ && frame_.count && frame_.step && item.rows > 0;
+    } else {
+      attempt([&] { add_header(kind, title); });
+    }
+  }
+
+  void finish() {
+    const uint64_t line = outline_.lines;
+    std::string cut = outline_.failure;
+    if (!cut.empty()) {
+      ends_inside_rows_ = false;
+    } else if (is_open_) {
+      cut = concat(dump_.path, " is cut off at line ", line, ", inside ",
+                   frame_.step ? concat("step ", *frame_.step) : "the header of a frame");
+    } else if (outline_.ended_inside_gzip) {
+      cut = concat(dump_.path, " is cut off: its gzip stream ends early, at line ", line);
+    } else if (dump_.frames.empty()) {
+      cut = concat(dump_.path, line == 0 ? " is empty" : " has no ITEM: TIMESTEP");
+    } else {
+      return;
+    }
+    attempt([&] {
+      if (!ends_inside_rows_) fail(RIFFLE_DAMAGED, cut);
+      add_cut_rows(cut);
+    });
+    close();
+  }
+
+ private:
+  template <typename Work>
+  void attempt(const Work& work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      if (frame_.damage.empty()) frame_.damage = error.what();
+    }
+  }
+
+  void close() {
+    frame_.path = dump_.path;
+    dump_.frames.push_back(std::exchange(frame_, {}));
+    is_open_ = has_timestep_ = false;
+  }
+
+  // The next frame starts inside this one's header. Its time comes before its step.
+  void close_interrupted() {
+    const std::optional<double> next_time = follows_time_ ? frame_.time : std::nullopt;
+    if (frame_.step) {
+      attempt([&] { reject(concat("step ", *frame_.step, " ends before its ITEM: ATOMS")); });
+      close();
+    } else {
+      note_empty_header();
+      frame_ = {};
+    }
+    frame_.time = next_time;
+  }
+
+  void note_empty_header() {
+    notes_.push_back(concat(dump_.path, ": passed over the start of a frame that is cut off near ",
+                            "line ", item_->line));
+  }
+
+  void add_header(const std::string& kind, const std::vector<std::string>& title) {
+    if (kind == "timestep") {
+      add_timestep();
+    } else if ((kind == "time" || kind == "units") && item_->rows == 0) {
+      note_empty_header();
     } else if (kind == "time") {
       frame_.time = require(parse_whole<double>(only_word()), "a time");
     } else if (kind == "units") {
@@ -39,26 +106,17 @@ class FrameBuilder {
       frame_.count = require(parse_whole<uint64_t>(only_word()), "a count");
     } else if (kind == "box") {
       add_box(title);
-    } else if (kind == row_kind_) {
-      reject("ITEM: NUMBER OF ATOMS must come before the atoms");
     }
   }
 
-  void finish(bool partial_frame, std::vector<std::string>& notes) {
-    const uint64_t line = outline_.lines;
-    if (is_open_) {
-      dump_.cut_step = frame_.step;
-      dump_.cut = concat(dump_.path, " is cut off at line ", line, ", inside ",
-                         frame_.step ? concat("step ", *frame_.step) : "the header of a frame");
-      if (ends_inside_rows_) settle_partial_frame(partial_frame, notes);
-    } else if (outline_.ended_inside_gzip) {
-      dump_.cut = concat(dump_.path, " is cut off: its gzip stream ends early, at line ", line);
-    } else if (dump_.frames.empty()) {
-      dump_.cut = concat(dump_.path, line == 0 ? " is empty" : " has no ITEM: TIMESTEP");
-    }
+  // SPPARKS writes the time beside the step. Only blanks may part them, or "1,000" would be step 1.
+  void add_timestep() {
+    const auto words = split_at_blanks(item_->rows == 1 ? item_->first_rows[0] : "");
+    const auto time = words.size() == 2 ? parse_whole<double>(words[1]) : std::nullopt;
+    frame_.step = require(parse_integer(time ? words[0] : only_word()), "a step number");
+    if (time) frame_.time = time;
   }
 
- private:
   [[noreturn]] void reject(const std::string& problem) const {
     fail(RIFFLE_DAMAGED, dump_.path, ", line ", item_->line, ": ", problem);
   }
@@ -113,60 +171,78 @@ class FrameBuilder {
     if (item_->rows != *frame_.count) return item_->rows > *frame_.count;
     if (outline_.unended_line.empty()) return true;
     if (outline_.ended_inside_gzip) return false;
-    const size_t columns = split_words(item_->title).size() - 1;
+    const size_t columns = column_names().size();
     if (item_->rows == 0) return columns > 0;
-    const std::vector<std::string> values = split_words(outline_.unended_line);
+    const std::vector<std::string> values = split_row(outline_.unended_line);
     if (values.size() != columns) return values.size() > columns;
     return is_label(values.back()) ? ends_with_label(*item_)
                                    : parse_whole<double>(values.back()).has_value();
   }
 
   static bool ends_with_label(const LammpsItem& item) {
-    return is_label(split_words(item.first_rows.front()).back());
+    return is_label(split_row(item.first_rows.front()).back());
   }
 
-  void settle_partial_frame(bool keep, std::vector<std::string>& notes) {
+  void add_cut_rows(const std::string& cut) {
     LammpsItem whole_rows = *item_;
     if (!outline_.unended_line.empty()) {
       --whole_rows.rows;
       whole_rows.bytes.end = outline_.unended_offset;
+      whole_rows.first_rows.resize(std::min(whole_rows.first_rows.size(), whole_rows.rows));
     }
-    dump_.cut += concat(", which has ", whole_rows.rows, " of its ", *frame_.count, " rows");
-    if (!keep) {
-      dump_.cut += " (--partial-frame keeps them)";
-      return;
-    }
-    notes.push_back(std::exchange(dump_.cut, {}));
-    frame_.count = whole_rows.rows;
+    accept_fewer_rows(whole_rows.rows, concat(cut, ", which has ", whole_rows.rows, " of its ",
+                                              *frame_.count, " rows"));
     add_rows(whole_rows);
+  }
+
+  void accept_fewer_rows(uint64_t rows, const std::string& problem) {
+    if (!partial_frame_) fail(RIFFLE_DAMAGED, problem, kPartialFrameAdvice);
+    notes_.push_back(problem);
+    frame_.count = rows;
+  }
+
+  // A name from `dump_modify colname` can hold punctuation, which the number of values gives away.
+  std::vector<std::string> column_names() const {
+    std::vector<std::string> names = split_words(item_->title);
+    if (item_->rows > 0) {
+      const std::string& row = item_->first_rows.front();
+      const std::vector<std::string> values = split_row(row), whole = split_at_blanks(item_->title);
+      if (names.size() > whole.size() && whole.size() == values.size() + 1) names = whole;
+    }
+    names.erase(names.begin());
+    return names;
   }
 
   void add_rows(const LammpsItem& rows) {
     if (!frame_.step) reject("ITEM: TIMESTEP must come before the atoms");
+    if (!frame_.count) reject("ITEM: NUMBER OF ATOMS must come before the atoms");
     if (rows.rows != *frame_.count) {
-      reject(concat("step ", *frame_.step, " should have ", *frame_.count,
-                    " rows after this line, ", "but has ", rows.rows));
+      const std::string problem = concat("step ", *frame_.step, " should have ", *frame_.count,
+                                         " rows after this line, but has ", rows.rows);
+      if (rows.rows > *frame_.count) reject(problem);
+      accept_fewer_rows(rows.rows, concat(dump_.path, ", line ", rows.line, ": ", problem));
     }
-    std::vector<std::string> names = split_words(item_->title);
-    if (names.size() < 2 || names.size() > RIFFLE_MAX_FIELDS + 1) {
+    std::vector<std::string> names = column_names();
+    if (names.empty() || names.size() > RIFFLE_MAX_FIELDS) {
       reject(concat("this line must name the columns, of which there may be ", RIFFLE_MAX_FIELDS,
                     ", as in 'ITEM: ATOMS id type x y z'"));
     }
-    for (size_t i = 1; i < names.size(); ++i) {
-      while (std::ranges::count(frame_.columns, names[i]) > 0) names[i] += '_';
-      frame_.columns.push_back(std::move(names[i]));
+    for (std::string& name : names) {
+      while (std::ranges::count(frame_.columns, name) > 0) name += '_';
+      frame_.columns.push_back(std::move(name));
     }
-    frame_.path = dump_.path;
     frame_.rows = rows;
-    dump_.frames.push_back(std::exchange(frame_, {}));
-    is_open_ = false;
   }
 
   LammpsDump& dump_;
   const LammpsOutline& outline_;
+  bool partial_frame_;
+  std::vector<std::string>& notes_;
   const LammpsItem* item_ = nullptr;
   LammpsFrame frame_;
   bool is_open_ = false;
+  bool has_timestep_ = false;
+  bool follows_time_ = false;
   bool ends_inside_rows_ = false;
   std::string row_kind_ = "atoms";
 };
@@ -180,21 +256,28 @@ std::string LammpsFrame::where() const {
 LammpsDump::LammpsDump(std::string dump_path, const LammpsOutline& outline, bool partial_frame,
                        std::vector<std::string>& notes)
     : path(std::move(dump_path)) {
-  FrameBuilder builder(*this, outline);
+  FrameBuilder builder(*this, outline, partial_frame, notes);
   for (size_t i = 1; i < outline.items.size(); ++i) builder.add(outline.items[i]);
-  builder.finish(partial_frame, notes);
+  builder.finish();
 
-  if (frames.empty()) return;
+  if (!first_step()) return;
   if (const LammpsItem& preamble = outline.items.front(); preamble.rows > 0) {
     notes.push_back(
         concat(path, ": passed over ", preamble.rows, " line(s) before the first ITEM:"));
   }
-  const bool reads_last_line = cut.empty() && frames.back().rows.bytes.end > outline.unended_offset;
+  const bool reads_last_line = frames.back().rows.bytes.end > outline.unended_offset;
   if (reads_last_line && !outline.unended_line.empty() &&
       !is_separator(outline.unended_line.back())) {
     notes.push_back(concat(path, ", line ", outline.lines, " has no line ending; if the file was ",
                            "cut off there, its last value is short"));
   }
+}
+
+std::optional<int64_t> LammpsDump::first_step() const {
+  for (const LammpsFrame& frame : frames) {
+    if (frame.step) return frame.step;
+  }
+  return std::nullopt;
 }
 
 }  // namespace riffle::foreign

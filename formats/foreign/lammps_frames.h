@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/foreign/lammps_items.h"
@@ -11,11 +12,15 @@
 
 namespace riffle::foreign {
 
+// Ends the damage of a frame that has fewer rows than it declares.
+inline constexpr std::string_view kPartialFrameAdvice = " (--partial-frame keeps them)";
+
 struct LammpsFrame {
   std::string where() const;  // "step 10 (dump.txt, line 9)"
 
   std::string path;
-  std::optional<int64_t> step;  // set in every complete frame
+  std::string damage;           // empty if the frame is whole; otherwise only the step may be set
+  std::optional<int64_t> step;  // set in every whole frame
   std::optional<double> time;
   std::optional<uint64_t> count;  // likewise
   std::vector<Attribute> box;
@@ -24,18 +29,16 @@ struct LammpsFrame {
 };
 
 struct LammpsDump {
-  // Fails, with the line, on anything wrong other than the end being cut off.
   LammpsDump(std::string dump_path, const LammpsOutline& outline, bool partial_frame,
              std::vector<std::string>& notes);
 
-  // Of its first frame, whether or not that is complete.
-  std::optional<int64_t> first_step() const { return frames.empty() ? cut_step : frames[0].step; }
+  // Of its first frame that has one, whether or not that is whole.
+  std::optional<int64_t> first_step() const;
 
   std::string path;
   std::string units;
-  std::vector<LammpsFrame> frames;  // the complete ones
-  std::string cut;                  // how the file is cut off, if it is
-  std::optional<int64_t> cut_step;
+  // At least one. Damage outside any frame, such as an empty file, is a frame with no step.
+  std::vector<LammpsFrame> frames;
 };
 
 }  // namespace riffle::foreign

@@ -34,13 +34,19 @@ class LammpsInput : public Input {
           dumps_.emplace_back(files[i].path, outlines[i], options.partial_frame, contents_.notes);
       if (!dump.units.empty()) contents_.attributes = {text_attribute("units", dump.units)};
     }
-    for (auto& [number, frames] : assemble_steps(dumps_, options.steps, contents_)) {
+    LammpsSteps chosen = assemble_steps(dumps_, options, contents_);
+    for (auto& [number, frames] : chosen.frames) {
       Step step{number, frames[0]->time.value_or(static_cast<double>(number)), 0, frames[0]->box};
       for (const LammpsFrame* frame : frames) step.records += frame->rows.rows;
       contents_.steps.push_back(std::move(step));
       steps_.push_back(std::move(frames));
     }
-    choose_columns();
+    try {
+      choose_columns();
+    } catch (const Error& error) {
+      if (chosen.runs < 2) throw;
+      fail(error.status(), error.what(), ", or pick one of the ", chosen.runs, " runs with --run");
+    }
   }
 
   void read(size_t index, Share share, Batcher& out) override {

@@ -35,8 +35,11 @@ struct LammpsOutline {
   std::string unended_line;     // the last row or title, if no line feed follows it
   uint64_t unended_offset = 0;  // where that line starts
   bool ended_inside_gzip = false;
+  std::string failure;  // why the rest of the file could not be read
 
-  auto members() { return std::tie(items, lines, unended_line, unended_offset, ended_inside_gzip); }
+  auto members() {
+    return std::tie(items, lines, unended_line, unended_offset, ended_inside_gzip, failure);
+  }
 };
 
 // Collective, inside Team::agree(). Gives an outline for each file.

@@ -10,8 +10,9 @@
 
 namespace riffle::foreign {
 
-// Integers are known by their names, because a column of floats may start with "0". Text is known
-// by its name or its first value, and gets `text_size` bytes.
+// Integers are known by their names, because a column of floats may start with "0", or by first
+// values that no double holds. Text is known by its name or its first value, and gets `text_size`
+// bytes.
 riffle_type column_type(const LammpsFrame& frame, const std::string& name, size_t text_size);
 
 class RowParser {

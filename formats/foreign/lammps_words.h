@@ -18,6 +18,8 @@ inline constexpr auto kIsSeparator = [] {
 
 inline bool is_separator(char c) { return kIsSeparator[static_cast<unsigned char>(c)]; }
 
+inline bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+
 inline void skip_separators(std::string_view& text) {
   while (!text.empty() && is_separator(text.front())) text.remove_prefix(1);
 }
@@ -32,6 +34,12 @@ inline std::string_view take_word(std::string_view& text) {
   return word;
 }
 
+// The same for a row in which only blanks separate the values.
+std::string_view take_up_to_blank(std::string_view& text);
+
+// Whether the commas, semicolons and quotes in a row are parts of its labels, as in "7 N,1 0.5".
+bool has_punctuated_labels(std::string_view row);
+
 // Strips the start of a line, and says whether anything but a comment is left.
 inline bool has_content(std::string_view& line) {
   skip_separators(line);
@@ -39,9 +47,18 @@ inline bool has_content(std::string_view& line) {
 }
 
 std::vector<std::string> split_words(std::string_view text);
+std::vector<std::string> split_at_blanks(std::string_view text);
+
+// The values of a row, with its labels in one piece.
+std::vector<std::string> split_row(std::string_view row);
+
+bool is_number(std::string_view word);
 
 // A label such as "Cu". A mangled number such as "1.2x" is not one, nor are "nan" and "inf".
 bool is_label(std::string_view word);
+
+// Whether the word is a 64-bit integer that no double equals.
+bool is_beyond_double(std::string_view word);
 
 // Also accepts a whole number that is written as a float, such as "2.0", unless it may be rounded.
 std::optional<int64_t> parse_integer(std::string_view word);

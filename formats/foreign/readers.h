@@ -12,6 +12,6 @@ namespace riffle::foreign {
 using Reader = std::unique_ptr<Input>(const std::vector<InputFile>& files,
                                       const InputOptions& options, const Team& team);
 
-Reader open_vpic, open_headerless, open_lammps, open_openpmd, open_h5part;
+Reader open_vpic, open_headerless, open_lammps, open_npy, open_openpmd, open_h5part;
 
 }  // namespace riffle::foreign

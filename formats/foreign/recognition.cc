@@ -3,7 +3,11 @@
 #include <algorithm>
 
 #include "formats/foreign/binary_file.h"
+#include "formats/foreign/file_name.h"
 #include "formats/foreign/lammps_items.h"
+#include "formats/foreign/lammps_words.h"
+#include "formats/foreign/npy_array.h"
+#include "formats/foreign/signatures.h"
 #include "formats/foreign/vpic_dump.h"
 
 #ifdef RIFFLE_FOREIGN_HDF5
@@ -13,9 +17,8 @@
 namespace riffle::foreign {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr size_t kHeadBytes = 8192 + 8;
+constexpr size_t kSmallestGzip = 20;
 
 // The signature is at the start, or after a user block whose size is a power of two from 512.
 bool is_hdf5(std::string_view head) {
@@ -31,6 +34,7 @@ Format hdf5_format(const std::string& path) {
   if (root.attribute("openPMD")) return Format::kOpenPmd;
   for (const std::string& name : root.children()) {
     if (name.starts_with("Step#")) return Format::kH5Part;
+    if (name.starts_with("PartType")) fail(RIFFLE_DAMAGED, path, kGadget);
   }
   fail(RIFFLE_DAMAGED, path, " is HDF5, but neither openPMD (it has no attribute 'openPMD') nor ",
        "H5Part (it has no group Step#N)");
@@ -40,16 +44,55 @@ Format hdf5_format(const std::string& path) {
 #endif
 }
 
-void refuse_other_encodings(const std::string& path, std::string_view head) {
-  if (head.starts_with("\xff\xfeI\0"sv) || head.starts_with("\xfe\xff\0I"sv)) {
-    fail(RIFFLE_DAMAGED, path, " is UTF-16 text; save it as UTF-8");
+// A few records may be printable by chance, but not a few lines' worth.
+bool is_text(std::string_view head) {
+  const auto is_printable = [](char c) {
+    return (c >= ' ' && c <= '~') || c == '\n' || is_blank(c);
+  };
+  return head.size() >= 32 && head.find('\n') != std::string_view::npos &&
+         std::ranges::all_of(head, is_printable);
+}
+
+// Fails with the objection, if there is one.
+void examine(InputFile& file) {
+  const BinaryFile opened(file.path);
+  std::string head(std::min<uint64_t>(file.size, kHeadBytes), '\0');
+  opened.read(0, head.data(), head.size());
+  if (head.empty()) fail(RIFFLE_DAMAGED, file.path, " is empty");
+  file.gzip = head.starts_with("\x1f\x8b");
+  const std::string_view unread = unread_file_format(opened, head);
+
+  // A file with a signature that these calls object to is still not headerless.
+  file.content = Content::kSignature;
+  if (is_vpic_particle_dump(file.path, head)) {
+    file.format = Format::kVpic;
+  } else if (head.starts_with(kNpySignature)) {
+    file.format = Format::kNpy;
+  } else if (is_hdf5(head)) {
+    file.format = hdf5_format(file.path);
+  } else if (!unread.empty()) {
+    fail(RIFFLE_DAMAGED, file.path, unread);
   }
-  if (head.starts_with("ITEM:") && head.find("\rITEM:") != std::string_view::npos) {
-    fail(RIFFLE_DAMAGED, path, " ends its lines with CR alone; save it with LF or CRLF");
-  }
-  if (head.starts_with("\x28\xb5\x2f\xfd") || head.starts_with("BZh") ||
-      head.starts_with("\xfd\x37zXZ")) {
-    fail(RIFFLE_DAMAGED, path, " is compressed, but not with gzip; decompress it first");
+  if (file.format != Format::kUnknown) return;
+
+  // Records can start as gzip does, but then they do not decompress.
+  file.content = is_text(head) ? Content::kText : Content::kOpaque;
+  if (is_lammps_dump(file.path)) {
+    file.content = Content::kSignature;
+    file.format = Format::kLammps;
+  } else if (file.gzip && head.size() >= kSmallestGzip) {
+    file.content = Content::kSignature;
+    fail(RIFFLE_DAMAGED, file.path, " is compressed with gzip, which Riffle reads only for LAMMPS ",
+         "text dumps; decompress it first");
+  } else if (file.content == Content::kText) {
+    fail(RIFFLE_DAMAGED, file.path, " is text, but not a LAMMPS dump, which has the line 'ITEM: ",
+         "TIMESTEP'; load a table with numpy.genfromtxt and save it as .npy");
+  } else if (file.named_by_user) {
+    const std::string directory = concat(directory_of(file.path), ".");
+    if (const std::string_view whole = unread_directory_format(directory); !whole.empty()) {
+      file.content = Content::kSignature;
+      fail(RIFFLE_DAMAGED, "the directory of ", file.path, whole);
+    }
   }
 }
 
@@ -57,18 +100,7 @@ void refuse_other_encodings(const std::string& path, std::string_view head) {
 
 InputFile recognise(InputFile file) {
   try {
-    std::string head(std::min<uint64_t>(file.size, kHeadBytes), '\0');
-    BinaryFile(file.path).read(0, head.data(), head.size());
-    if (head.empty()) fail(RIFFLE_DAMAGED, file.path, " is empty");
-    file.gzip = head.starts_with("\x1f\x8b");
-    refuse_other_encodings(file.path, head);
-    if (is_vpic_particle_dump(file.path, head)) {
-      file.format = Format::kVpic;
-    } else if (is_hdf5(head)) {
-      file.format = hdf5_format(file.path);
-    } else if (is_lammps_dump(file.path)) {
-      file.format = Format::kLammps;
-    }
+    if (file.objection.empty()) examine(file);
   } catch (const Error& error) {
     file.objection = error.what();
   }

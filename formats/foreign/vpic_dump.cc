@@ -164,6 +164,10 @@ VpicDump VpicDump::inspect(const std::string& path) {
   dump.variant.record_size = record_size;
   cursor.skip(dump.count * record_size);
   inspect_arrays(cursor, dump);
+  if (dump.count > 0) {
+    cursor.offset = kHeaderSize + kPlainRecordSize - sizeof(float);
+    dump.first_weight = cursor.next<float>();
+  }
   return dump;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -30,7 +31,7 @@ struct VpicDump {
     int32_t annotations = 0;
     int32_t annotation_size = 0;
 
-    bool operator==(const Variant&) const = default;
+    auto operator<=>(const Variant&) const = default;
   };
 
   Variant variant;
@@ -40,6 +41,7 @@ struct VpicDump {
   std::array<int32_t, 3> cells{};
   std::array<float, 3> cell_size{}, corner{};
   uint64_t count = 0;
+  float first_weight = 0;
   uint64_t ids_offset = 0, annotations_offset = 0;
 };
 

@@ -21,10 +21,13 @@ struct Finding {
   auto members() { return std::tie(species, step, dump, damage); }
 };
 
-Finding inspect(const std::string& path) {
-  const auto name = RankFileName::parse(path);
+Finding inspect(const InputFile& file) {
+  const auto name = RankFileName::parse(file.path);
   try {
-    const VpicDump dump = VpicDump::inspect(path);
+    if (file.content == Content::kSignature && !file.objection.empty()) {
+      fail(RIFFLE_DAMAGED, file.objection);
+    }
+    const VpicDump dump = VpicDump::inspect(file.path);
     return {name ? name->name : concat(dump.species), dump.step, dump, {}};
   } catch (const Error& error) {
     if (!name) throw;
@@ -56,18 +59,25 @@ std::string field_list(const VpicDump& dump) {
 class VpicInput : public Input {
  public:
   VpicInput(const std::vector<InputFile>& files, const InputOptions& options, const Team& team)
-      : findings_(team.survey(files.size(), [&](size_t i) { return inspect(files[i].path); })) {
+      : findings_(team.survey(files.size(), [&](size_t i) { return inspect(files[i]); })) {
     const std::string species = find_species(findings_, options.species);
-    std::map<int64_t, std::vector<RankFile>> steps;
+    RankSteps steps;
     for (size_t i = 0; i < files.size(); ++i) {
-      const VpicDump& dump = findings_[i].dump;
-      if (findings_[i].species != species) continue;
-      steps[findings_[i].step].push_back(
-          {files[i].path, static_cast<uint64_t>(dump.rank), dump.count, i});
+      const auto& [name, step, dump, damage] = findings_[i];
+      if (name != species) continue;
+      steps[step].push_back({files[i].path, static_cast<uint64_t>(dump.rank), dump.count, i, damage,
+                             static_cast<uint64_t>(dump.ranks)});
     }
-    options.steps.narrow(steps);
-    for (auto& [number, step_files] : steps) add_step(number, std::move(step_files));
-    describe(species, choose_model());
+    keep_whole_steps(steps, options.steps, contents_);
+    const VpicDump& model = choose_model(steps);
+    keep_whole_steps(steps, options.steps, contents_);
+    describe(species, model);
+    note_negative_weights(steps);
+    for (auto& [number, step_files] : steps) {
+      contents_.steps.push_back({number, static_cast<double>(number) * dump_of(step_files[0]).dt,
+                                 count_records(step_files), box_attributes(step_files)});
+      steps_.push_back(std::move(step_files));
+    }
   }
 
   void read(size_t index, Share share, Batcher& out) override {
@@ -78,26 +88,6 @@ class VpicInput : public Input {
 
  private:
   const VpicDump& dump_of(const RankFile& file) const { return findings_[file.index].dump; }
-
-  void add_step(int64_t number, std::vector<RankFile> files) {
-    for (const RankFile& file : files) {
-      const std::string& damage = findings_[file.index].damage;
-      if (!damage.empty()) {
-        fail(RIFFLE_DAMAGED, damage, "; restore the file, or choose other steps with --step");
-      }
-    }
-    const VpicDump& first = dump_of(files.front());
-    for (const RankFile& file : files) {
-      if (dump_of(file).ranks != first.ranks) {
-        fail(RIFFLE_MISMATCH, files.front().path, " is from a job of ", first.ranks, " ranks but ",
-             file.path, " from one of ", dump_of(file).ranks, "; name the files of one run");
-      }
-    }
-    check_ranks(files, number, first.ranks);
-    contents_.steps.push_back({number, static_cast<double>(number) * first.dt, count_records(files),
-                               box_attributes(files)});
-    steps_.push_back(std::move(files));
-  }
 
   std::vector<Attribute> box_attributes(const std::vector<RankFile>& files) const {
     std::vector<double> bounds;
@@ -113,21 +103,42 @@ class VpicInput : public Input {
     return {number_attribute("box_bounds", bounds)};
   }
 
-  // The dump whose fields all others must have. A rank with no particles may omit its arrays.
-  const VpicDump& choose_model() const {
-    const RankFile* model = &steps_.front().front();
-    for (const std::vector<RankFile>& files : steps_) {
+  // Gives the dump whose fields all others must have, and marks those that differ as damaged. It
+  // has the most, because a file can be cut off between its arrays. A rank with no particles may
+  // omit them.
+  const VpicDump& choose_model(RankSteps& steps) const {
+    const RankFile* model = &steps.begin()->second.front();
+    for (const auto& [number, files] : steps) {
       for (const RankFile& file : files) {
         if (file.records == 0) continue;
-        if (model->records == 0) model = &file;
-        if (dump_of(file).variant != dump_of(*model).variant) {
-          fail(RIFFLE_MISMATCH, file.path, " has the fields ", field_list(dump_of(file)), " but ",
-               model->path, " has ", field_list(dump_of(*model)),
-               "; one of them is cut off, or from another run");
-        }
+        if (model->records == 0 || dump_of(file).variant > dump_of(*model).variant) model = &file;
+      }
+    }
+    for (auto& [number, files] : steps) {
+      for (RankFile& file : files) {
+        if (file.records == 0 || dump_of(file).variant == dump_of(*model).variant) continue;
+        file.damage =
+            concat(file.path, " has the fields ", field_list(dump_of(file)), " but ", model->path,
+                   " has ", field_list(dump_of(*model)), "; it is cut off, or from another run");
       }
     }
     return dump_of(*model);
+  }
+
+  // The headers of the two versions are the same, so only the sign gives the older one away.
+  void note_negative_weights(const RankSteps& steps) {
+    for (const auto& [number, files] : steps) {
+      for (const RankFile& file : files) {
+        if (dump_of(file).first_weight < 0) {
+          contents_.notes.push_back(concat("w is negative (", dump_of(file).first_weight, " in ",
+                                           file.path, "): VPIC 4.07 and ",
+                                           "earlier store a macroparticle's charge there, not its "
+                                           "weight. It is kept as stored, ",
+                                           "so sums weighted by w are charges"));
+          return;
+        }
+      }
+    }
   }
 
   void describe(const std::string& species, const VpicDump& model) {

@@ -63,6 +63,32 @@ TEST_F(Headerless, NamesWhatIsCutOffOrMissing) {
   EXPECT_TRUE(mentions(read(2).error, {"absent", "No such file"}));
 }
 
+TEST_F(Headerless, LosesOnlyTheStepOfABadFileUnlessTheSchemaIsInDoubt) {
+  for (const int step : {0, 1, 2, 3}) {
+    for (const int rank : {0, 1}) write(concat("e.", step, ".", rank), records(4 * rank, 4));
+  }
+  write("e.1.1", records(0, 4) + "x");
+  remove("e.2.0");
+  const Outcome outcome = read(2);
+  EXPECT_EQ(outcome.records, (RecordsByStep{{0, records(0, 8)}, {3, records(0, 8)}}));
+  EXPECT_TRUE(mentions(join(outcome.contents.losses), {"e.1.1 has 49 bytes", "e.2.0 is missing"}));
+  write("e.0.0", "x");
+  EXPECT_TRUE(mentions(read().error, {"2 steps have such files", "correct --schema"}));
+  options.steps = StepRange::parse("last");
+  EXPECT_EQ(read().records, (RecordsByStep{{3, records(0, 8)}}));
+}
+
+TEST_F(Headerless, ReadsRecordsThatStartAsOtherFormatsDo) {
+  options.schema = parse_layout("id:u32");
+  for (const std::string start : {"\x1f\x8b\x01\x01", "BZh9", "PAR1", "PK\x03\x04", "12\n\n"}) {
+    std::string bytes = start;
+    for (int i = 0; i < 100; ++i) bytes += packed(256);
+    write("e.0.0", bytes);
+    write("e.0.1", bytes.substr(4));
+    EXPECT_EQ(read().records, (RecordsByStep{{0, bytes + bytes.substr(4)}})) << start;
+  }
+}
+
 TEST_F(Headerless, AsksForASchemaAndASpecies) {
   write("electron.0.0", records(0, 1));
   write("ion.0.0", records(1, 1));

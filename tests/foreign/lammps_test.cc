@@ -1,53 +1,11 @@
 // LAMMPS dumps, written here from known atoms.
-#include <zlib.h>
-
 #include <cmath>
-#include <random>
 
 #include "tests/foreign/input_fixture.h"
+#include "tests/foreign/lammps_text.h"
 
 namespace riffle::foreign {
 namespace {
-
-std::string header(int step, int count, const std::string& columns = "id c_ke") {
-  return concat("ITEM: TIMESTEP\n", step, "\nITEM: NUMBER OF ATOMS\n", count,
-                "\nITEM: BOX BOUNDS pp pp ff\n0 1\n0 2\n-3 3\nITEM: ATOMS ", columns, "\n");
-}
-
-// The text of a frame, and the records that reading it must give.
-struct Frame {
-  Frame(int step, int count, int64_t first_id = 1) : text(header(step, count)) {
-    std::mt19937_64 random(step + first_id);
-    for (int64_t id = first_id; id < first_id + count; ++id) {
-      const double energy = id == 1 ? 0 : std::ldexp(random() >> 11, -90 + random() % 60);
-      text += concat(id, " ", energy, "\n");
-      records += packed(id, energy);
-    }
-  }
-
-  std::string text, records;
-};
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
-std::string gzipped(std::string text) {
-  z_stream stream{};
-  deflateInit2(&stream, 1, Z_DEFLATED, 31, 8, Z_DEFAULT_STRATEGY);
-  std::string bytes(deflateBound(&stream, text.size()), '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(text.data());
-  stream.avail_in = text.size();
-  stream.next_out = reinterpret_cast<Bytef*>(bytes.data());
-  stream.avail_out = bytes.size();
-  EXPECT_EQ(deflate(&stream, Z_FINISH), Z_STREAM_END);
-  bytes.resize(stream.total_out);
-  deflateEnd(&stream);
-  return bytes;
-}
 
 std::string attribute(const std::vector<Attribute>& attributes, const std::string& name) {
   const auto found = std::ranges::find(attributes, name, &Attribute::name);
@@ -165,6 +123,51 @@ TEST_F(Lammps, TypesColumnsByNameAndLabel) {
   EXPECT_EQ(outcome.contents.default_id, "id");
 }
 
+TEST_F(Lammps, KeepsLabelsWholeWhateverTheyHold) {
+  const auto text = [](std::string word) { return word.append(16 - word.size(), '\0'); };
+  std::string rows, expected;
+  int64_t id = 0;
+  for (const char* label : {"1", "N,1", "C;a", "O2\"", "+N", "13C", "2-butanol,long"}) {
+    for (int i = 0; i < 20; ++i) {
+      rows += concat(++id, " ", label, " 0.5\n");
+      expected += packed(id) + text(label) + packed(0.5);
+    }
+  }
+  write("dump", header(0, 140, "id typelabel a,b") + rows);
+  for (const size_t ranks : {1, 4}) {
+    const Outcome outcome = read(ranks);
+    EXPECT_EQ(outcome.schema(), "id:i64,typelabel:bytes16,a,b:f64");
+    EXPECT_TRUE(outcome.records == (RecordsByStep{{0, expected}})) << outcome.error;
+  }
+  for (const char* row : {"7,Cu,0.5", "7, Cu, 0.5", "7 ;Cu ;0.5", "7 \"Cu\" 0.5", "7 Cu, 0.5"}) {
+    write("dump", header(0, 1, "id,name,x") + row + "\n");
+    const std::string record = packed(int64_t{7}) + text("Cu").substr(0, 8) + packed(0.5);
+    EXPECT_EQ(read().records, (RecordsByStep{{0, record}})) << row;
+  }
+}
+
+TEST_F(Lammps, NeverRoundsAnInteger) {
+  const std::string first =
+      header(0, 2, "ID tag q") + "1 5 1e300\n2 9007199254740993 9007199254740994\n";
+  write("dump", first);
+  const Outcome outcome = read();
+  EXPECT_EQ(outcome.schema(), "ID:i64,tag:i64,q:f64");
+  EXPECT_EQ(outcome.records.at(0), packed(int64_t{1}, int64_t{5}, 1e300, int64_t{2},
+                                          int64_t{9007199254740993}, 9007199254740994.0));
+  write("dump", first + header(1, 1, "ID tag q") + "1 2 -9007199254740993\n");
+  EXPECT_TRUE(mentions(read().error, {"line 21", "'q'", "would round"}));
+}
+
+TEST_F(Lammps, TakesTheTimeThatSpparksWritesBesideTheStep) {
+  const Frame frame(1, 2);
+  write("dump", replaced(frame.text, "TIMESTEP\n1\n", "TIMESTEP\n1       0.25\n"));
+  const Outcome outcome = read();
+  EXPECT_EQ(outcome.records, (RecordsByStep{{1, frame.records}}));
+  EXPECT_EQ(outcome.contents.steps.at(0).time, 0.25);
+  write("dump", replaced(frame.text, "TIMESTEP\n1\n", "TIMESTEP\n1,000\n"));
+  EXPECT_TRUE(mentions(read().error, {"line 1", "one value"}));
+}
+
 TEST_F(Lammps, ReadsEveryHeaderForm) {
   const std::string box = "pp pp ff\n0 1\n0 2\n-3 3\n";
   write("dump", "ITEM: UNITS\nmetal\nITEM: TIME\n0.25\n" + Frame(0, 1).text +
@@ -200,7 +203,8 @@ TEST_F(Lammps, FollowsColumnsThatMoveAndAsksAboutOnesThatGo) {
 TEST_F(Lammps, GivesTheLineOfWhatIsWrong) {
   const auto error_with = [&](const std::string& rows) {
     write("dump", Frame(0, 50).text + header(1, 2) + rows + Frame(2, 1).text);
-    return read(3).error;
+    const Outcome outcome = read(3);
+    return outcome.error + join(outcome.contents.losses);
   };
   EXPECT_TRUE(mentions(error_with("1 2\n\n2 1.2x\n"), {"dump, line 71", "'1.2x'", "'c_ke'"}));
   EXPECT_TRUE(mentions(error_with("1.5 2\n2 3\n"), {"line 69", "not a 64-bit integer"}));
@@ -260,14 +264,19 @@ TEST_F(Lammps, DropsAStepWithFewerRankFilesThanThoseAroundIt) {
   remove("dump.1000.2");
   remove("dump.900.2");
   options.steps = StepRange::parse("900");
-  EXPECT_TRUE(mentions(join(read().contents.notes), {"step 900 has 2", "the step after has 3"}));
+  EXPECT_TRUE(mentions(join(read().contents.notes), {"step 900 has 2", "step 1100 has 3"}));
 }
 
 TEST_F(Lammps, TellsNumberedRunsFromRanksWhereItCan) {
   const std::string text = Frame(0, 2).text;
   write("seed0.dump", text);
+  write("seed1.dump", Frame(0, 2, 3).text);
+  EXPECT_TRUE(
+      mentions(join(read().contents.notes), {"took 2 files", "dump; if they are replicas"}));
   write("seed1.dump", text);
-  EXPECT_TRUE(mentions(join(read().contents.notes), {"took 2 files", "for the ranks of one dump"}));
+  const Outcome replicas = read();
+  EXPECT_EQ(replicas.records.at(0), Frame(0, 2).records + Frame(0, 2).records);
+  EXPECT_TRUE(mentions(join(replicas.contents.notes), {"ID 1 is in more than one", "replicas"}));
   write("seed1.dump", replaced(text, "-3 3", "-4 4"));
   EXPECT_TRUE(mentions(read().error, {"seed1.dump", "different boxes"}));
   write("run0/dump", text);
@@ -280,8 +289,7 @@ TEST_F(Lammps, MentionsADumpThatItCannotReadInADirectory) {
   write("a.dump", Frame(0, 2).text);
   write("b.dump", replaced(Frame(10, 2).text, "\n", "\r"));
   write("log.lammps", "Step Temp\n");
-  EXPECT_TRUE(
-      mentions(join(read().contents.notes), {"passed over 1 file(s)", "b.dump", "CR alone"}));
+  EXPECT_TRUE(mentions(join(read().contents.notes), {"passed over", "b.dump", "CR alone"}));
 }
 
 TEST_F(Lammps, LetsARestartReplaceAStepButNeverMergesTwoDumps) {
@@ -291,7 +299,8 @@ TEST_F(Lammps, LetsARestartReplaceAStepButNeverMergesTwoDumps) {
   const Outcome outcome = read();
   EXPECT_EQ(outcome.records,
             (RecordsByStep{{0, first.records}, {10, again.records}, {20, last.records}}));
-  EXPECT_TRUE(mentions(join(outcome.contents.notes), {"more than once", "step 10", "run1.dump"}));
+  EXPECT_TRUE(
+      mentions(join(outcome.contents.notes), {"more than once", "from 10 to 20", "run1.dump"}));
   write("copy.dump", first.text);
   EXPECT_TRUE(mentions(read().error, {"copy.dump", "run0.dump", "name the files of one dump"}));
 }

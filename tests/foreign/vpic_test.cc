@@ -20,7 +20,7 @@ struct Dump {
 
   void put_particle(int i) {
     const int ix = 1 + i % 3, iy = 1 + i % 2, iz = 1 + i % 4;
-    const float ux = 0.25F * i, uy = -1, uz = 0.5F, w = 2;
+    const float ux = 0.25F * i, uy = -1, uz = 0.5F;
     put(-1.0F, 0.0F, 0.5F, ix + 5 * (iy + 4 * iz), ux, uy, uz, w);
     const double u2 = double{ux} * ux + 1.25;
     expected += packed(static_cast<float>(u2 / (1 + std::sqrt(1 + u2))), 10.0 * rank + 2 * (ix - 1),
@@ -56,6 +56,7 @@ struct Dump {
   int32_t record_size = 32;
   bool ids = false;
   int32_t annotation_size = 0;
+  float w = 2;
   int32_t type = 3, species = 0, step = 0, rank = 0, ranks = 1, count = 5;
   std::string bytes = {}, expected = {};
 };
@@ -100,17 +101,43 @@ TEST_F(Vpic, NamesItsFieldsAndBox) {
             packed(0.0, 16.0, -3.0, -2.0, 7.0, 11.0));
 }
 
-TEST_F(Vpic, RefusesAFileCutAtAnyByteUnlessItsStepIsNotWanted) {
-  Dump dump{.ids = true, .annotation_size = 4, .count = 2};
-  const std::string first_step = add(dump);
-  dump.step = 9;
+TEST_F(Vpic, LosesOnlyTheStepOfAFileCutAtAnyByte) {
+  Dump dump{.ids = true, .annotation_size = 4, .step = 9, .count = 2};
+  const std::string last_step = add(dump);
+  dump.step = 0;
   const std::string whole = dump.build().bytes;
   for (size_t size = 0; size < whole.size(); ++size) {
-    write("e.9.0", whole.substr(0, size));
-    EXPECT_TRUE(mentions(read().error, {"e.9.0", "cut off"})) << size;
+    write("e.0.0", whole.substr(0, size));
+    const Outcome outcome = read();
+    EXPECT_EQ(outcome.records, (RecordsByStep{{9, last_step}})) << size;
+    EXPECT_TRUE(mentions(join(outcome.contents.losses), {"e.0.0", "cut off"})) << size;
   }
-  options.steps = StepRange::parse(":8");
-  EXPECT_EQ(read(2).records, (RecordsByStep{{0, first_step}}));
+  for (const char* steps : {"1:", "last"}) {
+    options.steps = StepRange::parse(steps);
+    EXPECT_TRUE(read(2).contents.losses.empty());
+  }
+  options.steps = StepRange::parse("0");
+  EXPECT_TRUE(mentions(read(2).error, {"e.0.0", "cut off"}));
+}
+
+TEST_F(Vpic, LosesOnlyTheStepOfAMissingRank) {
+  const std::string first = add({.ranks = 2}), second = add({.rank = 1, .ranks = 2});
+  add({.step = 9, .ranks = 2});
+  for (const char* steps : {"all", "last"}) {
+    options.steps = StepRange::parse(steps);
+    const Outcome outcome = read(2);
+    EXPECT_EQ(outcome.records, (RecordsByStep{{0, first + second}}));
+    EXPECT_TRUE(mentions(join(outcome.contents.losses), {"e.9.1 is missing"}));
+  }
+}
+
+TEST_F(Vpic, SaysWhyAWeightIsNegative) {
+  add({});
+  EXPECT_TRUE(read().contents.notes.empty());
+  const std::string expected = add({.big_endian = true, .w = -0.5F});
+  const Outcome outcome = read();
+  EXPECT_EQ(outcome.records, (RecordsByStep{{0, expected}}));
+  EXPECT_TRUE(mentions(join(outcome.contents.notes), {"w is negative (-0.5", "4.07", "charge"}));
 }
 
 TEST_F(Vpic, NamesAMissingOrRepeatedRank) {

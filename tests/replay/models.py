@@ -45,7 +45,8 @@ def vpic(folder):
 
 
 def lammps(*paths):
-    types = dict.fromkeys(("id", "type", "ix", "iy", "iz", "i_flag"), "i8") | {"element": "S8"}
+    types = dict.fromkeys(("id", "ID", "type", "ix", "iy", "iz", "i_flag"), "i8")
+    types |= dict.fromkeys(("element", "typelabel"), "S8")
     parts = defaultdict(list)
     for path in paths:
         data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()

@@ -74,14 +74,38 @@ def test_wrong_paths(dataset, trace, tmp_path):
     assert "absent: No such file" in dataset.refuse(3, tmp_path / "absent")
     assert "--schema" in dataset.refuse(3, folder)
     assert "nearest: 10 and 100" in dataset.refuse(3, folder, *SCHEMA, "--step", 50)
-    os.truncate(folder / "electron.100.1", 100)
-    assert "electron.100.1 has 100 bytes" in dataset.refuse(3, folder, *SCHEMA)
-    (folder / "electron.10.0").unlink()
-    assert "electron.10.0 is missing" in dataset.refuse(3, folder, *SCHEMA)
+    assert "--run picks" in dataset.refuse(3, folder, *SCHEMA, "--run", 1, status=2)
     assert not dataset.path.exists()
 
     dataset.path = folder / "electron.5.0" / "out.riffle"
     assert "electron.5.0" in dataset.refuse(3, *SYNTHETIC)
+
+
+def test_a_bad_file_costs_only_its_step(dataset, trace):
+    folder, model = trace
+    os.truncate(folder / "electron.5.1", 100)
+    (folder / "electron.100.0").unlink()
+    assert "electron.100.0 is missing" in dataset.refuse(3, folder, *SCHEMA, "--step", 100)
+    assert not dataset.path.exists()
+    message = dataset.refuse(3, folder, *SCHEMA)
+    assert "electron.5.1 has 100 bytes" in message and "1 more" in message
+    dataset.assert_holds({10: model[10]})
+
+
+def test_a_series_that_goes_on_in_another_backend(dataset, tmp_path, h5py):
+    with h5py.File(tmp_path / "data_10.h5", "w") as file:
+        file.attrs.update(openPMD="1.1.0", basePath="/data/%T/", particlesPath="particles/")
+        file["data/10/particles/e/position/x"] = [1.0, 2.0]
+        file["data/10/particles/e/position/x"].attrs["unitSI"] = 1.0
+    for step in (10, 20, 30):
+        (tmp_path / f"data_{step}.bp").mkdir()
+        for name in ("md.idx", "md.0"):
+            (tmp_path / f"data_{step}.bp" / name).write_text("ADIOS-BP v2.9.2")
+    message = dataset.refuse(2, tmp_path)
+    assert "2 step(s)" in message and "data_20.bp is ADIOS2" in message and "data_30.bp" in message
+    assert "data_30.bp" in dataset.refuse(2, tmp_path, "--step", "last")
+    assert "passed over" in dataset.write(2, tmp_path, "--step", 10).stderr
+    dataset.assert_holds({10: {"x": np.array([1.0, 2.0])}})
 
 
 def test_a_replay_can_go_on_with_other_ranks(dataset, trace):
