@@ -1,5 +1,4 @@
 find_package(Threads REQUIRED)
-find_package(TBB REQUIRED)
 find_package(Snappy REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 # xxHash is compiled in from its header, once for each instruction set.

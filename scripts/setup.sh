@@ -17,7 +17,7 @@ open_mpi_suits() {
 packages_for() {
   case $1 in
     build)
-      echo g++ cmake ninja-build libtbb-dev libsnappy-dev libxxhash-dev libboost-container-dev \
+      echo g++ cmake ninja-build libsnappy-dev libxxhash-dev libboost-container-dev \
         libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev libhdf5-dev
       # An MPI that is already there, such as MPICH or a cluster's own, is the one to use.
       if ! command -v mpicc >/dev/null || ! command -v mpiexec >/dev/null; then

@@ -1,6 +1,6 @@
 #include "apps/riffle/resources.h"
 
-#include <thread>
+#include "libindex/workers.h"
 
 namespace riffle::cli {
 
@@ -9,7 +9,7 @@ void Resources::add_options(terminal::Command& command) {
   command.option("--memory", "SIZE", terminal::into(memory),
                  "Memory for indexes and records, at least 4MiB (default: 128MiB)");
   command.option("--threads", "N", terminal::into(threads),
-                 "Threads that read and decode (default: the cores available)");
+                 "Threads that read and decode (default: the cores available, up to 8)");
 }
 
 api::Options Resources::options() const {
@@ -19,8 +19,6 @@ api::Options Resources::options() const {
   return options;
 }
 
-size_t Resources::thread_count() const {
-  return threads.value_or(std::thread::hardware_concurrency());
-}
+size_t Resources::thread_count() const { return threads.value_or(Workers::default_threads()); }
 
 }  // namespace riffle::cli

@@ -1,6 +1,6 @@
 riffle_internal_library(riffle_export
   SOURCES csv_writer.cc npy_writer.cc output_stream.cc staged_file.cc table_writer.cc utf8.cc
-  USES riffle_formats Threads::Threads)
+  USES riffle_formats riffle_index)
 if(RIFFLE_WITH_HDF5)
   target_sources(riffle_export PRIVATE h5part_writer.cc)
   target_compile_definitions(riffle_export PRIVATE RIFFLE_EXPORT_H5PART)

@@ -1,14 +1,16 @@
 #include "formats/foreign/export/csv_writer.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <future>
 #include <utility>
 
+#include "formats/bytes.h"
 #include "formats/field_type.h"
 #include "formats/foreign/export/utf8.h"
 #include "formats/words.h"
+#include "libindex/workers.h"
 
 namespace riffle::exporting {
 namespace {
@@ -66,7 +68,9 @@ char* put_bytes(char* out, const char* value, size_t size) { return put_text(out
 class CsvWriter : public TableWriter {
  public:
   CsvWriter(OutputStream stream, const std::vector<Column>& columns, size_t threads)
-      : stream_(std::move(stream)), buffers_(std::clamp<size_t>(threads, 1, kMostThreads)) {
+      : stream_(std::move(stream)),
+        workers_(std::min(threads, kMostThreads)),
+        buffers_(workers_.threads()) {
     for (const Column& column : columns) {
       const size_t size = type_size(column.type);
       if (is_numeric(column.type)) {
@@ -88,15 +92,14 @@ class CsvWriter : public TableWriter {
     const size_t most = std::max<size_t>(1, kBufferBytes / longest_row_);
     const size_t share = (rows + buffers_.size() - 1) / buffers_.size();
     const size_t slice = std::min(most, std::max(share, kCellsWorthAThread / cells_.size() + 1));
-    for (size_t next = 0; next < rows;) {
-      std::vector<std::future<std::string_view>> texts;
-      for (; texts.size() < buffers_.size() && next < rows; next += slice) {
-        const auto policy =
-            texts.empty() ? std::launch::deferred : std::launch::async | std::launch::deferred;
-        texts.push_back(std::async(policy, &CsvWriter::spell, this, arrays, next,
-                                   std::min(rows, next + slice), &buffers_[texts.size()]));
-      }
-      for (auto& text : texts) stream_.write(text.get());
+    for (size_t next = 0; next < rows; next += slice * buffers_.size()) {
+      const size_t slices = std::min(buffers_.size(), divide_up(rows - next, slice));
+      std::array<std::string_view, kMostThreads> texts;
+      workers_.for_each(slices, [&](size_t i) {
+        const size_t first = next + i * slice;
+        texts[i] = spell(arrays, first, std::min(rows, first + slice), &buffers_[i]);
+      });
+      for (size_t i = 0; i < slices; ++i) stream_.write(texts[i]);
     }
   }
 
@@ -128,6 +131,7 @@ class CsvWriter : public TableWriter {
   }
 
   OutputStream stream_;
+  Workers workers_;
   std::vector<std::string> buffers_;  // one for each thread
   std::vector<Cell> cells_;
   size_t longest_row_ = 0;

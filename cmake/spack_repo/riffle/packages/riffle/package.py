@@ -26,7 +26,6 @@ class Riffle(CMakePackage):
     depends_on("cmake@3.22:", type="build")
     depends_on("boost@1.74:", type="build")
     depends_on("xxhash@0.8:", type="build")
-    depends_on("intel-tbb@2021:")
     depends_on("snappy")
     depends_on("mpi@3:", when="+mpi")
     depends_on("cli11@2.1:", type="build", when="+apps")
