@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include "query/damage.h"
+
 namespace riffle {
 namespace {
 
@@ -28,7 +30,10 @@ size_t memory_of(const Manifest& manifest) {
 size_t ReadOptions::default_open_files() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return 16;
-  return std::clamp<rlim_t>(limit.rlim_cur / 2, 1, 512);
+  rlim_t in_use = 0;
+  // Without /proc, the pool learns of a shortage when it meets one.
+  ignore_failure([&] { in_use = posix_file_system()->list("/proc/self/fd").size(); });
+  return std::clamp<rlim_t>((limit.rlim_cur - std::min(limit.rlim_cur, in_use)) / 2, 1, 512);
 }
 
 ReadOptions ReadOptions::from(const Options& options) {
@@ -51,17 +56,26 @@ Dataset::Dataset(const std::string& path, const ReadOptions& options, FileSystem
     : own_files_(files != nullptr ? nullptr : posix_file_system()),
       directory_(files != nullptr ? *files : *own_files_,
                  files != nullptr ? path : absolute_path(path)),
+      files_(directory_, options.open_files),
       catalog_(std::make_shared<const Catalog>(read_catalog(counters_))),
       layout_(catalog_->layout),
       workers_(options.threads),
       memory_(options.memory, workers_.threads()),
       cache_(memory_.cache),
-      files_(directory_, options.open_files),
       buffers_(options.memory - memory_.cache) {}
 
-Catalog Dataset::read_catalog(IoCounters& counters) const {
+template <typename Read>
+auto Dataset::read_metadata(IoCounters& counters, Read read) {
   const auto files = counting_file_system(directory_.files(), counters);
-  return DatasetDirectory(*files, directory_.path()).read_catalog();
+  const DatasetDirectory counted(*files, directory_.path());
+  decltype(read(counted)) result;
+  files_.with_descriptor([&] { result = read(counted); });
+  return result;
+}
+
+Catalog Dataset::read_catalog(IoCounters& counters) {
+  return read_metadata(counters,
+                       [](const DatasetDirectory& directory) { return directory.read_catalog(); });
 }
 
 std::shared_ptr<const Catalog> Dataset::catalog() const {
@@ -85,9 +99,10 @@ void Dataset::refresh() {
 std::shared_ptr<const Manifest> Dataset::manifest(const Catalog& catalog, const CatalogEntry& entry,
                                                   IoCounters& counters) {
   const auto load = [&] {
-    const auto files = counting_file_system(directory_.files(), counters);
     try {
-      return DatasetDirectory(*files, directory_.path()).read_manifest(catalog, entry);
+      return read_metadata(counters, [&](const DatasetDirectory& directory) {
+        return directory.read_manifest(catalog, entry);
+      });
     } catch (const Error&) {
       check_listed(entry.id, counters);
       throw;
@@ -97,12 +112,16 @@ std::shared_ptr<const Manifest> Dataset::manifest(const Catalog& catalog, const 
                     [](const Manifest& manifest) { return memory_of(manifest); });
 }
 
-void Dataset::check_listed(const StepId& id, IoCounters& counters) const {
+void Dataset::check_listed(const StepId& id, IoCounters& counters) {
   try {
     if (read_catalog(counters).lists(id)) return;
   } catch (const Error& error) {
-    // A catalog that cannot be read says nothing, unless the whole dataset has gone.
-    if (error.status() != RIFFLE_NOT_FOUND) return;
+    // A damaged catalog says nothing of the step. One that is out of reach must fail the query, or
+    // the files of a step that was dropped would pass for damaged.
+    if (error.status() != RIFFLE_NOT_FOUND) {
+      if (is_damage(error)) return;
+      throw;
+    }
   }
   fail(RIFFLE_STALE, "step ", id.step, " of ", directory_.path(),
        " has been replaced or dropped; refresh the dataset and ask again");

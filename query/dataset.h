@@ -16,7 +16,7 @@ struct ReadOptions {
   static constexpr size_t kLeastMemory = 4 * kMiB;
 
   size_t memory = 128 * kMiB;
-  size_t threads = Workers::available_cores();
+  size_t threads = Workers::default_threads();
   size_t open_files = default_open_files();
 
   static size_t default_open_files();
@@ -59,13 +59,17 @@ class Dataset {
                                            IoCounters& counters);
   // For use after a failure to read a step: fails with RIFFLE_STALE if the catalog on disk no
   // longer lists it.
-  void check_listed(const StepId& id, IoCounters& counters) const;
+  void check_listed(const StepId& id, IoCounters& counters);
 
  private:
-  Catalog read_catalog(IoCounters& counters) const;
+  // Reads a catalog or a manifest through a directory that counts what is read.
+  template <typename Read>
+  auto read_metadata(IoCounters& counters, Read read);
+  Catalog read_catalog(IoCounters& counters);
 
   std::unique_ptr<FileSystem> own_files_;
   DatasetDirectory directory_;
+  FilePool files_;
   IoCounters counters_;
   std::mutex refresh_mutex_;
   mutable std::mutex catalog_mutex_;
@@ -74,7 +78,6 @@ class Dataset {
   Workers workers_;
   MemoryPlan memory_;
   IndexCache cache_;
-  FilePool files_;
   BufferPool buffers_;
 };
 

@@ -6,20 +6,20 @@
 namespace riffle {
 namespace {
 
-struct LogFile {
+struct ExpectedFile {
   uint32_t slots = 0;
   std::map<uint32_t, uint64_t> log_sizes;  // by slot
   uint64_t size = 0;
   uint32_t some_log = 0;
 };
 
-std::map<uint32_t, LogFile> files_of(const StepAudit& audit) {
+std::map<uint32_t, ExpectedFile> files_of(const StepAudit& audit) {
   const Manifest& manifest = audit.manifest();
-  std::map<uint32_t, LogFile> files;
+  std::map<uint32_t, ExpectedFile> files;
   for (uint32_t log = 0; log < manifest.logs.size(); ++log) {
     const LogEntry& entry = manifest.logs[log];
     if (entry.size == 0) continue;
-    LogFile& file = files[entry.place.file];
+    ExpectedFile& file = files[entry.place.file];
     if ((file.slots != 0 && file.slots != entry.place.slots) ||
         !file.log_sizes.emplace(entry.place.slot, entry.size).second) {
       fail(RIFFLE_DAMAGED, "step ", manifest.id.step, ": ",
@@ -47,7 +47,7 @@ std::optional<uint64_t> stray_byte(const ReadableFile& file, LogPlace place, uin
   }
 }
 
-void check_file(StepAudit& audit, uint32_t number, const LogFile& expected) {
+void check_file(StepAudit& audit, uint32_t number, const ExpectedFile& expected) {
   const StepId& id = audit.manifest().id;
   const auto damaged = [&](uint64_t offset, const auto&... why) {
     audit.passes([&] {
@@ -71,7 +71,7 @@ void check_file(StepAudit& audit, uint32_t number, const LogFile& expected) {
 }  // namespace
 
 uint64_t audit_files(StepAudit& audit) {
-  std::map<uint32_t, LogFile> files;
+  std::map<uint32_t, ExpectedFile> files;
   audit.passes([&] { files = files_of(audit); });
   uint64_t bytes = 0;
   for (const auto& file : files) {

@@ -1,6 +1,9 @@
 #include "query/file_pool.h"
 
 #include <algorithm>
+#include <cerrno>
+
+#include "query/log_file.h"
 
 namespace riffle {
 
@@ -24,17 +27,71 @@ class FilePool::Use {
 };
 
 FilePool::Slots::iterator FilePool::close(Slots::iterator slot) {
+  if (slot->file) {
+    --open_;
+    ++releases_;
+  }
   by_name_.erase(slot->name);
   return slots_.erase(slot);
 }
 
-bool FilePool::make_room() {
-  if (slots_.size() < most_open_) return true;
+bool FilePool::close_idle() {
   const auto idle =
       std::find_if(slots_.begin(), slots_.end(), [](const Slot& slot) { return slot.users == 0; });
   if (idle == slots_.end()) return false;
   close(idle);
   return true;
+}
+
+bool FilePool::make_room() {
+  while (slots_.size() >= most_open_) {
+    if (!close_idle()) return false;
+  }
+  return true;
+}
+
+// Returns false if the pool has no descriptor to give back, and none is on its way.
+bool FilePool::wait_for_descriptor(std::unique_lock<std::mutex>& lock, uint64_t releases_before) {
+  // The host needs descriptors too, so the pool keeps only half of those that it could get.
+  if (releases_ == releases_before) most_open_ = std::clamp<size_t>(open_ / 2, 1, most_open_);
+  for (;; changed_.wait(lock)) {
+    while ((open_ >= most_open_ || releases_ == releases_before) && close_idle()) {
+      changed_.notify_all();
+    }
+    if (releases_ != releases_before) return true;
+    if (open_ == 0 && openers_ == 0) return false;
+  }
+}
+
+// Opening can take milliseconds on a parallel file system, so it runs without the lock.
+void FilePool::run_opener(std::unique_lock<std::mutex>& lock, FunctionRef<void()> open) {
+  for (;;) {
+    const uint64_t releases_before = releases_;
+    std::exception_ptr failure;
+    bool found_none = false;
+    ++openers_;
+    lock.unlock();
+    try {
+      open();
+    } catch (const Error& error) {
+      failure = std::current_exception();
+      found_none = error.system_code() == EMFILE || error.system_code() == ENFILE;
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    --openers_;
+    changed_.notify_all();
+    // Even an attempt to open a missing file holds a descriptor while it lasts.
+    if (!found_none) ++releases_;
+    if (!failure) return;
+    if (!found_none || !wait_for_descriptor(lock, releases_before)) std::rethrow_exception(failure);
+  }
+}
+
+void FilePool::with_descriptor(FunctionRef<void()> work) {
+  std::unique_lock lock(mutex_);
+  run_opener(lock, work);
 }
 
 FilePool::Slots::iterator FilePool::acquire(const StepId& step, uint32_t file,
@@ -55,18 +112,17 @@ FilePool::Slots::iterator FilePool::acquire(const StepId& step, uint32_t file,
   const auto slot = slots_.insert(slots_.end(), Slot{name, 1, nullptr});
   try {
     by_name_.emplace(name, slot);
-    // Opening can take milliseconds on a parallel file system, so others go on meanwhile.
-    lock.unlock();
-    auto opened = directory_.files().open(directory_.log_path(step, file));
-    lock.lock();
+    std::unique_ptr<ReadableFile> opened;
+    run_opener(lock, [&] {
+      opened = std::make_unique<LogFile>(directory_.files(), directory_.log_path(step, file));
+    });
     slot->file = std::move(opened);
+    ++open_;
   } catch (...) {
-    if (!lock.owns_lock()) lock.lock();
     close(slot);
     changed_.notify_all();
     throw;
   }
-  changed_.notify_all();
   counters.count_open(true);
   return slot;
 }
@@ -88,6 +144,7 @@ uint64_t FilePool::size(const StepId& step, uint32_t file, IoCounters& counters)
 
 void FilePool::close_unlisted(const Catalog& catalog) {
   const std::lock_guard lock(mutex_);
+  most_open_ = allowed_;
   for (auto slot = slots_.begin(); slot != slots_.end();) {
     const auto [attempt, step, file] = slot->name;
     slot = slot->users == 0 && !catalog.lists({step, attempt}) ? close(slot) : std::next(slot);

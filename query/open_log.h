@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/log_reader.h"
+#include "query/log_file.h"
 
 namespace riffle {
 
@@ -20,7 +21,7 @@ class OpenLog {
                                             uint32_t file) {
     const std::string path = directory.log_path(id, file);
     try {
-      return directory.files().open(path);
+      return std::make_unique<LogFile>(directory.files(), path);
     } catch (const Error& error) {
       if (error.status() != RIFFLE_NOT_FOUND) throw;
       fail(RIFFLE_DAMAGED, "step ", id.step, ": ", path, " is missing");

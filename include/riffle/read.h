@@ -21,8 +21,10 @@ typedef struct riffle_dataset riffle_dataset;
 /* Opens the steps committed so far. options may be NULL:
  *
  *   memory      128MiB: the shared cache of indexes plus one running query; at least 4MiB
- *   threads     the cores available: threads that read and decode
- *   open_files  half of the process's limit, at most 512: descriptors kept open */
+ *   threads     the cores available, at most 8: threads that read and decode
+ *   open_files  half of the process's free descriptors, at most 512: descriptors kept open
+ *
+ * Where the system grants fewer threads or descriptors, queries make do with those. */
 RIFFLE_API riffle_status riffle_dataset_open(const char* path, const riffle_options* options,
                                              riffle_dataset** dataset);
 RIFFLE_API void riffle_dataset_close(riffle_dataset* dataset);
@@ -96,7 +98,8 @@ RIFFLE_API riffle_status riffle_query_unordered(riffle_query* query, int unorder
 RIFFLE_API riffle_status riffle_query_shard(riffle_query* query, uint64_t index, uint64_t count);
 
 /* If non-zero, damage does not fail the query: it yields what is left, and riffle_query_stats says
- * what was lost. */
+ * what was lost. Damage is a wrong checksum, a file that is cut off or missing, or a device's read
+ * error. A lack of permission, descriptors or memory still fails the query. */
 RIFFLE_API riffle_status riffle_query_skip_damaged(riffle_query* query, int skip);
 
 /* What the query's latest run has done so far:
