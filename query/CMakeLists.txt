@@ -4,8 +4,8 @@ riffle_internal_library(riffle_query
     row_filter.cc row_stream.cc row_window.cc scan.cc scan_planner.cc selection.cc step_choice.cc
     step_reader.cc transposer.cc where_lexer.cc window_cuts.cc
     # Trajectories and aggregates
-    bin_edges.cc field_scan.cc histogram.cc id_probe.cc id_search.cc quantiles.cc rank_scan.cc
-    track.cc
+    bin_edges.cc bin_window.cc field_scan.cc histogram.cc id_probe.cc id_search.cc quantiles.cc
+    rank_scan.cc track.cc
     # Maintenance
     catalog_recovery.cc compact.cc drop.cc file_audit.cc id_audit.cc run_audit.cc
     sorted_log_writer.cc step_audit.cc verify.cc

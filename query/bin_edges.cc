@@ -33,20 +33,16 @@ double rounded_up(Exact value) {
   return near < value ? std::nextafter(near, kLargest) : near;
 }
 
-// The first key that is not NaN and whose value has `reached` an edge.
-template <typename Reached>
-std::optional<Key> first_key(riffle_type type, Reached reached) {
-  KeyRange keys = comparable_keys(type);
-  if (!reached(exact_value(type, keys.high))) return std::nullopt;
-  while (keys.low < keys.high) {
-    const Key middle = keys.low + (keys.high - keys.low) / 2;
-    if (reached(exact_value(type, middle))) {
-      keys.high = middle;
-    } else {
-      keys.low = middle + 1;
-    }
-  }
-  return keys.low;
+// The first key that is not NaN and whose value is beyond an edge, or at it unless it `closes`.
+template <typename T>
+std::optional<Key> first_key(Exact edge, bool closes) {
+  using Limits = std::numeric_limits<T>;
+  const Key last = key_of(Limits::has_infinity ? Limits::infinity() : Limits::max());
+  // Whichever way the conversion rounds, the answer is this key or the next.
+  const Key key = key_of(static_cast<T>(std::clamp<Exact>(edge, Limits::lowest(), Limits::max())));
+  const auto value = static_cast<Exact>(value_of<T>(key));
+  if (closes ? value > edge : value >= edge) return key;
+  return key < last ? std::optional(key + 1) : std::nullopt;
 }
 
 // An end that is infinite is as good as left out: no bin can reach it.
@@ -116,31 +112,39 @@ std::pair<BinChoice::End, BinChoice::End> BinChoice::ends(KeyRange extremes) con
   return {moved(least, -0.5), moved(greatest, 0.5)};
 }
 
-std::vector<double> BinChoice::edges(KeyRange extremes) const {
+BinEdges BinChoice::edges(KeyRange extremes) const {
   const auto [low, high] = ends(extremes);
-  const Exact from = log_ ? std::log10(Exact{low.typed}) : low.typed;
-  const Exact to = log_ ? std::log10(Exact{high.typed}) : high.typed;
-  std::vector<double> edges(bins_ + 1, high.edge);
-  edges[0] = low.edge;
-  for (size_t i = 1; i < bins_; ++i) {
-    const Exact between = (from * (bins_ - i) + to * i) / bins_;
-    const double edge = nearest(log_ ? std::pow(Exact{10}, between) : between);
-    edges[i] = std::clamp(edge, edges[i - 1], high.edge);
-  }
-  return edges;
+  return {low, high, bins_, log_};
 }
 
-std::vector<Key> bin_starts(riffle_type type, const std::vector<double>& edges) {
-  std::vector<Key> starts;
-  for (size_t i = 0; i < edges.size(); ++i) {
-    const bool closes = i + 1 == edges.size();
-    const auto start =
-        first_key(type, [&](Exact value) { return closes ? value > edges[i] : value >= edges[i]; });
-    if (!start) return starts;
-    starts.push_back(*start);
-  }
+BinEdges::BinEdges(End low, End high, size_t bins, bool log)
+    : bins_(bins),
+      log_(log),
+      from_(log ? std::log10(Exact{low.typed}) : low.typed),
+      to_(log ? std::log10(Exact{high.typed}) : high.typed),
+      last_(high.edge),
+      latest_(low.edge) {}
+
+double BinEdges::next() {
+  const size_t i = given_++;
+  if (i == 0) return latest_;
+  if (i == bins_) return last_;
+  const Exact between = (from_ * (bins_ - i) + to_ * i) / bins_;
+  const double edge = nearest(log_ ? std::pow(Exact{10}, between) : between);
+  return latest_ = std::clamp(edge, latest_, last_);
+}
+
+void find_bin_starts(riffle_type type, const std::vector<double>& edges, bool closed,
+                     std::vector<Key>& starts) {
+  starts.clear();
+  visit_numeric(type, [&]<typename T>(T) {
+    for (size_t i = 0; i < edges.size(); ++i) {
+      const std::optional<Key> start = first_key<T>(edges[i], closed && i + 1 == edges.size());
+      if (!start) return;
+      starts.push_back(*start);
+    }
+  });
   if (is_float(type)) starts.push_back(comparable_keys(type).high + 1);
-  return starts;
 }
 
 }  // namespace riffle

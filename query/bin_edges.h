@@ -10,6 +10,31 @@
 
 namespace riffle {
 
+// Gives the edges one after another, since a million may not fit in memory. They are finite and
+// never descend.
+class BinEdges {
+ public:
+  struct End {
+    double typed;  // spaces the bins
+    double edge;   // the same, or just beyond, to take in what a query's bound would
+  };
+
+  BinEdges(End low, End high, size_t bins, bool log);
+
+  size_t bins() const { return bins_; }
+  // For bins() + 1 calls.
+  double next();
+
+ private:
+  size_t bins_;
+  bool log_;
+  long double from_;
+  long double to_;
+  double last_;
+  double latest_;
+  size_t given_ = 0;
+};
+
 // The options bins, range and log, for a field of one type.
 class BinChoice {
  public:
@@ -22,14 +47,11 @@ class BinChoice {
   // The keys that can be such an end.
   KeyRange eligible() const;
 
-  // `extremes` spans the eligible keys that occur. The edges are finite and never descend.
-  std::vector<double> edges(KeyRange extremes) const;
+  // `extremes` spans the eligible keys that occur.
+  BinEdges edges(KeyRange extremes) const;
 
  private:
-  struct End {
-    double typed;  // spaces the bins
-    double edge;   // the same, or just beyond, to take in what a query's bound would
-  };
+  using End = BinEdges::End;
   std::pair<End, End> ends(KeyRange extremes) const;
 
   riffle_type type_;
@@ -40,6 +62,8 @@ class BinChoice {
 };
 
 // The first key of each bin, then of what is above them, then of NaN; as far as the type has keys.
-std::vector<Key> bin_starts(riffle_type type, const std::vector<double>& edges);
+// The last bin holds its upper edge only if it is `closed`.
+void find_bin_starts(riffle_type type, const std::vector<double>& edges, bool closed,
+                     std::vector<Key>& starts);
 
 }  // namespace riffle

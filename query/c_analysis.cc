@@ -32,6 +32,18 @@ riffle_status riffle_query_histogram(riffle_query* query, const riffle_options* 
   return guarded([&] {
     riffle_values*& result = cleared(histogram, "histogram");
     Execution& execution = required(query, "query")->execute();
-    result = new riffle_values{riffle::histogram(execution, options_or_defaults(options))};
+    result = new riffle_values{Histogram(execution, options_or_defaults(options)).values()};
+  });
+}
+
+riffle_status riffle_query_histogram_rows(riffle_query* query, const riffle_options* options,
+                                          riffle_cursor** edges, riffle_cursor** counts) {
+  return guarded([&] {
+    give(edges, nullptr);
+    riffle_cursor*& result = cleared(counts, "counts");
+    const Histogram histogram(required(query, "query")->execute(), options_or_defaults(options));
+    auto rows = std::make_unique<riffle_cursor>(*query, histogram.count_cursor());
+    if (edges != nullptr) *edges = new riffle_cursor(*query, histogram.edge_cursor());
+    result = rows.release();
   });
 }

@@ -48,11 +48,14 @@ class CellTotals {
     return lanes_[lane].data();
   }
 
-  std::vector<Total> sum() const {
-    std::vector<Total> totals(cells_);
-    for (const std::vector<Total>& lane : lanes_) {
+  // Reuses the memory of a lane.
+  std::vector<Total> sum() && {
+    std::vector<Total> totals;
+    for (std::vector<Total>& lane : lanes_) {
+      if (totals.empty()) totals.swap(lane);
       for (size_t cell = 0; !lane.empty() && cell < cells_; ++cell) totals[cell] += lane[cell];
     }
+    totals.resize(cells_);
     return totals;
   }
 

@@ -100,7 +100,7 @@ std::vector<uint64_t> count_cells(StepReader& step, const Selection& selection, 
   } else if (!selection.keys.empty()) {
     count_from_indexes(step, selection.keys, cuts, totals);
   }
-  return totals.sum();
+  return std::move(totals).sum();
 }
 
 KeyRange field_extremes(StepReader& step, const Selection& selection, size_t field,

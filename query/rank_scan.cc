@@ -50,7 +50,10 @@ void RankScan::check(bool scans_agree) const {
 }
 
 void RankScan::count_between(const std::vector<Cell>& cells) {
-  const size_t parts = std::max<size_t>(16384 / cells.size(), 16);
+  // With very many cells, each is cut more coarsely, so that every lane's counts still fit.
+  const MemoryPlan& memory = step_.dataset().memory();
+  const size_t fitting = memory.window / ((memory.lanes + 2) * sizeof(Key)) / cells.size();
+  const size_t parts = std::max(16384 / cells.size(), std::clamp<size_t>(fitting, 2, 16));
   cuts_.clear();
   for (const Cell& cell : cells) add_cuts(cell.keys, parts, cuts_);
   before_ = cells.front().before;

@@ -48,22 +48,26 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
-std::string aligned(const TextRows& rows, std::string_view alignment) {
-  std::vector<size_t> widths(alignment.size());
-  for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], characters_in(row[i]));
-  }
+void Aligner::make_room_for(const TextRow& row) {
+  for (size_t i = 0; i < row.size(); ++i) widths_[i] = std::max(widths_[i], characters_in(row[i]));
+}
+
+std::string Aligner::line(const TextRow& row) const {
   std::string text;
-  for (const auto& row : rows) {
-    std::string line;
-    for (size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - characters_in(row[i]), ' ');
-      line += "  ";
-      line += alignment[i] == 'r' ? padding + row[i] : row[i] + padding;
-    }
-    text.append(line, 0, line.find_last_not_of(' ') + 1);
-    text += '\n';
+  for (size_t i = 0; i < row.size(); ++i) {
+    const std::string padding(widths_[i] - std::min(widths_[i], characters_in(row[i])), ' ');
+    text += "  ";
+    text += alignment_[i] == 'r' ? padding + row[i] : row[i] + padding;
   }
+  text.resize(text.find_last_not_of(' ') + 1);
+  return text + '\n';
+}
+
+std::string aligned(const TextRows& rows, std::string_view alignment) {
+  Aligner aligner(alignment);
+  for (const TextRow& row : rows) aligner.make_room_for(row);
+  std::string text;
+  for (const TextRow& row : rows) text += aligner.line(row);
   return text;
 }
 

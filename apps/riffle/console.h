@@ -21,8 +21,23 @@ void tell(std::string_view message) noexcept;
 // A dataset's own text, made safe for one line of a terminal.
 std::string printable(std::string_view text);
 
-// Indented lines of aligned cells. `alignment` has 'l' or 'r' for each column.
-using TextRows = std::vector<std::vector<std::string>>;
+using TextRow = std::vector<std::string>;
+using TextRows = std::vector<TextRow>;
+
+// Makes indented lines of aligned cells, for rows that it has seen before.
+class Aligner {
+ public:
+  // `alignment` has 'l' or 'r' for each column.
+  explicit Aligner(std::string_view alignment) : alignment_(alignment), widths_(alignment.size()) {}
+
+  void make_room_for(const TextRow& row);
+  std::string line(const TextRow& row) const;
+
+ private:
+  std::string alignment_;
+  std::vector<size_t> widths_;
+};
+
 std::string aligned(const TextRows& rows, std::string_view alignment);
 
 }  // namespace riffle::cli

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "apps/riffle/commands.h"
 #include "apps/riffle/console.h"
@@ -35,30 +34,28 @@ api::Options histogram_options(const HistArguments& arguments) {
   return options;
 }
 
-void write_bins(const api::Values& histogram, const Question& question) {
-  const std::vector<double> edges = histogram.numbers<double>("edges");
-  const size_t bins = edges.size() - 1;
-  const api::Value counts = histogram.value("counts");
+void write_bins(HistogramRows& histogram, const Question& question) {
   const auto table = question.open_output({{"step", RIFFLE_I64, ""},
                                            {"low", RIFFLE_F64, ""},
                                            {"high", RIFFLE_F64, ""},
-                                           {"count", counts.type, ""}});
-  const auto* next = static_cast<const char*>(counts.data);
-  for (const int64_t step : histogram.numbers<int64_t>("steps")) {
-    const std::vector<int64_t> steps(bins, step);
-    table->write(std::array<const void*, 4>{steps.data(), &edges[0], &edges[1], next}, bins);
-    next += bins * type_size(counts.type);
-  }
+                                           {"count", histogram.count_type(), ""}});
+  std::array<double, kUnbinned.size()> unbinned{};
+  histogram.for_each_batch([&](const BinBatch& batch) {
+    if (batch.ends_step()) {
+      for (size_t i = 0; i < unbinned.size(); ++i) unbinned[i] += batch.amount(i);
+    } else {
+      table->write(
+          std::array<const void*, 4>{batch.steps, batch.lows, batch.highs, batch.counts.data},
+          batch.counts.count);
+    }
+  });
   table->finish();
-}
 
-// Rows have no place for what falls in no bin.
-void tell_of_unbinned(const api::Values& histogram) {
+  // Rows have no place for what falls in no bin.
   std::string amounts;
-  for (const char* name : {"below", "above", "nan"}) {
-    const std::vector<double> each = histogram.numbers<double>(name);
-    const double total = std::accumulate(each.begin(), each.end(), 0.0);
-    if (total != 0) amounts += concat(amounts.empty() ? "" : ", ", format_amount(total), ' ', name);
+  for (size_t i = 0; i < unbinned.size(); ++i) {
+    if (unbinned[i] == 0) continue;
+    amounts += concat(amounts.empty() ? "" : ", ", format_amount(unbinned[i]), ' ', kUnbinned[i]);
   }
   if (!amounts.empty()) tell(concat("in no bin: ", amounts, "; --json gives these for each step"));
 }
@@ -69,16 +66,14 @@ void run_hist(const HistArguments& arguments) {
     throw terminal::UsageError("choose one of --json, --bars and --output");
   }
   Question question(arguments);
-  const api::Values histogram = question.query().histogram(histogram_options(arguments));
+  HistogramRows histogram(question.query(), histogram_options(arguments));
   const size_t columns = terminal::terminal_columns(STDOUT_FILENO);
   if (arguments.json) {
-    print(histogram_json(histogram));
+    print_histogram_json(histogram);
   } else if (arguments.bars || (columns > 0 && !arguments.writes_file())) {
-    const api::Field field = question.dataset().field(histogram.text("field"));
-    print(histogram_bars(histogram, field, arguments.weight, columns > 0 ? columns : 80));
+    print_histogram_bars(histogram, arguments.weight, columns > 0 ? columns : 80);
   } else {
     write_bins(histogram, question);
-    tell_of_unbinned(histogram);
   }
   question.conclude();
 }

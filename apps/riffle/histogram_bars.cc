@@ -3,42 +3,92 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "apps/riffle/console.h"
 #include "apps/terminal/quantities.h"
+#include "formats/foreign/export/output_stream.h"
 
 namespace riffle::cli {
 namespace {
 
-// With four digits, or as many more as tell neighbours apart.
-std::vector<std::string> edge_labels(std::span<const double> edges) {
-  std::vector<std::string> labels(edges.size());
-  for (int digits = 4; digits <= 17; ++digits) {
-    bool distinct = true;
-    for (size_t i = 0; i < edges.size(); ++i) {
-      labels[i] = terminal::format_significant(edges[i], digits);
-      if (i > 0 && edges[i] != edges[i - 1] && labels[i] == labels[i - 1]) distinct = false;
-    }
-    if (distinct) break;
+// Four, or as many more as tell neighbours apart.
+int digits_for(std::span<const double> edges) {
+  constexpr int kMostDigits = 17;
+  int digits = 4;
+  const auto look_alike = [&digits](double low, double high) {
+    return low != high &&
+           terminal::format_significant(low, digits) == terminal::format_significant(high, digits);
+  };
+  while (digits < kMostDigits && std::ranges::adjacent_find(edges, look_alike) != edges.end()) {
+    ++digits;
   }
-  return labels;
+  return digits;
 }
 
-// Adds a bar to each row that is a bin. Any amount above 0 leaves a mark, so that a tail shows.
-void add_bars(std::span<std::vector<std::string>> rows, std::span<const double> amounts,
-              size_t room) {
-  double most = 0;
-  for (const double amount : amounts) {
-    if (std::isfinite(amount)) most = std::max(most, amount);
-  }
-  for (size_t i = 0; i < amounts.size(); ++i) {
-    if (!(amounts[i] > 0)) continue;
-    const double share = amounts[i] < most ? amounts[i] / most : 1;
-    const auto length = static_cast<size_t>(std::lround(share * static_cast<double>(room)));
-    rows[i].push_back(length == 0 ? "." : std::string(length, '#'));
-  }
+// Any amount above 0 leaves a mark, so that a tail shows.
+std::string bar(double amount, double most, size_t room) {
+  if (!(amount > 0)) return "";
+  const double share = amount < most ? amount / most : 1;
+  const auto length = static_cast<size_t>(std::lround(share * static_cast<double>(room)));
+  return length == 0 ? "." : std::string(length, '#');
 }
+
+class BarChart {
+ public:
+  BarChart(std::vector<double> edges, const std::string& amount_title, size_t columns)
+      : edges_(std::move(edges)),
+        digits_(digits_for(edges_)),
+        titles_{"from", "to", amount_title},
+        columns_(columns) {
+    amounts_.reserve(edges_.size() - 1);
+  }
+
+  void add(const BinBatch& bins) {
+    for (size_t row = 0; row < bins.counts.count; ++row) amounts_.push_back(bins.amount(row));
+  }
+
+  // Draws the bins that were added since the last call.
+  void draw(const BinBatch& unbinned, exporting::OutputStream& out) {
+    TextRows footer;
+    for (size_t i = 0; i < kUnbinned.size(); ++i) {
+      const double amount = unbinned.amount(i);
+      if (amount != 0) footer.push_back({"", kUnbinned[i], format_amount(amount)});
+    }
+    Aligner aligner("rrrl");
+    aligner.make_room_for(titles_);
+    for (const TextRow& row : footer) aligner.make_room_for(row);
+    double most = 0;
+    for (size_t bin = 0; bin < amounts_.size(); ++bin) {
+      aligner.make_room_for(row_of(bin));
+      if (std::isfinite(amounts_[bin])) most = std::max(most, amounts_[bin]);
+    }
+
+    const std::string heading = aligner.line(titles_);
+    const size_t used = heading.size() + 2;
+    out.write(heading);
+    for (size_t bin = 0; bin < amounts_.size(); ++bin) {
+      TextRow row = row_of(bin);
+      row.push_back(bar(amounts_[bin], most, std::max(columns_, used + 10) - used));
+      out.write(aligner.line(row));
+    }
+    for (const TextRow& row : footer) out.write(aligner.line(row));
+    amounts_.clear();
+  }
+
+ private:
+  TextRow row_of(size_t bin) const {
+    return {terminal::format_significant(edges_[bin], digits_),
+            terminal::format_significant(edges_[bin + 1], digits_), format_amount(amounts_[bin])};
+  }
+
+  std::vector<double> edges_;
+  int digits_;
+  TextRow titles_;
+  size_t columns_;
+  std::vector<double> amounts_;
+};
 
 }  // namespace
 
@@ -48,31 +98,24 @@ std::string format_amount(double amount) {
                   : terminal::format_significant(amount, 6);
 }
 
-std::string histogram_bars(const api::Values& histogram, const api::Field& field,
-                           const std::optional<std::string>& weight, size_t columns) {
-  const std::vector<std::string> edges = edge_labels(histogram.numbers<double>("edges"));
-  const size_t bins = edges.size() - 1;
-  const std::vector<int64_t> steps = histogram.numbers<int64_t>("steps");
-  const std::vector<double> amounts = histogram.numbers<double>("counts");
+void print_histogram_bars(HistogramRows& histogram, const std::optional<std::string>& weight,
+                          size_t columns) {
+  const api::Field field = histogram.field();
   const std::string subject =
       printable(field.unit.empty() ? field.name : concat(field.name, " (", field.unit, ')'));
+  std::vector<double> edges;
+  histogram.for_each_edges(
+      [&](std::span<const double> some) { edges.insert(edges.end(), some.begin(), some.end()); });
+  BarChart chart(std::move(edges), weight ? "sum of " + printable(*weight) : "records", columns);
 
-  std::string text;
-  for (size_t s = 0; s < steps.size(); ++s) {
-    const std::span<const double> own = std::span(amounts).subspan(s * bins, bins);
-    TextRows rows = {{"from", "to", weight ? "sum of " + printable(*weight) : "records"}};
-    for (size_t i = 0; i < bins; ++i)
-      rows.push_back({edges[i], edges[i + 1], format_amount(own[i])});
-    for (const char* name : {"below", "above", "nan"}) {
-      const double amount = histogram.numbers<double>(name)[s];
-      if (amount != 0) rows.push_back({"", name, format_amount(amount)});
-    }
-    const size_t used = aligned(rows, "rrr").find('\n') + 3;
-    add_bars(std::span(rows).subspan(1), own, std::max(columns, used + 10) - used);
-    text +=
-        concat(s > 0 ? "\n" : "", "step ", steps[s], ": ", subject, '\n', aligned(rows, "rrrl"));
-  }
-  return text;
+  auto out = exporting::OutputStream::standard_output();
+  const char* separator = "";
+  histogram.for_each_batch([&](const BinBatch& batch) {
+    if (!batch.ends_step()) return chart.add(batch);
+    out.write(concat(std::exchange(separator, "\n"), "step ", *batch.steps, ": ", subject, '\n'));
+    chart.draw(batch, out);
+  });
+  out.flush();
 }
 
 }  // namespace riffle::cli

@@ -4,13 +4,14 @@
 #include <optional>
 #include <string>
 
-#include "apps/riffle/handles.h"
+#include "apps/riffle/histogram_rows.h"
 
 namespace riffle::cli {
 
-// A block of lines for each step, at most `columns` wide where that leaves room for bars.
-std::string histogram_bars(const api::Values& histogram, const api::Field& field,
-                           const std::optional<std::string>& weight, size_t columns);
+// A block of lines for each step, at most `columns` wide where that leaves room for bars. Bars are
+// scaled to a step's fullest bin, so it holds the edges and the counts of one step.
+void print_histogram_bars(HistogramRows& histogram, const std::optional<std::string>& weight,
+                          size_t columns);
 
 // A count, or a sum of weights.
 std::string format_amount(double amount);

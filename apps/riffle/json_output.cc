@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
+#include "formats/foreign/export/output_stream.h"
 #include "formats/words.h"
 
 namespace riffle::cli {
@@ -28,13 +30,17 @@ Json element(const api::Value& value, size_t index) {
   });
 }
 
-Json elements(const api::Value& value, size_t first, size_t count) {
+Json elements(const api::Value& value) {
   Json list = Json::array();
-  for (size_t i = 0; i < count; ++i) list.push_back(element(value, first + i));
+  for (size_t i = 0; i < value.count; ++i) list.push_back(element(value, i));
   return list;
 }
 
-Json elements(const api::Value& value) { return elements(value, 0, value.count); }
+// Some of a list's elements, to be joined with others.
+std::string without_brackets(const api::Value& value) {
+  const std::string list = dump(elements(value));
+  return list.substr(1, list.size() - 2);
+}
 
 // Adds each value to `object`: a text as a string, one number as itself, and others as a list.
 Json with_values(Json object, const api::Values& values) {
@@ -47,16 +53,6 @@ Json with_values(Json object, const api::Values& values) {
     }
   }
   return object;
-}
-
-// Closes `head` with the member "steps". A step takes a line, and is held only as text.
-template <typename Describe>
-std::string with_steps(const Json& head, size_t count, Describe describe) {
-  std::string text = dump(head);
-  text.pop_back();
-  text += ",\"steps\":[";
-  for (size_t i = 0; i < count; ++i) text += concat(i > 0 ? ",\n" : "\n", dump(describe(i)));
-  return text + "\n]}\n";
 }
 
 Json describe_step(const api::Dataset& dataset, int64_t number, Json step) {
@@ -86,7 +82,7 @@ std::string info_json(const api::Dataset& dataset, std::string& problems) {
   head["attributes"] = with_values(Json::object(), dataset.attributes());
 
   const std::vector<int64_t> numbers = info.numbers<int64_t>("steps");
-  return with_steps(head, numbers.size(), [&](size_t i) {
+  const auto describe = [&](size_t i) {
     Json step = {{"step", numbers[i]},
                  {"time", element(info.value("times"), i)},
                  {"records", element(info.value("records"), i)}};
@@ -97,21 +93,44 @@ std::string info_json(const api::Dataset& dataset, std::string& problems) {
       step["error"] = error.what();
       return step;
     }
-  });
+  };
+  // A step takes a line, and is held only as text.
+  std::string text = dump(head);
+  text.pop_back();
+  text += ",\"steps\":[";
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    text += concat(i > 0 ? ",\n" : "\n", dump(describe(i)));
+  }
+  return text + "\n]}\n";
 }
 
-std::string histogram_json(const api::Values& histogram) {
-  const api::Value edges = histogram.value("edges");
-  const api::Value steps = histogram.value("steps");
-  const Json head = {{"field", histogram.text("field")}, {"edges", elements(edges)}};
-  const size_t bins = edges.count - 1;
-  return with_steps(head, steps.count, [&](size_t i) {
-    Json step = {{"step", element(steps, i)},
-                 {"counts", elements(histogram.value("counts"), i * bins, bins)}};
-    for (const char* name : {"below", "above", "nan"})
-      step[name] = element(histogram.value(name), i);
-    return step;
+void print_histogram_json(HistogramRows& histogram) {
+  auto out = exporting::OutputStream::standard_output();
+  out.write(concat(R"({"field":)", dump(histogram.field().name), R"(,"edges":[)"));
+  const char* separator = "";
+  histogram.for_each_edges([&](std::span<const double> edges) {
+    out.write(std::exchange(separator, ","));
+    out.write(without_brackets({RIFFLE_F64, edges.data(), edges.size()}));
   });
+
+  out.write(R"(],"steps":[)");
+  separator = "\n";
+  histogram.for_each_batch([&](const BinBatch& batch) {
+    if (batch.ends_step()) {
+      out.write("]");
+      for (size_t i = 0; i < kUnbinned.size(); ++i) {
+        out.write(concat(",\"", kUnbinned[i], "\":", dump(element(batch.counts, i))));
+      }
+      out.write("}");
+      return;
+    }
+    out.write(batch.starts_step() ? concat(std::exchange(separator, ",\n"), R"({"step":)",
+                                           *batch.steps, R"(,"counts":[)")
+                                  : ",");
+    out.write(without_brackets(batch.counts));
+  });
+  out.write("\n]}\n");
+  out.flush();
 }
 
 std::string explain_json(const std::map<std::string, uint64_t>& counters, double seconds) {

@@ -8,14 +8,16 @@
 #include <map>
 #include <string>
 
-#include "apps/riffle/handles.h"
+#include "apps/riffle/histogram_rows.h"
 
 namespace riffle::cli {
 
 // A step that cannot be read gets a member "error", whose message is also added to `problems`.
 std::string info_json(const api::Dataset& dataset, std::string& problems);
 
-std::string histogram_json(const api::Values& histogram);
+// Writes to standard output as the rows come.
+void print_histogram_json(HistogramRows& histogram);
+
 std::string explain_json(const std::map<std::string, uint64_t>& counters, double seconds);
 
 }  // namespace riffle::cli

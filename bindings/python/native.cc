@@ -267,8 +267,12 @@ void define_query(py::module_& module) {
            })
       .def("histogram",
            [](Query& self, const py::dict& options) {
-             return values_from(riffle_query_histogram, self.owner.get(),
-                                to_options(options).owner.get());
+             riffle_cursor* edge_rows = nullptr;
+             auto counts = make<Cursor>(riffle_query_histogram_rows, self.owner.get(),
+                                        to_options(options).owner.get(), &edge_rows);
+             Cursor edges;
+             edges.owner.reset(edge_rows);
+             return py::make_tuple(std::move(edges), std::move(counts));
            })
       .def("rows", [](Query& self) { return make<Cursor>(riffle_query_rows, self.owner.get()); })
       .def("top",

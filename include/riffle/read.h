@@ -104,8 +104,10 @@ RIFFLE_API riffle_status riffle_query_skip_damaged(riffle_query* query, int skip
 
 /* What the query's latest run has done so far:
  *   as u64: rows, bytes_read, reads, files_opened, logs_opened, data_blocks_read, blocks_skipped,
- *           damaged_parts, lost_records (at most this many matches were lost), ids_not_found
- *           (final once a track's cursor has ended),
+ *           damaged_parts, lost_records (at most this many matches were lost),
+ *   as u64, final once a track's cursor has ended: ids_not_found (IDs that got no row),
+ *           ids_filtered_out (those of them that the steps hold, but the range or the
+ *           where-expression rejects), ids_repeated (IDs with several rows in one step),
  *   damage (text: a line for each damaged part). */
 RIFFLE_API riffle_status riffle_query_stats(const riffle_query* query, riffle_values** stats);
 
@@ -150,9 +152,21 @@ RIFFLE_API riffle_status riffle_query_quantiles(riffle_query* query, const doubl
  *
  * The result has field (text), edges (f64, bins + 1), steps (i64), counts (bins for each step,
  * step after step), and below, above and nan (one for each step). These four are u64, or f64 with
- * a weight. */
+ * a weight. The result comes on top of the dataset's memory. */
 RIFFLE_API riffle_status riffle_query_histogram(riffle_query* query, const riffle_options* options,
                                                 riffle_values** histogram);
+
+enum { RIFFLE_BIN_BELOW = -1, RIFFLE_BIN_ABOVE = -2, RIFFLE_BIN_NAN = -3 };
+
+/* The same histogram as rows, which keep to the dataset's memory whatever the bins and steps.
+ *
+ * counts has the columns step and bin (i64), low and high (f64), and count (u64, or f64 with a
+ * weight). Each step has batches of its bins, numbered from 0, and then one batch of three rows:
+ * RIFFLE_BIN_BELOW, RIFFLE_BIN_ABOVE and RIFFLE_BIN_NAN. edges may be NULL. It has bins + 1 rows
+ * of one column (f64), which is named as the field. Close both cursors. */
+RIFFLE_API riffle_status riffle_query_histogram_rows(riffle_query* query,
+                                                     const riffle_options* options,
+                                                     riffle_cursor** edges, riffle_cursor** counts);
 
 /* ---- Cursor ---- */
 

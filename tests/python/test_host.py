@@ -104,6 +104,34 @@ def test_signals_are_handled_while_rows_are_read(dataset):
     assert done == [0]
 
 
+def test_a_dataset_works_after_a_fork(run, path, dataset):
+    script = """if True:
+        import os, riffle, sys
+        dataset = riffle.open(sys.argv[1], threads=2)
+        dataset.query()
+        if os.fork() == 0:
+            print(len(dataset.query()["id"]))
+            dataset.close()
+        else:
+            sys.exit(os.wait()[1] != 0)
+    """
+    assert int(run(sys.executable, "-c", script, path).stdout) == dataset.count()
+
+
+def test_a_histogram_is_held_once(run, path):
+    script = """if True:
+        import re, riffle, sys
+        def peak():
+            return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+        dataset = riffle.open(sys.argv[1], memory="4MiB")
+        dataset.hist()
+        before = peak()
+        hist = dataset.hist(bins=2**20)
+        print(peak() - before - hist.counts.nbytes - hist.edges.nbytes)
+    """
+    assert int(run(sys.executable, "-c", script, path).stdout) < 12 * 2**20
+
+
 def test_no_mpi_is_loaded(run, path):
     if not os.path.exists("/proc/self/maps"):
         pytest.skip("needs /proc")

@@ -236,6 +236,53 @@ TEST(Histogram, BinsIntegersThatNoDoubleHolds) {
   edges_for<int64_t>({INT64_MIN, INT64_MIN + 1, -(1LL << 53) - 1}, {});
 }
 
+TEST(Histogram, CountsBinsThatOutgrowTheMemoryInTurn) {
+  const std::pair many{"bins", "150000"};
+  for (const riffle_type type : {RIFFLE_F32, RIFFLE_U32, RIFFLE_I64}) {
+    SCOPED_TRACE(type_name(type));
+    TestDataset data(particle_layout(type));
+    data.write(1, particles(data.layout(), 3000, KeyShape::uniform, 1));
+    data.write(2, {});
+    data.write(3, particles(data.layout(), 500, KeyShape::extremes, 2));
+    const Rows rows = model_rows(data);
+    const TestQuery query(open_dataset(data.path(), {{"memory", "4MiB"}}));
+    // The second range reaches far beyond a 32-bit integer at both ends.
+    for (const char* range : {"-5e5:5e5", "-1e11:1e11"}) {
+      expect_histogram(data, rows, query, {many, {"range", range}});
+      EXPECT_EQ(query.stat("rows"), rows.size());
+      expect_histogram<double>(data, rows, query, {many, {"range", range}, {"weight", "mass"}});
+      EXPECT_EQ(query.stat("rows"), rows.size());
+    }
+    expect_histogram(data, rows, query, {many, {"field", "x"}, {"range", "-1:1"}});
+    EXPECT_EQ(query.stat("rows"), rows.size());
+  }
+}
+
+TEST(Histogram, ComesAsRows) {
+  const auto data = keys_only<double>({-1, 0, 3, 3, 4, 5, 6, std::nan("")});
+  const TestQuery query(open_dataset(data->path()));
+  const riffle_options options = options_of({{"bins", "2"}, {"range", "0:4"}});
+  const auto row = [](auto... cells) {
+    return (Row(reinterpret_cast<const char*>(&cells), sizeof(cells)) + ...);
+  };
+  const auto bin = [&](int64_t number, double low, double high, uint64_t count) {
+    return row(data->steps().begin()->first, number, low, high, count);
+  };
+  const double nan = std::numeric_limits<double>::quiet_NaN();
+  const Rows expected = {bin(0, 0, 2, 1), bin(1, 2, 4, 3), bin(RIFFLE_BIN_BELOW, -kInfinity, 0, 1),
+                         bin(RIFFLE_BIN_ABOVE, 4, kInfinity, 2), bin(RIFFLE_BIN_NAN, nan, nan, 1)};
+
+  riffle_cursor* edges = nullptr;
+  riffle_cursor* counts = nullptr;
+  check(riffle_query_histogram_rows(query, &options, &edges, &counts));
+  EXPECT_EQ(drain(counts), expected);
+  EXPECT_EQ(drain(edges), (Rows{row(0.0), row(2.0), row(4.0)}));
+  check(riffle_query_histogram_rows(query, &options, nullptr, &counts));
+  EXPECT_EQ(drain(counts), expected);
+  EXPECT_EQ(riffle_query_histogram_rows(query, &options, &edges, nullptr), RIFFLE_INVALID_ARGUMENT);
+  EXPECT_EQ(edges, nullptr);
+}
+
 TEST(Histogram, SumsExtremeWeightsAsIeeeDoes) {
   const auto total = [](const std::vector<double>& weights) {
     const auto data = keys_only(weights);

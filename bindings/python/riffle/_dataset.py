@@ -268,7 +268,10 @@ class Dataset:
         if weight is not None:
             options["weight"] = arguments.text("weight", weight)
         query = self._select(step, key_range, where, skip_damaged)
-        return to_histogram(query.histogram(options), _final_stats(query))
+        edges, counts = query.histogram(options)
+        histogram = to_histogram(edges.read(U64_MAX), counts.read)
+        histogram.stats.update(_final_stats(query))
+        return histogram
 
     def track(
         self,
@@ -282,7 +285,11 @@ class Dataset:
     ) -> Columns:
         """The records that have one of the IDs, by ID and then step.
 
-        `stats["ids_not_found"]` of the result counts the IDs that have no row.
+        The result's `stats` say why an ID has no row, or several in a step:
+
+        ids_not_found     IDs that have no row, for whatever reason
+        ids_filtered_out  those of them that the steps hold, but `range` or `where` rejects
+        ids_repeated      IDs that have several rows in one step, and so no single trajectory
         """
         signed = self.id is not None and self.fields[self.id].dtype.kind == "i"
         array, impossible = arguments.id_array(ids, signed)

@@ -1,6 +1,6 @@
 """What queries return, and how it is made from the native module's buffers."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -73,8 +73,17 @@ def to_values(entries: Entries, arrays: Collection[str] = ()) -> dict[str, Any]:
     return values
 
 
-def to_histogram(entries: Entries, stats: dict[str, Any]) -> Histogram:
-    arrays = ("edges", "steps", "counts", "below", "above", "nan")
-    values = to_values(entries, arrays)
-    values["counts"] = values["counts"].reshape(len(values["steps"]), len(values["edges"]) - 1)
-    return Histogram(field=values["field"], stats=stats, **{name: values[name] for name in arrays})
+def to_histogram(edge_entries: Entries, read: Callable[[int], Entries]) -> Histogram:
+    """Gathers the rows of riffle_query_histogram_rows a few at a time. Leaves `stats` empty."""
+    ((field, edges),) = to_columns(edge_entries, {}).items()
+    # A bytearray grows without a copy, so the counts are never held twice.
+    binned, unbinned, steps = bytearray(), bytearray(), bytearray()
+    while len((rows := to_columns(read(16384), {}))["bin"]) > 0:
+        in_bin = rows["bin"] >= 0
+        binned += rows["count"][in_bin].tobytes()
+        unbinned += rows["count"][~in_bin].tobytes()
+        steps += rows["step"][rows["bin"] == 0].tobytes()
+    dtype = rows["count"].dtype
+    counts = np.frombuffer(binned, dtype).reshape(-1, len(edges) - 1)
+    below, above, nan = np.frombuffer(unbinned, dtype).reshape(-1, 3).T.copy()
+    return Histogram(field, edges, np.frombuffer(steps, np.int64), counts, below, above, nan, {})
