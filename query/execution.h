@@ -41,6 +41,8 @@ class Execution {
   std::atomic<uint64_t> data_blocks_read = 0;
   std::atomic<uint64_t> blocks_skipped = 0;
   std::atomic<uint64_t> ids_not_found = 0;
+  std::atomic<uint64_t> ids_filtered_out = 0;
+  std::atomic<uint64_t> ids_repeated = 0;
 
  private:
   Query query_;

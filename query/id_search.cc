@@ -7,11 +7,11 @@
 
 namespace riffle {
 
-IdSearch::IdSearch(std::unique_ptr<StepReader> step, const IdSet& set,
+IdSearch::IdSearch(std::unique_ptr<StepReader> step, Selection selection, const IdSet& set,
                    std::span<const uint64_t> ids)
     : step_(std::move(step)),
       set_(set),
-      selection_(Selection::unsharded(*step_)),
+      selection_(std::move(selection)),
       lanes_(step_->dataset().memory().lanes) {
   if (!selection_.keys.empty()) blocks_ = probe_ids(*step_, ids);
 }

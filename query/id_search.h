@@ -14,9 +14,10 @@ struct IdMatches {
 
 class IdSearch {
  public:
-  // Probes the index for `ids`, which are some of those in `set`. The step's query has a range
-  // and a where-expression, which apply. `set` outlives the search.
-  IdSearch(std::unique_ptr<StepReader> step, const IdSet& set, std::span<const uint64_t> ids);
+  // Probes the index for `ids`, which are some of those in `set`. Only records in `selection`,
+  // which has no shard, match. `set` outlives the search.
+  IdSearch(std::unique_ptr<StepReader> step, Selection selection, const IdSet& set,
+           std::span<const uint64_t> ids);
 
   const CatalogEntry& entry() const { return step_->entry(); }
   bool done() const { return next_ == blocks_.size(); }

@@ -4,6 +4,7 @@
 #include "query/track.h"
 
 #include <numeric>
+#include <utility>
 
 #include "query/id_search.h"
 
@@ -81,6 +82,8 @@ class TrackStream final : public RowStream {
     const size_t count = std::min({left_.size(), most_ids_, std::max(fitting, least)});
     set_.emplace(left_.first(count));
     rows_of_id_.assign(count, 0);
+    latest_step_.assign(count, 0);
+    repeats_.assign(count, false);
     next_step_ = 0;
   }
 
@@ -90,7 +93,9 @@ class TrackStream final : public RowStream {
       if (!search_) {
         auto step = StepReader::open(execution_, steps_[next_step_++]);
         if (step == nullptr) continue;
-        search_.emplace(std::move(step), *set_, left_.first(rows_of_id_.size()));
+        Selection selection = Selection::unsharded(*step);
+        search_.emplace(std::move(step), std::move(selection), *set_,
+                        left_.first(rows_of_id_.size()));
       }
       const auto id_count = static_cast<uint32_t>(rows_of_id_.size());
       for (const IdMatches& matches : search_->next(rows_at_once_, id_count)) hold(matches);
@@ -110,7 +115,11 @@ class TrackStream final : public RowStream {
     records_.insert(records_.end(), matches.records.begin(), matches.records.end());
     row_ids_.insert(row_ids_.end(), matches.ids.begin(), matches.ids.end());
     row_steps_.resize(row_ids_.size(), &search_->entry());
-    for (const uint32_t id : matches.ids) ++rows_of_id_[id];
+    const auto step = static_cast<uint32_t>(next_step_);
+    for (const uint32_t id : matches.ids) {
+      ++rows_of_id_[id];
+      if (std::exchange(latest_step_[id], step) == step) repeats_[id] = true;
+    }
   }
 
   // Keeps the lowest IDs that fill half of the memory, and at least one.
@@ -148,7 +157,36 @@ class TrackStream final : public RowStream {
     }
   }
 
+  // Looks again for the IDs that got no row, without the range and the where-expression. Most that
+  // exist turn up in the first step, and are not looked for in the others.
+  uint64_t count_filtered_out() {
+    const auto id_count = static_cast<uint32_t>(rows_of_id_.size());
+    std::vector<uint64_t> unseen;
+    for (uint32_t id = 0; id < id_count; ++id) {
+      if (rows_of_id_[id] == 0) unseen.push_back(left_[id]);
+    }
+    const size_t without_row = unseen.size();
+    std::vector<bool> exists(id_count);
+    for (const CatalogEntry& entry : steps_) {
+      if (unseen.empty()) break;
+      auto step = StepReader::open(execution_, entry);
+      if (step == nullptr) continue;
+      for (IdSearch search(std::move(step), Selection(), *set_, unseen); !search.done();) {
+        for (const IdMatches& matches : search.next(rows_at_once_, id_count)) {
+          for (const uint32_t id : matches.ids) exists[id] = true;
+        }
+      }
+      std::erase_if(unseen, [&](uint64_t id) { return exists[set_->find(id)]; });
+    }
+    return without_row - unseen.size();
+  }
+
   void end_batch() {
+    const Query& query = execution_.query();
+    if (query.where || query.keys != KeyRange())
+      execution_.ids_filtered_out += count_filtered_out();
+    repeats_.resize(rows_of_id_.size());
+    execution_.ids_repeated += static_cast<uint64_t>(std::ranges::count(repeats_, true));
     execution_.ids_not_found += static_cast<uint64_t>(std::ranges::count(rows_of_id_, 0));
     const uint64_t rows = std::accumulate(rows_of_id_.begin(), rows_of_id_.end(), uint64_t{0});
     // One ID with very many records says little about the next.
@@ -170,6 +208,8 @@ class TrackStream final : public RowStream {
   // The batch: its IDs, how many rows each has had, and how far the search has come.
   std::optional<IdSet> set_;
   std::vector<uint64_t> rows_of_id_;
+  std::vector<uint32_t> latest_step_;  // in which each had a row, counted from 1
+  std::vector<bool> repeats_;          // whether it had several in one step
   size_t next_step_ = 0;
   std::optional<IdSearch> search_;
 

@@ -54,11 +54,22 @@ void run_track(const TrackArguments& arguments) {
   const std::vector<uint64_t> ids = bits_of(list, is_signed);
   question.write_rows(question.query().track(ids, is_signed ? RIFFLE_I64 : RIFFLE_U64));
 
-  const uint64_t missing = question.query().stats().u64("ids_not_found") + list.size() - ids.size();
+  const api::Values stats = question.query().stats();
+  const auto tell_of = [&list](uint64_t count, const auto&... what) {
+    if (count == 0) return;
+    tell(concat(count, " of ", list.size(), list.size() == 1 ? " ID " : " IDs ", what...));
+  };
+  const uint64_t filtered_out = stats.u64("ids_filtered_out");
   if (list.size() == 0) tell("the list of IDs is empty");
-  if (missing > 0) {
-    tell(concat(missing, " of ", list.size(), list.size() == 1 ? " ID" : " IDs", " never found"));
-  }
+  tell_of(stats.u64("ids_not_found") - filtered_out + list.size() - ids.size(), "never found",
+          arguments.steps ? " in the chosen steps" : "");
+  tell_of(filtered_out, "found, but with no record that passes ",
+          !arguments.range  ? "--where"
+          : arguments.where ? "--range and --where"
+                            : "--range");
+  tell_of(stats.u64("ids_repeated"),
+          "found more than once in a step: IDs repeat within a step, so '", printable(field.name),
+          "' alone does not tell these trajectories apart");
   question.conclude();
 }
 

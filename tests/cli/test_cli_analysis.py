@@ -101,7 +101,26 @@ def test_track_orders_by_id_and_then_step(riffle, sample):
 def test_track_says_how_many_it_never_found(riffle, sample):
     result = riffle("track", sample.path, "--ids", "-1,4,5,2998", "--step", "100:")
     assert_rows(result.stdout, sample.rows(having([4]), [100, 250]), order=["id", "step"])
-    assert "3 of 4 IDs never found" in result.stderr
+    assert "3 of 4 IDs never found in the chosen steps" in result.stderr
+
+
+@pytest.mark.parametrize("option, value", [("--where", "x > 99"), ("--range", "1e29:1e30")])
+def test_track_tells_filtered_ids_from_absent_ones(riffle, sample, option, value):
+    assert riffle("track", sample.path, "--ids", "4,5,2998", option, value).stderr.splitlines() == [
+        "riffle: 1 of 3 IDs never found",
+        f"riffle: 2 of 3 IDs found, but with no record that passes {option}",
+    ]
+
+
+def test_track_says_that_ids_repeat_within_a_step(riffle, write_sample):
+    dtype = [("energy", "<f4"), ("id", "<i8")]
+    steps = {0: [(1, 7), (2, 8), (3, 7), (4, 9)], 1: [(1, 7), (2, 8), (3, 9)]}
+    steps = {step: np.array(rows, dtype) for step, rows in steps.items()}
+    twice = write_sample(steps, "--key", "energy", "--id", "id", ranks=2)
+    result = riffle("track", twice.path, "--ids", "7,8", "--fields", "id")
+    assert result.stdout.split() == ["id", "7", "7", "7", "8", "8"]
+    assert "1 of 2 IDs found more than once in a step: IDs repeat within a step" in result.stderr
+    assert riffle("track", twice.path, "--ids", "8,9").stderr == ""
 
 
 def test_track_takes_signed_ids(riffle, odd_sample):

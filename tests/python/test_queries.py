@@ -149,6 +149,11 @@ def test_track_keeps_ids_exact(dataset, steps, ids, missing):
     assert result.stats["ids_not_found"] == missing
 
 
+def test_track_tells_filtered_ids_from_absent_ones(dataset):
+    stats = dataset.track(WANTED + [5, -1], where="x > 1e30").stats
+    assert (stats["ids_not_found"], stats["ids_filtered_out"], stats["ids_repeated"]) == (5, 3, 0)
+
+
 def test_track_of_one_id_and_of_none(dataset):
     assert dataset.track(2**64 - 1)["step"].tolist() == [0, 20, 300]
     assert dataset.track(np.uint64(2**64 - 1), step=20)["step"].tolist() == [20]

@@ -33,6 +33,14 @@ void expect_tracked(const TestDataset& data, const TestQuery& query, const std::
     return std::pair(view["id"], view.step());
   }));
   EXPECT_EQ(query.stat("ids_not_found"), missing.size());
+
+  std::set<std::pair<long double, int64_t>> seen;
+  std::set<long double> repeated;
+  for (const Row& row : expected) {
+    const RowView view(data.layout(), row);
+    if (!seen.emplace(view["id"], view.step()).second) repeated.insert(view["id"]);
+  }
+  EXPECT_EQ(query.stat("ids_repeated"), repeated.size());
 }
 
 // Particles whose id is id_of(row).
@@ -95,6 +103,26 @@ TEST_F(TrackTest, AppliesRangeWhereAndSteps) {
   expect_tracked(data, query, every(3, 8000), [](const RowView& row) {
     return row.key() >= -500000 && row.key() <= 200000 && row["x"] > 0 && row.step() >= 10;
   });
+}
+
+TEST_F(TrackTest, TellsFilteredIdsFromAbsentOnes) {
+  // The steps hold the IDs 0 to 7,999, and this memory takes them in several batches.
+  const TestQuery query(open_dataset(data.path(), {{"memory", "4MiB"}}));
+  const std::vector<uint64_t> ids = every(1, 9000);
+  const auto expect_absent = [&](uint64_t count) {
+    track(query, ids);
+    EXPECT_GT(query.stat("ids_filtered_out"), 0U);
+    EXPECT_EQ(query.stat("ids_not_found") - query.stat("ids_filtered_out"), count);
+  };
+  for (const char* where : {"x > 0", "key > 1e30", "step == 20"}) {
+    check(riffle_query_where(query, where));
+    expect_absent(1000);
+  }
+  check(riffle_query_where(query, nullptr));
+  check(riffle_query_range(query, "0:1000"));
+  expect_absent(1000);
+  check(riffle_query_step(query, 0));
+  expect_absent(3000);
 }
 
 TEST_F(TrackTest, ShardsAndLimitsCutTheSameRows) {
