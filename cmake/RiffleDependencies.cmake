@@ -37,6 +37,8 @@ if(RIFFLE_BUILD_APPS)
   find_package(CLI11 REQUIRED)
   find_package(fmt REQUIRED)
   find_package(nlohmann_json REQUIRED)
+  # Only its headers for Unicode are used, and its own CMake files differ from release to release.
+  find_path(RAPIDJSON_INCLUDE_DIR rapidjson/encodedstream.h REQUIRED)
   find_package(ZLIB REQUIRED)
   if(RIFFLE_WITH_HDF5)
     find_package(HDF5 COMPONENTS C)

@@ -18,14 +18,14 @@ packages_for() {
   case $1 in
     build)
       echo g++ cmake ninja-build libsnappy-dev libxxhash-dev libboost-container-dev \
-        libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev libhdf5-dev
+        libcli11-dev libfmt-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev libhdf5-dev
       # An MPI that is already there, such as MPICH or a cluster's own, is the one to use.
       if ! command -v mpicc >/dev/null || ! command -v mpiexec >/dev/null; then
         echo libopenmpi-dev openmpi-bin
       fi
       ;;
     test)
-      echo libgtest-dev locales libgmock-dev libbenchmark-dev gfortran pkg-config \
+      echo libgtest-dev locales libgmock-dev libbenchmark-dev gfortran pkg-config time \
         pybind11-dev python3-dev python3-pytest python3-numpy python3-h5py python3-pandas
       if open_mpi_suits; then echo liblammps-dev; fi
       ;;

@@ -16,6 +16,9 @@ SAVED_FORMS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf16": lambda text: text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "utf16 big, no mark": lambda text: text.encode("utf-16-be"),
+    "utf16 little, no mark": lambda text: text.encode("utf-16-le"),
+    "utf16 big": lambda text: f"\ufeff# \U0001f525\n{text}".encode("utf-16-be"),
+    "latin-1 comment": lambda text: f"# 5 \u00b5m, d\u00e9j\u00e0\n{text}".encode("latin-1"),
     "tabs": lambda text: text.replace(",", "\t").encode(),
     "semicolons": lambda text: text.replace(",", ";").encode(),
     "decimal commas": lambda text: text.replace(",", ";").replace(".", ",").encode(),
@@ -89,7 +92,44 @@ def test_a_guessed_heading_is_mentioned(track):
     assert "line 1: took the line with 'particle' for a heading" in result.stderr
 
 
-@pytest.mark.parametrize("text", ["", "step,id\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+def test_one_character_is_enough(track, encoding):
+    assert track("4".encode(encoding)).stdout == "id\n4\n"
+
+
+SPACES = "\u00a0\u2002\u2007\u2009\u200a\u200b\u202f\u3000"
+
+
+@pytest.mark.parametrize("mark", SPACES + "\u2019\u066c,.'_ ")
+def test_an_id_with_its_thousands_set_off_is_refused(track, mark):
+    shown = mark if mark.isascii() else f"<U+{ord(mark):04X}>"
+    assert f"line 1: '1{shown}234' " in track(f"1{mark}234\n", status=1).stderr
+    assert f"line 2: '1{shown}234' " in track(f"x;id\n5;1{mark}234\n", status=1).stderr
+    assert "line 2: " in track(f"4\n1{mark}234\n", status=1).stderr
+    assert "line 2: " in track(f"id\n1{mark}234\n", status=1).stderr
+
+
+@pytest.mark.parametrize("mark", SPACES)
+def test_a_bound_with_its_thousands_set_off_is_refused(batch, mark):
+    for text in f"0 1{mark}234\n", f"0,1,1{mark}234\n":
+        message = batch(text, status=1).stderr
+        assert "line 1: " in message and f"1<U+{ord(mark):04X}>234'" in message
+
+
+@pytest.mark.parametrize("ids", ["1\u202f234", "1,000"])
+def test_grouped_digits_on_the_command_line_are_refused(riffle, sample, ids):
+    assert "digits" in riffle("track", sample.path, "--ids", ids, status=2).stderr
+
+
+@pytest.mark.parametrize("separator", ", ")
+def test_a_line_of_three_digit_ids_is_taken_with_a_note(track, separator):
+    line = separator.join(["100", "202", "304"])
+    result = track(line)
+    assert result.stdout.split() == ["id", "100", "202", "304"]
+    assert f"line 1: took '{line}' for several IDs" in result.stderr
+
+
+@pytest.mark.parametrize("text", ["", "step,id\n", b"\xff\xfe"])
 def test_no_ids_give_no_rows(track, text):
     result = track(text)
     assert result.stdout == "id\n"
@@ -117,6 +157,10 @@ def test_no_ids_give_no_rows(track, text):
         ("step,id,x\n0,4,1\n0,12", "line 3: the header has 3 columns, but this row has 2"),
         ("step,id\n0,\n", "line 2: the ID is missing"),
         ('id,tag\n4,"a\n6,b\n', "line 2: a quote is never closed"),
+        ("100,000\n", "line 1: '100,000' may be one ID or several"),
+        ("7, 120,500, 9\n", "line 1: '120,500' may be one ID or several"),
+        ("```\n4\n```\n", "line 3: '```' is not an ID"),
+        ("4\n12".encode("utf-16")[:-1], "line 2: this is not a text file, or it is cut off"),
         (b"PK\x03\x04\x14\x00", "line 1: this is not a text file"),
     ],
 )
@@ -153,6 +197,9 @@ def test_an_open_bound_in_the_first_row_keeps_a_commented_header(batch):
         ("0,0,5,0,6\n", "line 1: expected 3 values"),
         ("0,1,two\n", "line 1: 'two' is not a number"),
         ("0;1,250;2000\n", "line 1: '1,250' is ambiguous"),
+        ("0;1;+123,456\n", "line 1: '+123,456' is ambiguous"),
+        ("0;1;1.250\n0;0,5;2\n", "line 1: '1.250' is ambiguous"),
+        ("step;min;max\n1.000;1;2\n", "line 2: '1.000' may count thousands"),
         ("0.5,1,2\n", "line 1: '0.5' is not a whole number"),
         ("0,1,2\n0,nan,2\n", "line 2: "),
         ("# step 0 only\n0,0.5,2\n", "line 1: this may be a header or a remark"),

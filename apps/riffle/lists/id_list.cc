@@ -15,14 +15,14 @@ namespace {
 int64_t whole_number_in(std::string_view text) {
   const std::optional<double> number = parse_whole<double>(text);
   if (!number || !std::isfinite(*number) || *number != std::floor(*number)) {
-    fail(RIFFLE_INVALID_ARGUMENT, excerpt(text), " is not an ID, which is a whole number");
+    fail(RIFFLE_INVALID_ARGUMENT, excerpt(text),
+         " is not an ID, which is a whole number with nothing between its digits");
   }
   const size_t exponent = text.find_first_of("eE");
   if (exponent == std::string_view::npos && text.find('.') == std::string_view::npos) {
     fail(RIFFLE_INVALID_ARGUMENT, excerpt(text), " does not fit in 64 bits");
   }
-  if (exponent == std::string_view::npos && text.ends_with(".000") && *number != 0 &&
-      std::abs(*number) < 1000) {
+  if (may_count_thousands(text, '.')) {
     fail(RIFFLE_INVALID_ARGUMENT, excerpt(text), " may count thousands; write plain digits");
   }
   if (may_be_rounded(text, *number)) {
@@ -89,7 +89,7 @@ IdList read_column(const LineReader& lines, RowReader& rows, size_t column) {
     // A short row may have been cut off inside its ID, and a long one has shifted.
     if (row.cells.size() < header.width() || row.width() > header.cells.size()) {
       lines.fail_at(row.line, "the header has ", header.width(), " columns, but this row has ",
-                    row.width());
+                    row.width(), ": ", excerpt(rows.line()));
     }
     add_cell(list, lines, row, column);
   }
@@ -100,8 +100,31 @@ IdList read_column(const LineReader& lines, RowReader& rows, size_t column) {
   return finished(std::move(list));
 }
 
+// Commas and blanks set off thousands as well as IDs. A word such as 1,234 is refused unless it is
+// the whole line and has three digits in each part, as a list of IDs below 1,000 mostly has.
+void check_for_thousands(LineReader& lines, const Row& row, std::string_view line) {
+  line = trim(line);
+  const auto check = [&](std::string_view word, char separator) {
+    word = word.substr(0, word.find_last_not_of(',') + 1);
+    if (!may_count_thousands(word, separator)) return;
+    if (word.size() + 1 < line.size() || word.find(separator) != 3 ||
+        word.find(concat(separator, '0')) != std::string_view::npos) {
+      lines.fail_at(row.line, excerpt(word), " may be one ID or several; write plain digits, ",
+                    "one ID a line");
+    }
+    lines.note(row.line, concat("took ", excerpt(word), " for several IDs"));
+  };
+  if (row.separator == ' ') check(line, ' ');
+  if (row.separator != ',') return;
+  for (std::string_view rest = line; !rest.empty();) {
+    const std::string_view word = rest.substr(0, rest.find(' '));
+    check(word, ',');
+    rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+  }
+}
+
 // One ID a line, or all on one line.
-IdList read_plain(const LineReader& lines, RowReader& rows, const std::string& id_field,
+IdList read_plain(LineReader& lines, RowReader& rows, const std::string& id_field,
                   std::span<const std::string> other_columns) {
   const std::optional<Row>& title = rows.title();
   const auto refuse_title = [&] {
@@ -116,7 +139,10 @@ IdList read_plain(const LineReader& lines, RowReader& rows, const std::string& i
   for (Row row; rows.next(row);) {
     std::erase(row.cells, "");
     if (row.cells.size() > 1 && title) refuse_title();
-    if (row.cells.size() > 1 && line_with_many == 0) line_with_many = row.line;
+    if (row.cells.size() > 1 && line_with_many == 0) {
+      line_with_many = row.line;
+      check_for_thousands(lines, row, rows.line());
+    }
     if (++count > 1 && line_with_many != 0) {
       lines.fail_at(line_with_many, "there are several columns; name one '", id_field,
                     "' in a header, or give one ID a line");
@@ -141,6 +167,10 @@ IdList read_id_list(LineReader& lines, const std::string& id_field,
 }
 
 IdList parse_id_list(std::string_view text) {
+  // Here a comma is known to separate IDs, but nobody means 1 and 0 by 1,000.
+  if (may_count_thousands(text, ',') && text.find(",0") != std::string_view::npos) {
+    fail(RIFFLE_INVALID_ARGUMENT, excerpt(text), " may count thousands; write plain digits");
+  }
   IdList list;
   while (!text.empty()) {
     const std::string_view word = text.substr(0, text.find_first_of(",; \t\r\n"));

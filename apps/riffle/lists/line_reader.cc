@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdint>
 #include <cstdio>
 #include <cstring>
 #include <memory>
@@ -17,20 +16,10 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   fail(RIFFLE_IO_ERROR, "cannot read ", name, ": ", std::strerror(errno));
 }
 
-void append_utf8(std::string& text, uint32_t code) {
-  if (code >= 0x800) {
-    text += static_cast<char>(0xe0 | code >> 12);
-    text += static_cast<char>(0x80 | (code >> 6 & 0x3f));
-  } else if (code >= 0x80) {
-    text += static_cast<char>(0xc0 | code >> 6);
-  }
-  text += static_cast<char>(code >= 0x80 ? 0x80 | (code & 0x3f) : code);
-}
-
 }  // namespace
 
-LineReader::LineReader(std::string name, Source source)
-    : name_(std::move(name)), source_(std::move(source)) {}
+LineReader::LineReader(std::string name, ByteSource bytes)
+    : name_(std::move(name)), source_(as_utf8(std::move(bytes))) {}
 
 LineReader LineReader::of_file(const std::string& path) {
   const std::string name = path == "-" ? "standard input" : path;
@@ -73,44 +62,20 @@ bool LineReader::next(std::string& line) {
     }
     ended = length < rest.size();
     if (ended && rest[length] == '\0') {
-      fail_at(line_number_, "this is not a text file; save it as CSV");
+      fail_at(line_number_, "this is not a text file, or it is cut off; save it as CSV in UTF-8");
     }
     after_return_ = ended && rest[length] == '\r';
     position_ += length + (ended ? 1 : 0);
   }
-  // Files joined with `cat` have a mark at each seam. DOS ends a file with Control-Z.
+  // Files joined with `cat` have a mark at each seam.
   if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
-  if (line.ends_with('\x1a')) line.pop_back();
   return ended || !line.empty();
 }
 
 bool LineReader::refill() {
-  text_.resize(size_t{64} << 10);
-  text_.resize(source_(text_.data(), text_.size()));
+  source_(text_);
   position_ = 0;
-  if (encoding_ == Encoding::kUnknown) {
-    // Without a mark, UTF-16 shows in the zero half of its first character.
-    const bool two = text_.size() >= 2;
-    const bool little = text_.starts_with("\xff\xfe") || (two && text_[0] != 0 && text_[1] == 0);
-    const bool big = text_.starts_with("\xfe\xff") || (two && text_[0] == 0 && text_[1] != 0);
-    encoding_ = little ? Encoding::kUtf16Little : big ? Encoding::kUtf16Big : Encoding::kUtf8;
-  }
-  if (encoding_ != Encoding::kUtf8) decode_utf16();
   return !text_.empty();
-}
-
-// Surrogates are not paired up: no number or separator is made of them.
-void LineReader::decode_utf16() {
-  if (text_.size() % 2 != 0) {
-    fail(RIFFLE_IO_ERROR, name_, " is neither UTF-8 nor whole UTF-16; save it again as CSV");
-  }
-  const size_t high = encoding_ == Encoding::kUtf16Little ? 1 : 0;
-  std::string decoded;
-  for (size_t i = 0; i < text_.size(); i += 2) {
-    append_utf8(decoded, static_cast<uint8_t>(text_[i + high]) << 8 |
-                             static_cast<uint8_t>(text_[i + 1 - high]));
-  }
-  text_ = std::move(decoded);
 }
 
 }  // namespace riffle::lists

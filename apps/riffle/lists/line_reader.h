@@ -2,23 +2,20 @@
 // byte order mark, and with any line ends.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
 
+#include "apps/riffle/lists/unicode.h"
 #include "formats/error.h"
 
 namespace riffle::lists {
 
 class LineReader {
  public:
-  // Fills the buffer, unless the input ends first, and gives the number of bytes.
-  using Source = std::function<size_t(char* buffer, size_t size)>;
-
   // Room for ten million IDs on one line.
   static constexpr size_t kLongestLine = size_t{256} << 20;
 
-  LineReader(std::string name, Source source);
+  LineReader(std::string name, ByteSource bytes);
   static LineReader of_file(const std::string& path);  // "-" is standard input
   static LineReader of_text(std::string name, std::string_view text);
 
@@ -38,14 +35,10 @@ class LineReader {
   const std::string& notes() const { return notes_; }
 
  private:
-  enum class Encoding { kUnknown, kUtf8, kUtf16Little, kUtf16Big };
-
   bool refill();
-  void decode_utf16();
 
   std::string name_;
-  Source source_;
-  Encoding encoding_ = Encoding::kUnknown;
+  TextSource source_;
   std::string notes_;
   std::string text_;
   size_t position_ = 0;

@@ -58,7 +58,10 @@ size_t read_epoch(const Row& row, const Layout& layout, std::span<const int64_t>
                   const LineReader& lines) {
   const std::string& text = row.cells[layout.when];
   const std::optional<int64_t> number = whole_number(text);
-  if (!number) lines.fail_at(row.line, excerpt(text), " is not a whole number");
+  if (!number) lines.fail_at(row.line, excerpt(text), " is not a whole number in plain digits");
+  if (may_count_thousands(text, '.')) {
+    lines.fail_at(row.line, excerpt(text), " may count thousands; write plain digits");
+  }
   if (layout.has_step_numbers) {
     const auto step = std::ranges::lower_bound(steps, *number);
     if (step == steps.end() || *step != *number) {
@@ -78,17 +81,35 @@ std::string read_bound(const Row& row, size_t column, const LineReader& lines) {
   std::string bound = text;
   if (const size_t comma = bound.find(','); comma != std::string::npos) bound[comma] = '.';
   if (!bound.empty() && !parse_whole<long double>(bound)) {
-    lines.fail_at(row.line, excerpt(text), " is not a number");
+    lines.fail_at(row.line, excerpt(text), " is not a number; write one like 1250.5");
   }
   // A decimal comma is fine, unless it could as well set off thousands.
-  const std::string_view digits = std::string_view(text).substr(text.starts_with('-') ? 1 : 0);
-  const size_t comma = digits.find(',');
-  if (comma >= 1 && comma <= 3 && digits.size() == comma + 4 && digits[0] != '0') {
+  if (may_count_thousands(text, ',')) {
     lines.fail_at(row.line, excerpt(text), " is ambiguous; write ", bound,
                   " or leave out the comma");
   }
   return bound;
 }
+
+// In a file that has decimal commas, the point of 1.250 may set off thousands.
+class DecimalMarks {
+ public:
+  void check(const std::string& bound, size_t line, const LineReader& lines) {
+    has_comma_ = has_comma_ || bound.find(',') != std::string::npos;
+    if (doubtful_.empty() && may_count_thousands(bound, '.')) {
+      doubtful_ = bound;
+      doubtful_line_ = line;
+    }
+    if (!has_comma_ || doubtful_.empty()) return;
+    lines.fail_at(doubtful_line_, excerpt(doubtful_), " is ambiguous, as other bounds have a ",
+                  "decimal comma; use one decimal mark, and no separator for thousands");
+  }
+
+ private:
+  bool has_comma_ = false;
+  std::string doubtful_;
+  size_t doubtful_line_ = 0;
+};
 
 }  // namespace
 
@@ -97,13 +118,16 @@ std::vector<BatchQuery> read_query_batch(LineReader& lines, std::span<const int6
   const Layout layout = rows.header() ? layout_under(*rows.header(), lines) : Layout();
 
   std::vector<BatchQuery> queries;
+  DecimalMarks marks;
   for (Row row; rows.next(row);) {
     if (row.cells.size() < layout.width || row.width() > layout.width) {
       lines.fail_at(row.line, "expected ", layout.width, " values, as in epoch,min,max, but found ",
-                    row.width());
+                    row.width(), " in ", excerpt(rows.line()));
     }
     queries.push_back({row.line, read_epoch(row, layout, steps, lines),
                        read_bound(row, layout.min, lines), read_bound(row, layout.max, lines)});
+    for (const size_t column : {layout.min, layout.max})
+      marks.check(row.cells[column], row.line, lines);
   }
   if (queries.empty() && !rows.header() && rows.title()) {
     lines.fail_at(rows.title()->line, "expected numbers, as in epoch,min,max");

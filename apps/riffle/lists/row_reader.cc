@@ -13,17 +13,31 @@ namespace {
 constexpr std::string_view kSeparators = "\t;,|";
 
 // What word processors and web pages put in place of a blank or a minus.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kLookalikes = {
-    {{"\u00a0", " "}, {"\u202f", " "}, {"\u200b", ""}, {"\u2212", "-"}}};
+constexpr std::array<std::pair<std::string_view, char>, 6> kLookalikes = {{{"\u00a0", ' '},
+                                                                           {"\u2007", ' '},
+                                                                           {"\u2009", ' '},
+                                                                           {"\u200b", ' '},
+                                                                           {"\u202f", ' '},
+                                                                           {"\u2212", '-'}}};
 
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// Between digits, such a blank may set off thousands. It stays, so that its cell is no number.
 void replace_lookalikes(std::string& line) {
   if (std::ranges::all_of(line, [](char c) { return (c & 0x80) == 0; })) return;
   std::string plain;
   for (std::string_view rest = line; !rest.empty();) {
     const auto* found = std::ranges::find_if(
         kLookalikes, [rest](const auto& pair) { return rest.starts_with(pair.first); });
-    plain += found == kLookalikes.end() ? rest.substr(0, 1) : found->second;
-    rest.remove_prefix(found == kLookalikes.end() ? 1 : found->first.size());
+    const size_t size = found == kLookalikes.end() ? 1 : found->first.size();
+    const bool in_number =
+        !plain.empty() && is_digit(plain.back()) && rest.size() > size && is_digit(rest[size]);
+    if (found == kLookalikes.end() || in_number) {
+      plain += rest.substr(0, size);
+    } else {
+      plain += found->second;
+    }
+    rest.remove_prefix(size);
   }
   line = std::move(plain);
 }
@@ -50,7 +64,7 @@ bool looks_like_data(const Row& row) {
   const auto cell = std::ranges::find_if_not(row.cells, &std::string::empty);
   if (cell->starts_with('#') || parse_whole<double>(*cell)) return true;  // also #N/A, nan and inf
   const size_t digit = cell->find_first_not_of("+-.='\"[");
-  return digit != std::string::npos && (*cell)[digit] >= '0' && (*cell)[digit] <= '9';
+  return digit != std::string::npos && is_digit((*cell)[digit]);
 }
 
 bool has_shape_of(const Row& header, const Row& row) {
@@ -128,8 +142,6 @@ bool RowReader::read_line() {
   replace_lookalikes(line_);
   is_comment_ = is_comment(trim(line_));
   if (is_comment_) line_.erase(0, line_.find('#') + 1);
-  if (line_.size() == 5 && line_.starts_with("sep=")) line_.clear();  // a hint meant for Excel
-  if (line_.starts_with("```")) line_.clear();  // pasted from a chat or a wiki
   return true;
 }
 
@@ -195,10 +207,17 @@ std::vector<std::string> split_at_commas(std::string_view text) {
 
 std::string excerpt(std::string_view cell) {
   constexpr size_t kLongest = 40;
-  std::string text(cell.substr(0, kLongest));
-  std::ranges::replace_if(
-      text, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return concat('\'', text, cell.size() > kLongest ? "...'" : "'");
+  return concat('\'', spelled_out(cell.substr(0, kLongest)), cell.size() > kLongest ? "...'" : "'");
+}
+
+bool may_count_thousands(std::string_view text, char separator) {
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  const size_t lead = text.size() % 4;
+  if (lead == 0 || text.size() < 5 || text.front() == '0') return false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (i % 4 == lead ? text[i] != separator : !is_digit(text[i])) return false;
+  }
+  return true;
 }
 
 }  // namespace riffle::lists

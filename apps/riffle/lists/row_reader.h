@@ -42,6 +42,8 @@ class RowReader {
   const std::optional<Row>& title() const { return title_; }
 
   bool next(Row& row);
+  // The last line of the row that next() gave.
+  const std::string& line() const { return line_; }
 
  private:
   bool read_line();
@@ -62,5 +64,8 @@ std::vector<std::string> split_at_commas(std::string_view text);
 
 // The start of a cell, in quotes and safe to print.
 std::string excerpt(std::string_view cell);
+
+// Whether the text has the form of a whole number whose thousands are set off: -12,345,678.
+bool may_count_thousands(std::string_view text, char separator);
 
 }  // namespace riffle::lists
