@@ -73,11 +73,12 @@ Groups group_by_first_step(const std::vector<LammpsDump>& dumps) {
   return groups;
 }
 
-// An ID that two of the files start with. Ranks never share an atom, but replicas share all.
+// An ID that two of the files start the same step with. Ranks never share an atom, as replicas do.
 std::string shared_id(const Group& group) {
   std::map<std::string, const LammpsDump*> owners;
   for (const LammpsDump* dump : group) {
     const LammpsFrame& frame = dump->frames.front();
+    if (frame.step != group.front()->frames.front().step) continue;
     const size_t place = std::ranges::find(frame.columns, "id", lower_case) - frame.columns.begin();
     for (const std::string& row : frame.rows.first_rows) {
       const std::vector<std::string> values = split_row(row);

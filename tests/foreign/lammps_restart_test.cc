@@ -117,7 +117,7 @@ TEST_F(LammpsRestart, NeverJoinsTheRanksOfDifferentRuns) {
 
 TEST_F(LammpsRestart, FollowsARestartThatAppendsOnMoreRanks) {
   const Frames left({0, 10, 20, 30}, 1), right({0, 10, 20, 30}, 11);
-  const Frames first({20, 30}, 101), second({20, 30}, 111), third({20, 30}, 121);
+  const Frames first({20, 30}, 101), second({20, 30}, 111), third({20, 30}, 1);
   write("dump.0", left.text + first.text);
   write("dump.1", right.text + second.text);
   write("dump.2", third.text);
@@ -126,6 +126,7 @@ TEST_F(LammpsRestart, FollowsARestartThatAppendsOnMoreRanks) {
   EXPECT_EQ(outcome.records,
             overlaid(before, joined(joined(first.records, second.records), third.records)));
   EXPECT_TRUE(outcome.contents.losses.empty());
+  EXPECT_FALSE(mentions(join(outcome.contents.notes), {"IDs repeat"}));
   options.run = 1;
   EXPECT_EQ(read().records, before);
 }
