@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/foreign/kinetic_energy.h"
+
 namespace riffle::replay {
 namespace {
 
@@ -49,6 +51,11 @@ void add_input_options(Command& command, foreign::InputOptions& input) {
                "If a LAMMPS dump ends inside a frame, keep that frame's whole rows too");
   command.option("--run", "N", into(input.run),
                  "If a LAMMPS dump holds several runs whose steps overlap, read only the Nth");
+  command.option(
+      "--mass", "MASS", [&](const auto& text) { input.mass = foreign::parse_mass(text); },
+      "For the energy of openPMD or H5Part particles: kilograms, electron or proton");
+  command.flag("--join", input.join,
+               "If several openPMD or H5Part files hold a step, take the particles of all");
 }
 
 void add_synthetic_options(Command& command, Arguments& arguments) {
@@ -112,12 +119,20 @@ void Arguments::check() const {
   if (shape && !input.paths.empty()) throw UsageError("give an INPUT or --synthetic, not both");
   if (!shape && input.paths.empty()) throw UsageError("give an INPUT, or --synthetic SHAPE");
   if (shape && (input.schema || !input.species.empty() || input.common_columns ||
-                input.partial_frame || input.run)) {
+                input.partial_frame || input.run || input.mass || input.join)) {
     throw UsageError("of the input options, only --step goes with --synthetic");
   }
   if (!shape && (records || steps || seed)) {
     throw UsageError(
         "--records, --steps and --seed need --synthetic; --step picks an input's steps");
+  }
+}
+
+void Arguments::check_format(const std::string& format) const {
+  if ((input.mass || input.join) && format != "openPMD" && format != "H5Part") {
+    throw UsageError(concat(input.mass ? "--mass" : "--join",
+                            " is for openPMD and H5Part, but the input is ", format,
+                            "; leave it out"));
   }
 }
 

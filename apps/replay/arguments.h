@@ -17,6 +17,8 @@ constexpr const char* kProgramName = "riffle-replay";
 struct Arguments {
   // Throws a UsageError if the parts do not go together.
   void check() const;
+  // The same for the flags that only some formats have, once the format is known.
+  void check_format(const std::string& format) const;
 
   std::string output;
   foreign::InputOptions input;

@@ -31,38 +31,58 @@ std::unique_ptr<foreign::Input> open_input(const Arguments& arguments, const for
   return input;
 }
 
-// What a failure leaves behind.
-std::string kept_steps(const foreign::Contents& contents, size_t written,
-                       const std::string& dataset) {
-  const int64_t first = contents.steps.front().number, last = contents.steps[written - 1].number;
-  return concat(
-      written == 1 ? concat("step ", last, " is") : concat("steps ", first, " to ", last, " are"),
-      " complete in ", dataset);
+// What a failure leaves behind, as the end of its message.
+std::string kept_steps(const std::vector<int64_t>& written, const std::string& dataset) {
+  if (written.empty()) return "";
+  return concat("; apart from that, ",
+                written.size() == 1
+                    ? concat("step ", written.front(), " is")
+                    : concat("steps ", written.front(), " to ", written.back(), " are"),
+                " complete in ", dataset);
 }
 
-void replay(const Arguments& arguments, const foreign::Team& team) {
-  const std::unique_ptr<foreign::Input> input = open_input(arguments, team);
-  const foreign::Contents& contents = input->contents();
-  Tally tally(contents, team.share().ranks, team.share().rank == 0 && !arguments.quiet);
-  Replayer replayer(*input, arguments.output, arguments.writer_options, team, tally);
-  for (const std::string& note : contents.notes) tell(team, "note: " + note);
-
+void write_steps(Replayer& replayer, const foreign::Contents& contents, const std::string& dataset,
+                 const foreign::Team& team, Tally& tally) {
+  std::vector<std::string> losses;
+  std::vector<int64_t> written;
   for (size_t i = 0; i < contents.steps.size(); ++i) {
+    const int64_t number = contents.steps[i].number;
+    Replayer::Outcome outcome;
     try {
-      replayer.write_step(i);
+      outcome = replayer.write_step(i);
     } catch (const Error& error) {
-      if (i == 0) throw;
-      fail(error.status(), error.what(), "; ", kept_steps(contents, i, arguments.output));
+      fail(error.status(), error.what(), kept_steps(written, dataset));
+    }
+    for (const std::string& note : outcome.notes) tell(team, "note: " + note);
+    if (outcome.damage.empty()) {
+      written.push_back(number);
+    } else {
+      losses.push_back(concat("step ", number, " is left out: ", outcome.damage));
     }
   }
   replayer.close();
-  tally.finish(arguments.output);
+  if (!written.empty() || losses.empty()) tally.finish(dataset);
 
-  if (const size_t losses = contents.losses.size(); losses > 0) {
-    fail(RIFFLE_DAMAGED, contents.losses.front(),
-         losses > 1 ? concat(" (and ", losses - 1, " more like this)") : "", "; ",
-         kept_steps(contents, contents.steps.size(), arguments.output));
+  losses.insert(losses.end(), contents.losses.begin(), contents.losses.end());
+  if (losses.empty()) return;
+  fail(RIFFLE_DAMAGED, losses.front(),
+       losses.size() > 1 ? concat(" (and ", losses.size() - 1, " more like this)") : "",
+       kept_steps(written, dataset));
+}
+
+void replay(Arguments arguments, const foreign::Team& team) {
+  arguments.input.appended_to = follow_dataset(arguments.output, arguments.writer_options, team);
+  const std::unique_ptr<foreign::Input> input = open_input(arguments, team);
+  const foreign::Contents& contents = input->contents();
+  arguments.check_format(contents.format);
+  Tally tally(contents, team.share().ranks, team.share().rank == 0 && !arguments.quiet);
+  Replayer replayer(*input, arguments.output, arguments.writer_options, arguments.input.appended_to,
+                    team, tally);
+  for (const std::string& note : contents.notes) tell(team, "note: " + note);
+  if (!contents.why_no_energy.empty()) {
+    tell(team, "note: there is no field 'energy': " + contents.why_no_energy);
   }
+  write_steps(replayer, contents, arguments.output, team, tally);
 }
 
 int run(int argc, const char* const* argv) {

@@ -14,9 +14,14 @@ using Schema = api::Handle<riffle_schema, riffle_schema_destroy>;
 // Large enough for the writer to sort a whole run where it lies, without copying it first.
 constexpr size_t kBatchBytes = size_t{16} << 20;
 
-void settle_key_and_id(std::map<std::string, std::string>& options,
-                       const foreign::Contents& contents) {
-  if (!options.contains("key")) options["key"] = foreign::choose_key(contents.layout);
+void settle_key_and_id(WriterOptions& options, const foreign::Contents& contents) {
+  if (!options.contains("key")) {
+    options["key"] = foreign::choose_key(contents.layout, contents.why_no_energy);
+  } else if (options["key"] == "energy" && contents.layout.find("energy") == nullptr &&
+             !contents.why_no_energy.empty()) {
+    fail(RIFFLE_INVALID_ARGUMENT,
+         "the input has no energy to be the key: ", contents.why_no_energy);
+  }
   const std::string& id = options.try_emplace("id", contents.default_id).first->second;
   if (id.empty() || (lower_case(id) == "none" && contents.layout.find(id) == nullptr)) {
     options.erase("id");
@@ -34,23 +39,26 @@ void set_attributes(Setter set, riffle_writer* writer,
 
 }  // namespace
 
-Replayer::Replayer(foreign::Input& input, const std::string& dataset,
-                   std::map<std::string, std::string> options, const foreign::Team& team,
+Replayer::Replayer(foreign::Input& input, const std::string& dataset, WriterOptions options,
+                   const std::optional<foreign::Layout>& appended_to, const foreign::Team& team,
                    Tally& tally)
-    : input_(input), team_(team), tally_(tally), writer_(nullptr, riffle_writer_close) {
+    : input_(input),
+      team_(team),
+      tally_(tally),
+      writer_(nullptr, riffle_writer_close),
+      stored_(input.contents().layout, appended_to, options) {
   const foreign::Contents& contents = input.contents();
   std::optional<Schema> schema;
   std::optional<api::Options> writer_options;
   team.agree([&] {
     schema.emplace(api::result_of<riffle_schema*>(riffle_schema_create));
-    for (const foreign::Field& field : contents.layout.fields) {
+    for (const foreign::Field& field : stored_.fields()) {
       check(riffle_schema_add(schema->get(), field.name.c_str(), field.type, field.unit.c_str()));
     }
     settle_key_and_id(options, contents);
     writer_options.emplace();
     for (const auto& [name, value] : options) writer_options->set(name, value);
-    batcher_.emplace(contents.layout.record_size, kBatchBytes,
-                     [this](const std::byte* records, size_t count) { append(records, count); });
+    start_batch();
   });
 
   writer_.reset(api::result_of<riffle_writer*>(riffle_writer_open, MPI_COMM_WORLD, dataset.c_str(),
@@ -70,13 +78,13 @@ riffle_status Replayer::timed(const Call& call) {
   return status;
 }
 
+void Replayer::start_batch() {
+  batcher_.emplace(input_.contents().layout.record_size, kBatchBytes,
+                   [this](const std::byte* records, size_t count) { append(records, count); });
+}
+
 void Replayer::append(const std::byte* records, size_t count) {
-  const foreign::Layout& layout = input_.contents().layout;
-  std::vector<riffle_column> columns;
-  columns.reserve(layout.fields.size());
-  for (const foreign::Field& field : layout.fields) {
-    columns.push_back({records + field.offset, static_cast<ptrdiff_t>(layout.record_size)});
-  }
+  const std::vector<riffle_column> columns = stored_.columns_of(records, count);
   const riffle_status status =
       timed([&] { return riffle_append(writer_.get(), columns.data(), columns.size(), count); });
   append_failed_ = status != RIFFLE_OK;
@@ -84,7 +92,7 @@ void Replayer::append(const std::byte* records, size_t count) {
   tally_.add_records(count);
 }
 
-void Replayer::write_step(size_t index) {
+Replayer::Outcome Replayer::write_step(size_t index) {
   const foreign::Step& step = input_.contents().steps[index];
   check(timed([&] { return riffle_begin_step(writer_.get(), step.number, step.time); }));
 
@@ -105,13 +113,24 @@ void Replayer::write_step(size_t index) {
   }
   const riffle_status status = timed([&] { return riffle_end_step(writer_.get()); });
 
+  try {
+    team_.agree([&] {
+      if (input_failure) std::rethrow_exception(input_failure);
+    });
+  } catch (const Error& error) {
+    if (error.status() != RIFFLE_DAMAGED) throw;
+    team_.agree([&] { start_batch(); });  // the old one may hold records of this step
+    return {error.what(), {}};
+  }
+  Outcome outcome;
   team_.agree([&] {
-    if (input_failure) std::rethrow_exception(input_failure);
+    outcome.notes = stored_.take_notes(team_);
     if (status == RIFFLE_OK && tally_.enabled()) {
       tally_.end_step(api::values_of(riffle_writer_step_info, writer_.get()));
     }
   });
   check(status);
+  return outcome;
 }
 
 void Replayer::close() {

@@ -3,11 +3,12 @@
 // Every method is collective, and either returns on all ranks or throws the same Error on all.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "apps/replay/stored_fields.h"
 #include "apps/replay/tally.h"
 #include "formats/foreign/input.h"
 #include "riffle/write.h"
@@ -17,13 +18,21 @@ namespace riffle::replay {
 class Replayer {
  public:
   // Opens the dataset. The key and id default to the input's own.
-  Replayer(foreign::Input& input, const std::string& dataset,
-           std::map<std::string, std::string> options, const foreign::Team& team, Tally& tally);
+  Replayer(foreign::Input& input, const std::string& dataset, WriterOptions options,
+           const std::optional<foreign::Layout>& appended_to, const foreign::Team& team,
+           Tally& tally);
 
-  void write_step(size_t index);
+  struct Outcome {
+    std::string damage;  // of the input, if that kept the step from being written
+    std::vector<std::string> notes;
+  };
+
+  // Later steps can be written after a damaged one, but not after an Error.
+  Outcome write_step(size_t index);
   void close();
 
  private:
+  void start_batch();
   void append(const std::byte* records, size_t count);
   template <typename Call>
   riffle_status timed(const Call& call);
@@ -32,6 +41,7 @@ class Replayer {
   const foreign::Team& team_;
   Tally& tally_;
   std::unique_ptr<riffle_writer, riffle_status (*)(riffle_writer*)> writer_;
+  StoredFields stored_;
   std::optional<foreign::Batcher> batcher_;
   bool append_failed_ = false;
 };

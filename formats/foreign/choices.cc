@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/foreign/conversion.h"
 #include "formats/words.h"
 
 namespace riffle::foreign {
@@ -32,7 +33,7 @@ void refuse_species(const InputOptions& options, const Contents& contents) {
   }
 }
 
-std::string choose_key(const Layout& layout) {
+std::string choose_key(const Layout& layout, const std::string& why_no_energy) {
   std::vector<std::string> names;
   for (const Field& field : layout.fields) {
     if (!can_be_key(field)) continue;
@@ -44,11 +45,12 @@ std::string choose_key(const Layout& layout) {
     fail(RIFFLE_INVALID_ARGUMENT, "the input has no 32- or 64-bit numeric field to be the key");
   }
   fail(RIFFLE_INVALID_ARGUMENT,
-       "the input has no obvious key; choose the field to sort by with --key from: ", join(names));
+       "the input has no obvious key; choose the field to sort by with --key from: ", join(names),
+       why_no_energy.empty() ? "" : ". It has no energy: " + why_no_energy);
 }
 
-std::string usual_id(const Layout& layout) {
-  const Field* id = layout.find("id");
+std::string usual_id(const Layout& layout, std::string_view name) {
+  const Field* id = layout.find(name);
   return id != nullptr && can_be_key(*id) && is_integer(id->type) ? id->name : "";
 }
 
@@ -65,6 +67,8 @@ void ColumnChoice::add(const std::vector<Field>& columns, uint64_t records,
     const auto known = std::ranges::find(columns_, column.name, &Field::name);
     if (known == columns_.end()) {
       leave_out(column.name, where, first_);
+    } else if (widen_ && is_numeric(known->type) && is_numeric(column.type)) {
+      known->type = common_type(known->type, column.type);
     } else if (known->type != column.type) {
       fail(RIFFLE_MISMATCH, "column '", column.name, "' is ", type_name(known->type), " in ",
            first_, " but ", type_name(column.type), " in ", where,

@@ -1,6 +1,10 @@
-// H5Part files as an input: groups named Step#N, whose datasets keep their names and types.
+// H5Part files as an input: groups named Step#N, which hold datasets or a group for each species.
 #include <algorithm>
+#include <sstream>
 
+#include "formats/foreign/choices.h"
+#include "formats/foreign/h5part_fields.h"
+#include "formats/foreign/h5part_particles.h"
 #include "formats/foreign/hdf5_input.h"
 #include "formats/foreign/readers.h"
 #include "formats/words.h"
@@ -8,82 +12,86 @@
 namespace riffle::foreign {
 namespace {
 
-std::vector<Hdf5Step> list_steps(const std::string& file) {
-  constexpr std::string_view kPrefix = "Step#";
-  std::vector<Hdf5Step> steps;
-  const Hdf5Node root = Hdf5Node::open_file(file);
-  for (const std::string& name : root.children()) {
-    if (!name.starts_with(kPrefix)) continue;
-    const auto number = parse_whole<int64_t>(std::string_view(name).substr(kPrefix.size()));
-    if (!number) fail(RIFFLE_DAMAGED, file, " has a group '", name, "', which is not Step#N");
-    // Viewers need groups that count up from 0, so Riffle's exports keep the step in an attribute.
-    const Hdf5Node group = root.child(name);
-    const auto own = group.attribute("step");
-    const bool has_own = own && is_integer(own->type);
-    steps.push_back({has_own ? group.numbers<int64_t>("step").front() : *number, file, name});
-  }
-  return steps;
+bool holds_datasets(const Hdf5Node& group) {
+  return std::ranges::any_of(group.children(), [&](const std::string& name) {
+    const Hdf5Node child = group.child(name);
+    return child.is_dataset() && objection_to(child).empty();
+  });
 }
 
-// The format names no attribute for the time. These are the ones that OPAL and ParaView use.
-double time_of(const Hdf5Node& group, const Hdf5Step& step) {
-  for (const Attribute& attribute : step.attributes) {
-    const std::string name = lower_case(attribute.name);
-    if (is_numeric(attribute.type) && (name == "time" || name == "timevalue")) {
-      return group.numbers<double>(attribute.name).front();
-    }
+// The fields of an export that has no rows.
+std::vector<Field> listed_fields(const std::string& file) {
+  const auto list = Hdf5Node::open_file(file).text(kH5PartFieldsAttribute);
+  if (!list) fail(RIFFLE_NOT_FOUND, file, " has no steps");
+  std::vector<Field> fields;
+  std::istringstream text(*list);
+  for (std::string name, type, unit; std::getline(text, name, '\t') &&
+                                     std::getline(text, type, '\t') && std::getline(text, unit);) {
+    fields.push_back({name, parse_type(type), unit});
   }
-  return static_cast<double>(step.number);
+  return fields;
 }
 
-Hdf5Step inspect(Hdf5Step step) {
-  const Hdf5Node group = Hdf5Node::open_file(step.file).child(step.group);
-  CommonLength length;
-  for (const std::string& name : group.children()) {
-    const Hdf5Node column = group.child(name);
-    if (!column.is_dataset()) continue;  // such as H5Block's fields
-    length.add(column.length(), column);
-    step.columns.push_back({name, column.value_type(), column.text("unit").value_or("")});
-  }
-  step.records = length.value();
-  step.attributes = group.attributes();
-  step.time = time_of(group, step);
-  return step;
-}
-
-class H5PartInput : public Hdf5Input {
+class H5PartInput final : public Hdf5Input {
  public:
-  H5PartInput(const std::vector<InputFile>& files, const InputOptions& options, const Team& team) {
-    contents_.format = "H5Part";
-    refuse_species(options, contents_);
-    const std::vector<Hdf5Step> steps = find_steps(files, options.steps, team, list_steps);
-    adopt(team.survey(steps.size(), [&](size_t i) { return inspect(steps[i]); }),
-          options.common_columns);
-    const auto file_attributes = [&](size_t) {
-      return Hdf5Node::open_file(steps.front().file).attributes();
-    };
-    contents_.attributes = team.survey(1, file_attributes).front();
+  H5PartInput(const std::vector<InputFile>& files, const InputOptions& options, const Team& team)
+      : Hdf5Input("H5Part", options) {
+    survey(files, team);
+    if (contents_.steps.empty()) {
+      const std::string& file = files.front().path;
+      ColumnChoice choice(false);
+      choice.add(team.survey(1, [&](size_t) { return listed_fields(file); }).front(), 0, file);
+      choice.apply(contents_);
+    }
+    // VPIC's tracers carry their tag in place of a charge.
+    if (!species_.empty() && contents_.default_id.empty() &&
+        contents_.layout.find("dX") != nullptr) {
+      contents_.default_id = usual_id(contents_.layout, "q");
+    }
   }
 
  private:
-  void read_rows(const Hdf5Node& group, Interval rows, Batcher& out) const override {
-    std::vector<std::pair<Hdf5Node, const Field*>> columns;
-    for (const std::string& name : group.children()) {
-      if (const Field* field = field_of(name)) columns.emplace_back(group.child(name), field);
-    }
-    if (columns.size() != contents_.layout.fields.size()) {
-      fail(RIFFLE_DAMAGED, group.where(), " changed while being read");
-    }
-    std::vector<std::byte> values;
-    while (!rows.empty()) {
-      const Batcher::Room room = out.claim(rows.size());
-      for (const auto& [column, field] : columns) {
-        values.resize(room.count * type_size(field->type));
-        column.read({rows.begin, rows.begin + room.count}, field->type, values.data());
-        scatter(values.data(), *field, room);
+  std::vector<Hdf5Part> list_steps(const Hdf5Node& root) const override {
+    constexpr std::string_view kPrefix = "Step#";
+    std::vector<Hdf5Part> parts;
+    for (const std::string& name : root.children()) {
+      if (!name.starts_with(kPrefix)) continue;
+      const auto number = parse_whole<int64_t>(std::string_view(name).substr(kPrefix.size()));
+      Hdf5Part& part = parts.emplace_back(Hdf5Part{number, root.file(), name});
+      try {
+        if (!number)
+          fail(RIFFLE_DAMAGED, root.file(), " has a group '", name, "', which is not Step#N");
+        // Viewers need groups that count up from 0, so exports keep the step in an attribute.
+        const Hdf5Node group = root.child(name);
+        const auto own = group.attribute("step");
+        if (own && is_integer(own->type)) part.number = group.number<int64_t>("step");
+      } catch (const Error& error) {
+        part.damage = error.what();
       }
-      rows.begin += room.count;
     }
+    return parts;
+  }
+
+  std::vector<std::string> list_species(const Hdf5Node& root, const Hdf5Part& part) const override {
+    const Hdf5Node step = root.child(part.group);
+    if (holds_datasets(step)) return {""};
+    std::vector<std::string> names = step.children();
+    std::erase_if(names,
+                  [&](const std::string& name) { return !holds_datasets(step.child(name)); });
+    return names;
+  }
+
+  std::string choose(const std::set<std::string>& present) const override {
+    std::set<std::string> named = present;
+    if (named.erase("") > 0 && options_.species.empty()) return "";
+    if (named.empty()) refuse_species(options_, contents_);
+    return choose_species(named, options_.species);
+  }
+
+  std::unique_ptr<Hdf5Particles> open(const Hdf5Node& root, const Hdf5Part& part) const override {
+    const Hdf5Node step = root.child(part.group);
+    return std::make_unique<H5PartParticles>(step, step.child(species_), part.number.value_or(0),
+                                             options_);
   }
 };
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/foreign/hdf5_access.h"
+
 namespace riffle::foreign {
 namespace {
 
@@ -69,16 +71,25 @@ std::vector<std::string> split_path(const std::string& path) {
 
 }  // namespace
 
+Hdf5Id::Hdf5Id(const Hdf5Id& other) : id_(other.id_) {
+  if (id_ >= 0) H5Iinc_ref(id_);
+}
+
 Hdf5Id::~Hdf5Id() {
   if (id_ >= 0) H5Idec_ref(id_);
 }
 
 Hdf5Node Hdf5Node::open_file(const std::string& file) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or HDF5 prints its stack
-  const Hdf5Id opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  const Hdf5Id access(create_lockless_access());
+  const Hdf5Id opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
   Hdf5Id root(opened < 0 ? -1 : H5Oopen(opened, "/", H5P_DEFAULT));
   if (root < 0) fail(RIFFLE_DAMAGED, "cannot open ", file, " as HDF5: ", last_cause());
   return {std::move(root), file, "/"};
+}
+
+Hdf5Node Hdf5Node::root() const {
+  return {Hdf5Id(checked(H5Oopen(id_, "/", H5P_DEFAULT))), file_, "/"};
 }
 
 int64_t Hdf5Node::checked(int64_t result) const {
@@ -91,7 +102,7 @@ bool Hdf5Node::has(const std::string& path) const {
   std::string so_far = ".";
   for (const std::string& part : split_path(path)) {
     so_far += "/" + part;
-    if (H5Lexists(id_, so_far.c_str(), H5P_DEFAULT) <= 0) return false;
+    if (checked(H5Lexists(id_, so_far.c_str(), H5P_DEFAULT)) == 0) return false;
   }
   return true;
 }
@@ -118,7 +129,10 @@ std::vector<Attribute> Hdf5Node::attributes() const {
   checked(H5Aiterate2(id_, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_name<H5A_info_t>, &names));
   std::vector<Attribute> all;
   for (const std::string& name : names) {
-    auto found = name.size() <= RIFFLE_MAX_NAME_LENGTH ? attribute(name) : std::nullopt;
+    const bool is_name =
+        name.size() <= RIFFLE_MAX_NAME_LENGTH &&
+        std::ranges::none_of(name, [](unsigned char c) { return c < 0x20 || c == 0x7f; });
+    auto found = is_name ? attribute(name) : std::nullopt;
     if (found) all.push_back(std::move(*found));
   }
   return all;
@@ -163,28 +177,24 @@ std::optional<std::string> Hdf5Node::text(const std::string& name) const {
   return found && found->type == RIFFLE_TEXT ? std::optional(found->bytes) : std::nullopt;
 }
 
-uint64_t Hdf5Node::length() const {
+std::vector<uint64_t> Hdf5Node::shape() const {
   const Hdf5Id space(checked(H5Dget_space(id_)));
-  if (H5Sget_simple_extent_type(space) == H5S_NULL) return 0;
-  const int64_t dimensions = checked(H5Sget_simple_extent_ndims(space));
-  if (dimensions != 1) {
-    fail(RIFFLE_DAMAGED, where(), " has ", dimensions, " dimensions, but particle data has one");
-  }
-  return checked(H5Sget_simple_extent_npoints(space));
+  if (H5Sget_simple_extent_type(space) == H5S_NULL) return {0};
+  std::array<hsize_t, H5S_MAX_RANK> sizes{};
+  const int64_t dimensions = checked(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
+  return {sizes.begin(), sizes.begin() + dimensions};
 }
 
 riffle_type Hdf5Node::value_type() const {
-  const riffle_type type = field_type_of(Hdf5Id(checked(H5Dget_type(id_))));
-  if (type == 0) {
-    fail(RIFFLE_DAMAGED, where(), " holds neither numbers nor text or bytes of a fixed size");
-  }
-  return type;
+  return field_type_of(Hdf5Id(checked(H5Dget_type(id_))));
 }
 
-void Hdf5Node::read(Interval rows, riffle_type as, void* to) const {
-  const hsize_t start = rows.begin, count = rows.size();
+void Hdf5Node::read(Interval rows, size_t column, riffle_type as, void* to) const {
+  const std::array<hsize_t, H5S_MAX_RANK> start{rows.begin, column}, sizes{rows.size(), 1};
+  const hsize_t count = rows.size();
   const Hdf5Id file_space(checked(H5Dget_space(id_)));
-  checked(H5Sselect_hyperslab(file_space, H5S_SELECT_SET, &start, nullptr, &count, nullptr));
+  checked(H5Sselect_hyperslab(file_space, H5S_SELECT_SET, start.data(), nullptr, sizes.data(),
+                              nullptr));
   const Hdf5Id memory_space(checked(H5Screate_simple(1, &count, nullptr)));
   const Hdf5Id type(checked(is_numeric(as) ? H5Tcopy(native_type(as)) : H5Dget_type(id_)));
   if (H5Tget_size(type) != type_size(as))

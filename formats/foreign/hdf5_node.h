@@ -16,6 +16,7 @@ namespace riffle::foreign {
 class Hdf5Id {
  public:
   explicit Hdf5Id(int64_t id) : id_(id) {}
+  Hdf5Id(const Hdf5Id& other);
   Hdf5Id(Hdf5Id&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
   ~Hdf5Id();
 
@@ -27,9 +28,11 @@ class Hdf5Id {
 
 class Hdf5Node {
  public:
-  // The root group. A file stays open for as long as any of its nodes.
+  // The root group. A file stays open for as long as any of its nodes, and is not locked.
   static Hdf5Node open_file(const std::string& file);
 
+  Hdf5Node root() const;
+  const std::string& file() const { return file_; }
   const std::string& path() const { return path_; }
   std::string where() const { return file_ + ":" + path_; }
 
@@ -67,10 +70,11 @@ class Hdf5Node {
     return values.empty() ? std::nullopt : std::optional(values.front());
   }
 
-  // For a dataset, which must be one-dimensional and hold numbers or fixed-size text or bytes.
-  uint64_t length() const;
-  riffle_type value_type() const;
-  void read(Interval rows, riffle_type as, void* to) const;
+  // For a dataset. One without a dataspace has the shape {0}.
+  std::vector<uint64_t> shape() const;
+  riffle_type value_type() const;  // 0 unless it holds numbers, or fixed-size text or bytes
+  // `column` counts only if there are two dimensions.
+  void read(Interval rows, size_t column, riffle_type as, void* to) const;
 
  private:
   Hdf5Node(Hdf5Id id, std::string file, std::string path)

@@ -22,9 +22,12 @@ struct InputOptions {
   std::optional<Layout> schema;    // of headerless records
   std::string species;             // may be empty if there is only one
   StepRange steps;
-  bool common_columns = false;  // keep the columns that every step has, rather than fail
-  bool partial_frame = false;   // keep the whole rows of a LAMMPS frame that is cut off
-  std::optional<uint64_t> run;  // which of the runs in a LAMMPS dump to read, counted from 1
+  bool common_columns = false;        // keep the columns that every step has, rather than fail
+  bool partial_frame = false;         // keep the whole rows of a LAMMPS frame that is cut off
+  std::optional<uint64_t> run;        // which of the runs in a LAMMPS dump to read, counted from 1
+  bool join = false;                  // HDF5 files that hold the same step hold different particles
+  std::optional<double> mass;         // in kg, for the energy of openPMD and H5Part particles
+  std::optional<Layout> appended_to;  // the fields of the dataset that the steps are added to
 };
 
 struct Step {
@@ -39,8 +42,9 @@ struct Contents {
   Layout layout;
   std::string default_id;  // a field's name, or empty
   std::vector<Attribute> attributes;
-  std::vector<Step> steps;  // ascending, and at least one
+  std::vector<Step> steps;  // ascending; none only in an export that has no rows
 
+  std::string why_no_energy;        // if the files have a momentum, but it gives no energy
   std::vector<std::string> notes;   // what the user should know about how the files were read
   std::vector<std::string> losses;  // why steps that were asked for are not among `steps`
 };

@@ -2,53 +2,38 @@
 // particle.
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "formats/foreign/hdf5_node.h"
+#include "formats/foreign/openpmd_energy.h"
+#include "formats/foreign/openpmd_records.h"
 
 namespace riffle::foreign {
 
-// One component of an openPMD record: a dataset, or a group that gives one value for all.
-struct OpenPmdComponent {
-  // Both fill `values` with one number for each row.
-  void read(Interval rows, const std::vector<double>& weights, std::vector<double>& values) const;
-  void read_ids(Interval rows, std::vector<uint64_t>& values) const;
-
-  std::string record;
-  std::string axis;  // empty for a scalar record
-  Hdf5Node node;
-  std::string unit;
-  double unit_si = 1;
-  double weighting_power = 0;  // of the weight that the stored values include
-  std::optional<double> constant = std::nullopt;
-};
-
-class OpenPmdSpecies {
+class OpenPmdSpecies : public Hdf5Particles {
  public:
-  // Receives the 8-byte values of one of columns().
-  using Consumer = std::function<void(const std::string& column, const void* values)>;
+  OpenPmdSpecies(const Hdf5Node& iteration, const Hdf5Node& group, int64_t number,
+                 const InputOptions& options);
 
-  explicit OpenPmdSpecies(const Hdf5Node& group);
-
-  uint64_t count() const { return count_; }
-  std::vector<Field> columns() const;
-
-  // The mass and charge, where all particles have the same.
-  std::vector<Attribute> constants() const;
-
-  void read(Interval rows, const Consumer& consume) const;
+  // Includes the mass and charge, where all particles have the same.
+  std::vector<Attribute> dataset_attributes() const override;
+  void read(Interval rows, const Consumer& consume) const override;
 
  private:
-  const OpenPmdComponent* find(const std::string& record, const std::string& axis = "") const;
-  bool has_energy() const;
-  bool is_offset(const OpenPmdComponent& component) const;
+  struct Column {
+    Field field;
+    const OpenPmdComponent* component;
+    bool adds_offset;
+  };
 
-  std::vector<OpenPmdComponent> components_;
-  uint64_t count_ = 0;
+  void describe_step(const Hdf5Node& iteration, const Hdf5Node& group, int64_t number);
+  void list_columns(const InputOptions& options);
+  riffle_type type_of_column(const OpenPmdComponent& component) const;
+
+  Hdf5Node root_;
+  OpenPmdRecords records_;
+  std::optional<OpenPmdEnergy> energy_;
+  std::vector<Column> columns_;
 };
 
 }  // namespace riffle::foreign

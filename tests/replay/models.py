@@ -7,6 +7,8 @@ from collections import defaultdict
 import numpy as np
 
 SPEED_OF_LIGHT = 299792458.0
+ELECTRON_MASS = 9.1093837139e-31
+PROTON_MASS = 1.67262192595e-27
 
 
 def kinetic_energy(*u):
@@ -59,43 +61,64 @@ def lammps(*paths):
     return joined(parts)
 
 
-def openpmd_species(group):
-    def stored(component):
-        if "value" in component.attrs:
-            return np.full(component.attrs["shape"], np.ravel(component.attrs["value"])[0])
-        return component[()]
+def openpmd_species(group, mass=None):
+    records = {name for name in group if not name.startswith(("particlePatches", "phaseSpace"))}
+    components = {}
+    for record in records:
+        node = group[record]
+        scalar = hasattr(node, "dtype") or "value" in node.attrs
+        components.update({(record, ""): node} if scalar else {(record, a): node[a] for a in node})
+    lengths = [node.size or 0 for node in components.values() if hasattr(node, "dtype")]
+    count = max(lengths or [int(node.attrs["shape"][0]) for node in components.values()])
 
-    def in_si(record, component):
-        values = stored(component).astype("f8") * np.ravel(component.attrs["unitSI"])[0]
-        attributes = group[record].attrs
-        if record != "weighting" and attributes.get("macroWeighted", 0):
-            values /= stored(group["weighting"]).astype("f8") ** attributes["weightingPower"]
-        return values
+    def stored(node):
+        if "value" in node.attrs:
+            return np.full(count, np.ravel(node.attrs["value"])[0])
+        return node[()] if count else np.empty(0, node.dtype)
+
+    def in_si(record, axis):
+        values, attributes = stored(components[record, axis]), group[record].attrs
+        unit = np.ravel(components[record, axis].attrs.get("unitSI", 1))[0]
+        weighted = record != "weighting" and attributes.get("macroWeighted", 0)
+        power = attributes["weightingPower"] if weighted else 0
+        if values.dtype.kind in "iu" and unit == 1 and not power:
+            return values
+        values = values.astype("f8") * unit
+        return values / stored(group["weighting"]).astype("f8") ** power if power else values
 
     fields = {}
-    for record in set(group) - {"particlePatches", "positionOffset", "id"}:
-        node = group[record]
-        if "unitSI" in node.attrs:
-            fields["time_" if record == "time" else record] = in_si(record, node)
+    for record, axis in components:
+        if record.endswith("Offset"):
             continue
         prefix = {"position": "", "momentum": "p"}.get(record, record + "_")
-        fields.update({prefix + axis: in_si(record, node[axis]) for axis in node})
-    for axis, component in group.get("positionOffset", {}).items():
-        fields[axis] += in_si("positionOffset", component)
-    if "id" in group:
-        fields["id"] = group["id"][()].astype("u8")
-    if "mass" in fields:
-        mc = fields["mass"] * SPEED_OF_LIGHT
-        fields["energy"] = kinetic_energy(*(fields["p" + axis] / mc for axis in "xyz"))
+        name = prefix + axis if axis else "time_" if record == "time" else record
+        fields[name] = in_si(record, axis)
+        if (record + "Offset", axis) in components:
+            fields[name] = fields[name] + in_si(record + "Offset", axis)
+    if "id" in fields:
+        fields["id"] = fields["id"].astype("u8")
+
+    if group.attrs.get("speciesType") in ("electron", b"electron"):
+        mass = ELECTRON_MASS
+    mass = fields.get("mass", mass)
+    momentum = ["px", "py", "pz"] if "px" in fields else ["totalMomentum"]
+    if mass is not None and all(name in fields for name in momentum):
+        if count and np.all(mass == 0):
+            fields["energy"] = np.sqrt(sum(fields[p] ** 2 for p in momentum)) * SPEED_OF_LIGHT
+        else:
+            mc = mass * SPEED_OF_LIGHT
+            fields["energy"] = kinetic_energy(*(fields[p] / mc for p in momentum))
     return fields
 
 
-def openpmd(paths, species):
+def openpmd(paths, species, mass=None):
+    """Of two files that hold a step, the later in `paths` counts."""
     import h5py
 
     steps = {}
     for path in paths:
         with h5py.File(path) as file, np.errstate(invalid="ignore"):
             for name, iteration in file["data"].items():
-                steps[int(name)] = openpmd_species(iteration[f"particles/{species}"])
+                if f"particles/{species}" in iteration:
+                    steps[int(name)] = openpmd_species(iteration[f"particles/{species}"], mass)
     return steps

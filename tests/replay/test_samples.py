@@ -129,7 +129,6 @@ def test_public_openpmd(dataset, sample_data, name, species, key):
     "name, status, cause",
     [
         ("public/example-femm-thetaMode.h5", 1, "has no particles"),
-        ("public/bmad_particles.h5", 2, "--key from: x, y, z, px, py, pz"),
         ("public", 2, "name the files of one format"),
         ("lammps-forms", 2, "name the files of one dump"),
     ],

@@ -11,6 +11,8 @@
 
 #include "formats/field_type.h"
 #include "formats/foreign/export/output_stream.h"
+#include "formats/foreign/h5part_fields.h"
+#include "formats/foreign/hdf5_access.h"
 
 namespace riffle::exporting {
 namespace {
@@ -49,11 +51,7 @@ hid_t create_file(const std::string& path) {
   // HDF5's exit handler crashes on a file whose closing failed, as it does on a full disk.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  const Reference access(H5Pcreate(H5P_FILE_ACCESS));
-#if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MINOR == 10 && H5_VERS_RELEASE >= 7)
-  // Nobody else knows the staged file, and parallel file systems often refuse locks.
-  H5Pset_file_locking(access, false, true);
-#endif
+  const Reference access(create_lockless_access());
   errno = 0;
   return H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
 }
@@ -103,6 +101,7 @@ class H5PartWriter : public TableWriter {
 
   void finish() override {
     store_all(/*last=*/true);
+    if (steps_.empty()) list_fields();
     size_t index = 0;
     for (const auto& [number, step] : steps_) {
       checked(H5Lmove(file_, working_name(number).c_str(), file_, concat("Step#", index++).c_str(),
@@ -132,13 +131,29 @@ class H5PartWriter : public TableWriter {
     fail(RIFFLE_IO_ERROR, "cannot write ", path_, ": HDF5 reported a failure");
   }
 
-  void attach(hid_t object, const char* name, riffle_type type, const void* value) const {
+  void attach(hid_t object, const char* name, const Reference& stored, const void* value) const {
     const hsize_t one = 1;
     const Reference space(checked(H5Screate_simple(1, &one, nullptr)));
-    const Reference stored(checked(create_type(type)));
     const Reference attribute(
         checked(H5Acreate2(object, name, stored, space, H5P_DEFAULT, H5P_DEFAULT)));
     checked(H5Awrite(attribute, stored, value));
+  }
+
+  void attach(hid_t object, const char* name, riffle_type type, const void* value) const {
+    attach(object, name, Reference(checked(create_type(type))), value);
+  }
+
+  void list_fields() const {
+    std::string list;
+    for (const size_t i : field_columns_) {
+      list +=
+          concat(columns_[i].name, '\t', type_name(columns_[i].type), '\t', columns_[i].unit, '\n');
+    }
+    const Reference text(checked(H5Tcopy(H5T_C_S1)));
+    checked(H5Tset_size(text, H5T_VARIABLE));
+    checked(H5Tset_cset(text, H5T_CSET_UTF8));
+    const char* value = list.c_str();
+    attach(file_, kH5PartFieldsAttribute, text, static_cast<const void*>(&value));
   }
 
   void create_group(int64_t number, const Step& step, bool is_whole) const {
