@@ -11,6 +11,7 @@
 #include "formats/foreign/vpic_dump.h"
 
 #ifdef RIFFLE_FOREIGN_HDF5
+#include "formats/foreign/h5part_fields.h"
 #include "formats/foreign/hdf5_node.h"
 #endif
 
@@ -32,6 +33,7 @@ Format hdf5_format(const std::string& path) {
 #ifdef RIFFLE_FOREIGN_HDF5
   const Hdf5Node root = Hdf5Node::open_file(path);
   if (root.attribute("openPMD")) return Format::kOpenPmd;
+  if (root.attribute(kH5PartFieldsAttribute)) return Format::kH5Part;
   for (const std::string& name : root.children()) {
     if (name.starts_with("Step#")) return Format::kH5Part;
     if (name.starts_with("PartType")) fail(RIFFLE_DAMAGED, path, kGadget);

@@ -176,3 +176,17 @@ def test_a_file_that_its_writer_has_locked_is_read(dataset, series):
         fcntl.flock(file, fcntl.LOCK_EX)
         dataset.write(2, series, "--species", "ions")
     dataset.assert_holds(models.openpmd([series], "ions"))
+
+
+def test_an_export_without_rows_reads_back(dataset, series, tmp_path):
+    dataset.write(2, series, "--species", "ions")
+    before = dataset.info()
+    export = tmp_path / "none.h5part"
+    dataset.riffle("query", dataset.path, "--range", ":-1", "-o", export)
+    dataset.write(2, export, "--if-exists", "append")
+    dataset.assert_holds(models.openpmd([series], "ions"))
+
+    dataset.write(3, export, "--if-exists", "overwrite")
+    after = dataset.info()
+    assert after["steps"] == []
+    assert all(after[fact] == before[fact] for fact in ("fields", "key", "id"))
