@@ -106,10 +106,9 @@ void LogWriter::write_footer_page() {
   page_.runs.clear();
 }
 
-const LogEntry& LogWriter::flush() {
+const LogEntry& LogWriter::finish() {
   if (!page_.runs.empty()) write_footer_page();
   while (finished_ < started_) finish_oldest_write();
-  // The partial chunk stays in the ring, and is written again once it is full.
   const Bytes tail(chunk_, size_ - started_);
   size_t written = 0;
   if (tail.size() >= kCachedChunkSize && file_->queues()) {
@@ -119,11 +118,6 @@ const LogEntry& LogWriter::flush() {
   write_now(started_ + written, tail.subspan(written));
   entry_.size = size_;
   entry_.footer_size = page_.previous.size;
-  return entry_;
-}
-
-const LogEntry& LogWriter::finish() {
-  flush();
   if (file_) file_->sync();
   file_.reset();
   return entry_;

@@ -31,10 +31,7 @@ class LogWriter {
   // with index_size and first_block set.
   Run end_run(Run run, Bytes block_index);
 
-  // Hands everything so far to the file system, so that it can be read back. Returns the log as it
-  // then stands.
-  const LogEntry& flush();
-  // The same, durably, and for the last time.
+  // Writes the footer, and makes the log durable.
   const LogEntry& finish();
 
  private:

@@ -19,7 +19,7 @@ struct StepId {
   int64_t step = 0;
   uint64_t attempt = 0;
 
-  bool operator==(const StepId&) const = default;
+  auto operator<=>(const StepId&) const = default;
 };
 
 // All of a log's runs of one kind.

@@ -7,7 +7,7 @@ namespace {
 
 void encode_run(const Run& run, ByteWriter& out) {
   out.fixed(run.kind);
-  out.fixed<uint8_t>(run.deferred ? 1 : 0);
+  out.fixed<uint8_t>(0);  // flags
   for (const uint64_t number : std::initializer_list<uint64_t>{
            run.field, run.key_shift, run.block_rows, run.first_block, run.count, run.keys.low,
            run.keys.high, run.blocks_size, run.side_size, run.index_size}) {
@@ -19,7 +19,7 @@ void encode_run(const Run& run, ByteWriter& out) {
 Run decode_run(ByteReader in, uint64_t offset, uint64_t room) {
   Run run;
   run.kind = in.fixed<RunKind>();
-  run.deferred = (in.fixed<uint8_t>() & 1) != 0;
+  in.fixed<uint8_t>();  // flags
   run.field = static_cast<uint32_t>(in.varint_up_to(RIFFLE_MAX_FIELDS - 1));
   run.key_shift = static_cast<uint32_t>(in.varint_up_to(31));
   run.block_rows = static_cast<uint32_t>(in.varint_up_to(kMostBlockRows));

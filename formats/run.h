@@ -37,7 +37,6 @@ constexpr size_t kMostBlockRows = 8192;
 
 struct Run {
   RunKind kind = RunKind::source;
-  bool deferred = false;     // its keys were routed at the end of the step; readers need not care
   uint32_t field = 0;        // the field that it is sorted by
   uint32_t key_shift = 0;    // ID runs: a key is a fingerprint shifted right by this
   uint32_t block_rows = 0;   // entries in each block but the last

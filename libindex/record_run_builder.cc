@@ -69,10 +69,9 @@ void RecordRunBuilder::encode(const uint8_t* rows, std::span<const uint32_t> ord
 }
 
 Run RecordRunBuilder::write(RunKind kind, const uint8_t* rows, std::span<const uint32_t> order,
-                            uint64_t* ids, bool deferred) {
+                            uint64_t* ids) {
   Run run;
   run.kind = kind;
-  run.deferred = deferred;
   run.field = static_cast<uint32_t>(layout_.key);
   run.block_rows = static_cast<uint32_t>(block_rows_);
   run.count = order.size();

@@ -21,8 +21,7 @@ class RecordRunBuilder {
   // Writes rows order[0], order[1], ..., at least one, which are in key order. Unless `ids` is null
   // it gets each record's ID, as id_at gives it, in that order. A run's index and zone maps are
   // held in memory until it ends: about a fiftieth of its size.
-  Run write(RunKind kind, const uint8_t* rows, std::span<const uint32_t> order, uint64_t* ids,
-            bool deferred = false);
+  Run write(RunKind kind, const uint8_t* rows, std::span<const uint32_t> order, uint64_t* ids);
 
  private:
   struct Block {

@@ -20,8 +20,6 @@ constexpr size_t kMemoryPerRank = kManifestPerRank + Nodes::kMemoryPerRank +
                                   HopSender::kMemoryPerPeer + 3 * sizeof(Cut) +
                                   2 * Balancer::kMemoryPerOwner + 2 * sizeof(uint64_t);
 constexpr size_t kLeastForRecords = 1280 * kKiB;
-// Staging also takes the blocks of deferred runs as they are read back.
-constexpr size_t kLeastStaging = 64 * kKiB;
 // Every count stays well below 2^32.
 constexpr size_t kMostEntries = size_t{1} << 28;
 
@@ -69,7 +67,7 @@ MemoryPlan::MemoryPlan(const WriterOptions& options, size_t ranks, size_t hops) 
   const size_t on_heap = (pointer_inbox + id_inbox) * PointerRunBuilder::kHeapPerEntry +
                          longest_run * divide_up(record, 32);
 
-  constexpr size_t kPadding = 16 * Arena::kAlignment + kLeastStaging;
+  constexpr size_t kPadding = 16 * Arena::kAlignment;
   batch = std::min((memory - fixed - log_bytes - kPadding) / (in_arena + on_heap),
                    kMostEntries / (spread + 8));
   for (size_t* multiple : {&scratch_bytes, &pointer_outbox, &pointer_inbox, &inline_outbox,
@@ -84,7 +82,7 @@ Buffers::Buffers(const MemoryPlan& plan, const Layout& layout)
       log(arena.take(plan.log_bytes)),
       exchange(arena.take(plan.exchange_bytes)),
       scratch(arena.take(plan.scratch_bytes)),
-      staging(arena.take(std::max(plan.batch * layout.record_size(), kLeastStaging))),
+      staging(arena.take(plan.batch * layout.record_size())),
       pairs(arena.take(plan.batch * RowSorter::memory_per_row(layout))),
       order(arena.take_array<uint32_t>(plan.batch)),
       keys(array_of<Key>(pairs)),

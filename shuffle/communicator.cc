@@ -20,7 +20,7 @@ bool mpi_running() {
   return initialized != 0 && finalized == 0;
 }
 
-Communicator::Communicator(MPI_Comm callers) {
+void check_communicator(MPI_Comm callers) {
   if (!mpi_running()) {
     fail(RIFFLE_OUT_OF_ORDER, "a writer can be opened only between MPI_Init and MPI_Finalize");
   }
@@ -30,6 +30,9 @@ Communicator::Communicator(MPI_Comm callers) {
   if (inter != 0) {
     fail(RIFFLE_INVALID_ARGUMENT, "the communicator joins two groups; pass one of them, or merge");
   }
+}
+
+Communicator::Communicator(MPI_Comm callers) {
   check_mpi(MPI_Comm_rank(callers, &rank_), "MPI_Comm_rank");
   check_mpi(MPI_Comm_size(callers, &size_), "MPI_Comm_size");
   check_mpi(MPI_Comm_dup(callers, &comm_), "MPI_Comm_dup");

@@ -17,6 +17,9 @@ void check_mpi(int code, const char* call);
 // Whether MPI is initialised and not yet finalised.
 bool mpi_running();
 
+// Fails unless MPI is running and a writer can use this communicator.
+void check_communicator(MPI_Comm callers);
+
 class Communicator {
  public:
   explicit Communicator(MPI_Comm callers);

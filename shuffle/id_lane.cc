@@ -39,36 +39,25 @@ void IdLane::add_run(const Run& run) {
                         *end++ = Key{owner} << shift | Key{block} << 32 | hash.fingerprint();
                       });
     const auto first_block = static_cast<uint32_t>(run.first_block + first / run.block_rows);
-    if (outbox_.has_room(static_cast<size_t>(end - begin))) {
-      queue({begin, end}, first_block);
+    const std::span<const Key> entries(begin, end);
+    if (outbox_.has_room(entries.size())) {
+      order_by_owner(entries, outbox_.add(entries.size(), first_block).data());
     } else {
-      keep_locally({begin, end}, first_block, ids);
+      // The IDs have served, so their place is free.
+      order_by_owner(entries, ids.data());
+      context_.spill.add(kIdLane, ids.first(entries.size()), first_block);
     }
   }
 }
 
 // Orders the entries by owner, and within an owner leaves them by block. That is all the order
 // that the cuts between owners need.
-void IdLane::queue(std::span<const Key> entries, uint32_t first_block) {
+void IdLane::order_by_owner(std::span<const Key> entries, Key* out) {
   const unsigned shift = owner_shift_;
   uint32_t* places = places_.data();
   uint32_t sum = 0;
   for (uint32_t& place : places_) sum += std::exchange(place, sum);
-  Key* out = outbox_.add(entries.size(), first_block).data();
   for (const Key entry : entries) out[places[entry >> shift]++] = entry;
-}
-
-void IdLane::keep_locally(std::span<Key> entries, uint32_t first_block, std::span<uint64_t> spare) {
-  const MutableBytes memory = mutable_bytes_of(entries);
-  for (Key& entry : entries) {
-    store(&entry, NarrowPair{static_cast<uint32_t>(entry), first_block + block_of(entry)});
-  }
-  // The builder converts the pairs where they lie.
-  PointerRunBuilder local(context_.layout, RunKind::local_id, memory, mutable_bytes_of(spare),
-                          context_.log, context_.workers);
-  local.add_ids(context_.rank, array_of<NarrowPair>(memory));
-  local.flush();
-  local_bytes_ += local.bytes_written();
 }
 
 Bytes IdLane::pack(ParcelHeader& header, MutableBytes room) {

@@ -20,7 +20,7 @@ class IdLane final : public Lane {
 
   // Where the IDs of a run's records go, in order, before add_run.
   uint64_t* id_buffer() const { return array_of<uint64_t>(context_.buffers.scratch).data(); }
-  // Queues their entries. Those that do not fit the outbox go to this rank's own log.
+  // Queues their entries. Those that do not fit the outbox are spilled.
   void add_run(const Run& run);
 
   Cut cut_before(uint32_t owner) const override { return {Key{owner} << owner_shift_, 0}; }
@@ -28,19 +28,17 @@ class IdLane final : public Lane {
   void deliver(const ParcelHeader& header, Bytes payload) override;
   void flush() override { builder_.flush(); }
 
-  uint64_t stored_bytes() const { return builder_.bytes_written() + local_bytes_; }
+  uint64_t stored_bytes() const { return builder_.bytes_written(); }
 
  private:
   uint32_t block_of(Key entry) const { return static_cast<uint32_t>(entry >> 32) & block_mask_; }
-  void queue(std::span<const Key> entries, uint32_t first_block);
-  void keep_locally(std::span<Key> entries, uint32_t first_block, std::span<uint64_t> spare);
+  void order_by_owner(std::span<const Key> entries, Key* out);
 
   const StepContext& context_;
   unsigned owner_shift_;
   uint32_t block_mask_;
   std::vector<uint32_t> places_;  // for each owner: first its count of entries, then where they go
   PointerRunBuilder builder_;
-  uint64_t local_bytes_ = 0;
 };
 
 }  // namespace riffle

@@ -7,6 +7,7 @@
 #include "shuffle/buffers.h"
 #include "shuffle/outbox.h"
 #include "shuffle/parcel.h"
+#include "shuffle/spill.h"
 
 namespace riffle {
 
@@ -16,6 +17,7 @@ struct StepContext {
   const Buffers& buffers;
   const Workers& workers;
   LogWriter& log;
+  Spill& spill;
   uint32_t rank;
   uint32_t ranks;
 };

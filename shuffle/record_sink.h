@@ -12,9 +12,8 @@ class RecordSink {
   RecordSink(const StepContext& context, Compression compression, IdLane* ids)
       : builder_(context.layout, compression, context.log, context.workers), ids_(ids) {}
 
-  void write(RunKind kind, const uint8_t* rows, std::span<const uint32_t> order,
-             bool deferred = false) {
-    const Run run = builder_.write(kind, rows, order, ids_ ? ids_->id_buffer() : nullptr, deferred);
+  void write(RunKind kind, const uint8_t* rows, std::span<const uint32_t> order) {
+    const Run run = builder_.write(kind, rows, order, ids_ ? ids_->id_buffer() : nullptr);
     if (ids_ != nullptr) ids_->add_run(run);
   }
 

@@ -1,11 +1,14 @@
 #include "shuffle/requests.h"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <cmath>
 
 namespace riffle {
+namespace {
+
+// A message that has arrived may take MPI a few calls to notice.
+constexpr int kTries = 4;
+
+}  // namespace
 
 Requests::Requests(const Communicator& communicator) : comm_(communicator.get()) {
   requests_.fill(MPI_REQUEST_NULL);
@@ -56,28 +59,30 @@ void Requests::note_ended(int index, const MPI_Status& status) {
   sizes_[index] = static_cast<size_t>(size);
 }
 
-bool Requests::wait(double patience) {
+bool Requests::test() {
+  int index = 0;
+  int ended = 0;
+  MPI_Status status;
+  for (int tries = 0; tries < kTries && ended == 0; ++tries) {
+    check_mpi(MPI_Testany(claimed_, requests_.data(), &index, &ended, &status), "MPI_Testany");
+  }
+  if (ended != 0) note_ended(index, status);
+  return ended != 0;
+}
+
+void Requests::wait() {
   int index = 0;
   MPI_Status status;
-  if (std::isinf(patience)) {
-    check_mpi(MPI_Waitany(claimed_, requests_.data(), &index, &status), "MPI_Waitany");
-    note_ended(index, status);
-    return true;
+  check_mpi(MPI_Waitany(claimed_, requests_.data(), &index, &status), "MPI_Waitany");
+  note_ended(index, status);
+}
+
+bool Requests::has_arrived(int tag) const {
+  int arrived = 0;
+  for (int tries = 0; tries < kTries && arrived == 0; ++tries) {
+    check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, tag, comm_, &arrived, MPI_STATUS_IGNORE), "MPI_Iprobe");
   }
-  // A message that has arrived may take MPI a few calls to notice.
-  constexpr uint64_t kLeastTries = 4;
-  constexpr uint64_t kTriesBeforeYielding = 256;
-  const double deadline = MPI_Wtime() + patience;
-  for (uint64_t tries = 0; tries < kLeastTries || MPI_Wtime() < deadline; ++tries) {
-    int ended = 0;
-    check_mpi(MPI_Testany(claimed_, requests_.data(), &index, &ended, &status), "MPI_Testany");
-    if (ended != 0) {
-      note_ended(index, status);
-      return true;
-    }
-    if (tries >= kTriesBeforeYielding) sched_yield();
-  }
-  return false;
+  return arrived != 0;
 }
 
 }  // namespace riffle

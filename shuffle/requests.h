@@ -8,7 +8,8 @@
 namespace riffle {
 
 constexpr int kTreeTag = 0;
-constexpr int hop_tag(size_t hop) { return 1 + static_cast<int>(hop); }
+constexpr int kSummonsTag = 1;
+constexpr int hop_tag(size_t hop) { return 2 + static_cast<int>(hop); }
 
 class Requests {
  public:
@@ -27,17 +28,20 @@ class Requests {
   // `from` may be MPI_ANY_SOURCE.
   void receive(Slot slot, MutableBytes into, int from, int tag);
 
-  // These change only in wait.
+  // These change only in test and wait.
   bool busy(Slot slot) const { return requests_[slot] != MPI_REQUEST_NULL; }
   bool any_busy(Slot first, size_t count) const;
   size_t received(Slot slot) const { return sizes_[slot]; }
 
-  // Waits for something to end, for `patience` seconds, which may be 0 or infinite. Returns whether
-  // anything did.
-  bool wait(double patience);
+  // With something in flight. `test` returns whether anything has ended, and `wait` waits for that.
+  bool test();
+  void wait();
+
+  // Whether a message has arrived that no receive is posted for.
+  bool has_arrived(int tag) const;
 
  private:
-  static constexpr size_t kSlots = 64;
+  static constexpr size_t kSlots = 72;
 
   void note_ended(int index, const MPI_Status& status);
 

@@ -1,7 +1,6 @@
 #include "shuffle/rounds.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace riffle {
 namespace {
@@ -28,6 +27,7 @@ Rounds::Rounds(const Communicator& communicator, const Route& route, const Memor
     : rank_(communicator.rank()),
       requests_(communicator),
       tree_(communicator, requests_, Negotiator::message_size(communicator.size(), plan.knots)),
+      summons_(requests_, tree_.neighbours()),
       negotiator_(communicator.size(), plan.knots),
       exchange_(communicator, requests_, route, record_size, exchange_memory) {}
 
@@ -51,6 +51,7 @@ void Rounds::join(Call call, bool more, int64_t step) {
     }
   }
   phase_ = Phase::roll_call;
+  summons_.start(call == Call::append);
   tree_.start(roll_);
 }
 
@@ -107,7 +108,8 @@ bool Rounds::advance_negotiation() {
 bool Rounds::advance() {
   while (phase_ != Phase::idle) {
     if (phase_ == Phase::roll_call) {
-      if (!tree_.advance()) return false;
+      const bool called = tree_.advance();
+      if (!summons_.advance(called) || !called) return false;
       if (step_ == nullptr || roll().ends_in_vain()) {
         if (step_ != nullptr) step_->doom();
         phase_ = Phase::idle;
@@ -128,21 +130,15 @@ bool Rounds::advance() {
   return true;
 }
 
-bool Rounds::finish(double patience) {
-  while (!advance()) {
-    peers_silent_ = !requests_.wait(peers_silent_ && !std::isinf(patience) ? 0 : patience);
-    if (peers_silent_) return false;
-  }
-  return true;
-}
-
-void Rounds::poll() {
-  while (!advance() && requests_.wait(0)) peers_silent_ = false;
+bool Rounds::poll() {
+  bool answered = false;
+  while (!advance() && requests_.test()) answered = true;
+  return answered;
 }
 
 void Rounds::hold(Ballot& ballot) {
   tree_.start(ballot);
-  while (!tree_.advance()) requests_.wait(std::numeric_limits<double>::infinity());
+  while (!tree_.advance()) requests_.wait();
 }
 
 }  // namespace riffle

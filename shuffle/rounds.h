@@ -4,7 +4,8 @@
 //
 // Invariants:
 //  - Every rank takes part in every round, in the same order. It joins from append when an outbox
-//    is full, and from any collective call until a roll call finds no rank still appending.
+//    is full, when it is summoned (see round_driver.h), and from any collective call until a roll
+//    call finds no rank still appending.
 //  - What a round does follows from its roll call alone, so all ranks pass through the same phases.
 //  - A round can be left at any point and resumed in a later call; no phase blocks.
 //  - Nothing here allocates, so a rank that is out of memory still answers. Only MPI can fail it.
@@ -13,6 +14,7 @@
 #include "shuffle/exchange.h"
 #include "shuffle/negotiator.h"
 #include "shuffle/step_writer.h"
+#include "shuffle/summons.h"
 
 namespace riffle {
 
@@ -48,14 +50,16 @@ class Rounds {
   void attach(StepWriter* step);
 
   bool active() const { return phase_ != Phase::idle; }
+  bool in_roll_call() const { return phase_ == Phase::roll_call; }
+  // Whether a peer's append waits for a round that this rank has not joined.
+  bool summoned() const { return step_ != nullptr && !active() && summons_.has_arrived(); }
   // Between rounds: joins the next.
   void join(Call call, bool more, int64_t step = 0);
 
-  // Works until the round is over. Returns false if no peer has answered for `patience` seconds,
-  // and then does not wait again until one does. With infinite patience it always waits.
-  bool finish(double patience);
-  // Does what can be done at once.
-  void poll();
+  // Does what can be done at once. Returns whether any peer has answered.
+  bool poll();
+  // After poll, in an active round: waits until a peer answers.
+  void wait() { requests_.wait(); }
 
   // Of the latest round.
   const Roll& roll() const { return roll_.value; }
@@ -78,12 +82,12 @@ class Rounds {
   uint32_t rank_;
   Requests requests_;
   Tree tree_;
+  Summons summons_;
   Negotiator negotiator_;
   Exchange exchange_;
   Merged<Roll> roll_;
   StepWriter* step_ = nullptr;
   Phase phase_ = Phase::idle;
-  bool peers_silent_ = false;
   uint64_t count_ = 0;
   double phase_began_ = 0;
   double negotiation_seconds_ = 0;

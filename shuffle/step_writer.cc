@@ -24,10 +24,10 @@ StepWriter::StepWriter(const WriterOptions& options, const Buffers& buffers, con
                        const DatasetDirectory& directory, const StepId& id, LogPlace place,
                        uint32_t rank, uint32_t ranks)
     : options_(options),
-      directory_(directory),
       id_(id),
       log_(directory, id, rank, place, options.io, buffers.log),
-      context_{options.layout, buffers, workers, log_, rank, ranks},
+      spill_(directory, id, rank),
+      context_{options.layout, buffers, workers, log_, spill_, rank, ranks},
       sink_(context_, options.compression, options.layout.id ? &ids_.emplace(context_) : nullptr),
       sorter_(options.layout, buffers.pairs, workers) {
   if (options.sends_pointers()) pointers_.emplace(context_);
@@ -117,23 +117,24 @@ void StepWriter::release_rows() {
 
 void StepWriter::place_locally() {
   if (!doomed()) {
-    // Keys are cheap to read back and route later; whole records are not.
-    const bool deferred = pointers_.has_value();
-    deferred_count_ += deferred ? 1 : 0;
     failure_.guard([&] {
-      sink_.write(deferred ? RunKind::source : RunKind::unrouted, rows_,
-                  context_.buffers.order.first(count_), deferred);
+      // Keys are cheap to keep and route later; whole records are not.
+      if (pointers_)
+        spill_.add(kPointerLane, context_.buffers.keys.first(count_), log_.run_count());
+      sink_.write(pointers_ ? RunKind::source : RunKind::unrouted, rows_,
+                  context_.buffers.order.first(count_));
     });
   }
   count_ = 0;
 }
 
-bool StepWriter::route_deferred() {
+bool StepWriter::queue_spilled() {
   bool more = false;
-  if (deferred_count_ == 0) return more;
   failure_.guard([&] {
-    if (!deferred_) deferred_.emplace(context_, directory_, id_, deferred_count_);
-    more = deferred_->refill(pointers_->outbox());
+    more = spill_.drain([&](LaneNumber lane, size_t count, uint32_t target) {
+      Outbox& outbox = lanes_[lane]->outbox();
+      return outbox.has_room(count) ? outbox.add(count, target) : std::span<Key>();
+    });
   });
   return more;
 }

@@ -6,7 +6,6 @@
 
 #include <optional>
 
-#include "shuffle/deferred_runs.h"
 #include "shuffle/failure.h"
 #include "shuffle/range_lanes.h"
 
@@ -51,7 +50,7 @@ class StepWriter final : public Depot {
   // round is over, or release_rows is called.
   bool place();
   void release_rows();
-  // At any time: the whole batch goes to this rank's log.
+  // At any time: the whole batch goes to this rank's log, and its pointers are spilled.
   void place_locally();
 
   // With hot=top:N%: the keys of a batch that waits for the ranks to agree where hot begins.
@@ -59,9 +58,9 @@ class StepWriter final : public Depot {
   double hot_share() const { return options_.hot_share.value_or(0); }
   void set_threshold(const Cut& threshold);
 
-  // Between rounds, once all batches are placed: queues keys that place_locally held back. Returns
-  // whether more remain.
-  bool route_deferred();
+  // Between rounds, once all batches are placed: queues what was spilled. Returns whether more
+  // remains.
+  bool queue_spilled();
 
   // ---- For Rounds. A lane that the options do not call for is null. ----
 
@@ -89,9 +88,9 @@ class StepWriter final : public Depot {
   std::pair<size_t, size_t> hot_part() const;
 
   const WriterOptions& options_;
-  const DatasetDirectory& directory_;
   StepId id_;
   LogWriter log_;
+  Spill spill_;
   StepContext context_;
   std::optional<IdLane> ids_;
   RecordSink sink_;
@@ -105,8 +104,6 @@ class StepWriter final : public Depot {
   size_t count_ = 0;
   std::optional<Cut> threshold_;  // for this batch
   std::optional<Key> highest_threshold_;
-  uint64_t deferred_count_ = 0;
-  std::optional<DeferredRuns> deferred_;
 
   StepTotals totals_;
   Failure failure_;

@@ -13,6 +13,13 @@ Tree::Tree(const Communicator& communicator, Requests& requests, size_t message_
       children_(std::min(kChildren, communicator.size() - first_child_)),
       inbox_(divide_up(message_size, sizeof(uint64_t))) {}
 
+Tree::Neighbours Tree::neighbours() const {
+  Neighbours ranks;
+  if (rank_ > 0) ranks.push_back(parent());
+  for (uint32_t child = 0; child < children_; ++child) ranks.push_back(first_child_ + child);
+  return ranks;
+}
+
 void Tree::start(Ballot& ballot) {
   ballot_ = &ballot;
   asked_ = 0;
@@ -27,9 +34,8 @@ void Tree::ask_next_child() {
   } else if (rank_ == 0) {
     spread(inbox().first(ballot_->decide(inbox())));
   } else {
-    const uint32_t parent = (rank_ - 1) / kChildren;
-    requests_.receive(receive_slot_, inbox(), static_cast<int>(parent), kTreeTag);
-    requests_.send(send_slots_, ballot_->contribution(), parent, kTreeTag, false);
+    requests_.receive(receive_slot_, inbox(), static_cast<int>(parent()), kTreeTag);
+    requests_.send(send_slots_, ballot_->contribution(), parent(), kTreeTag, false);
     phase_ = Phase::awaiting_decision;
   }
 }

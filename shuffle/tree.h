@@ -5,6 +5,7 @@
 // is ours and contributions may vary in size.
 #pragma once
 
+#include <boost/container/static_vector.hpp>
 #include <vector>
 
 #include "shuffle/requests.h"
@@ -42,6 +43,9 @@ class Merged final : public Ballot {
 
 class Tree {
  public:
+  static constexpr uint32_t kChildren = 4;
+  using Neighbours = boost::container::static_vector<uint32_t, kChildren + 1>;
+
   // No contribution or decision exceeds message_size.
   Tree(const Communicator& communicator, Requests& requests, size_t message_size);
 
@@ -49,12 +53,15 @@ class Tree {
   // Does all that needs no waiting. Returns whether the ballot is over on this rank.
   bool advance();
 
+  // The parent and children of this rank.
+  Neighbours neighbours() const;
+
  private:
-  static constexpr uint32_t kChildren = 4;
   enum class Phase { gathering, awaiting_decision, spreading, over };
 
   MutableBytes inbox() { return mutable_bytes_of(std::span(inbox_)); }
   Bytes received() { return inbox().first(requests_.received(receive_slot_)); }
+  uint32_t parent() const { return (rank_ - 1) / kChildren; }
   void ask_next_child();
   void spread(Bytes decision);
 

@@ -6,8 +6,6 @@
 namespace riffle {
 namespace {
 
-constexpr double kForever = std::numeric_limits<double>::infinity();
-
 std::string describe_callers(const Roll& roll) {
   constexpr std::array kNames = {"riffle_begin_step", "riffle_end_step", "riffle_abort_step",
                                  "riffle_writer_close"};
@@ -23,10 +21,14 @@ std::string describe_callers(const Roll& roll) {
 }  // namespace
 
 std::unique_ptr<Writer> Writer::open(MPI_Comm comm, const OpenRequest& request, Failure failure) {
+  check_communicator(comm);
+  OpenWriters& writers = request.writers ? *request.writers : OpenWriters::of_process();
+  RoundDriver::await_all_ranks(writers, comm);
   Communicator communicator(comm);
   WriterSetup setup = WriterSetup::agree(communicator, request, failure);
   std::unique_ptr<Writer> writer;
-  failure.guard([&] { writer.reset(new Writer(communicator, std::move(setup), request.files)); });
+  failure.guard(
+      [&] { writer.reset(new Writer(communicator, std::move(setup), request.files, writers)); });
   agree_on_opening(communicator, failure);
 
   // The dataset is touched last, so that no other mistake can displace a job or overwrite anything.
@@ -42,7 +44,8 @@ std::unique_ptr<Writer> Writer::open(MPI_Comm comm, const OpenRequest& request, 
   return writer;
 }
 
-Writer::Writer(const Communicator& communicator, WriterSetup setup, FileSystem* files)
+Writer::Writer(const Communicator& communicator, WriterSetup setup, FileSystem* files,
+               OpenWriters& writers)
     : setup_(std::move(setup)),
       own_files_(files == nullptr ? posix_file_system() : nullptr),
       directory_(files == nullptr ? *own_files_ : *files, setup_.path),
@@ -52,12 +55,13 @@ Writer::Writer(const Communicator& communicator, WriterSetup setup, FileSystem* 
       workers_(setup_.options.threads),
       packer_(setup_.options.layout.schema),
       tile_rows_(128 * kKiB / setup_.options.layout.record_size()),
-      rounds_(communicator, route_, plan_, setup_.options.layout.record_size(), buffers_.exchange) {
-}
+      rounds_(communicator, route_, plan_, setup_.options.layout.record_size(), buffers_.exchange),
+      driver_(writers, rounds_, broken_, setup_.options) {}
 
 // Runs what may call MPI. After a failure of MPI, nobody knows which messages went.
 template <typename Work>
 void Writer::talk(Work work) {
+  const auto lock = driver_.lock();
   if (broken_) throw Error(broken_.status, broken_.message.data());
   if (!mpi_running()) fail(RIFFLE_OUT_OF_ORDER, "MPI_Finalize was called before the writer closed");
   try {
@@ -75,7 +79,12 @@ void Writer::require_step(const char* call) const {
 // `coming` records of this append follow the batch.
 void Writer::take_batch(const uint8_t* rows, size_t count, size_t coming) {
   step_->sort_batch(rows, count);
-  while (rounds_.finish(setup_.options.stall) && !step_->doomed()) {
+  place_batch(coming >= count);
+  driver_.serve(false);
+}
+
+void Writer::place_batch(bool another_follows) {
+  while (driver_.try_finish() && !step_->doomed()) {
     if (!step_->can_place()) {
       rounds_.join(Call::append, true);
       continue;
@@ -83,9 +92,9 @@ void Writer::take_batch(const uint8_t* rows, size_t count, size_t coming) {
     if (!step_->place()) return;
     // If the next batch will need a round anyway, sending these rows from where they lie saves a
     // copy. Otherwise they wait, which leaves the step's last round something to balance with.
-    if (coming >= count) {
+    if (another_follows) {
       rounds_.join(Call::append, true);
-      rounds_.finish(setup_.options.stall);
+      driver_.try_finish();
     }
     return step_->release_rows();
   }
@@ -112,7 +121,6 @@ void Writer::append(const riffle_column* columns, size_t column_count, size_t co
     require_step("riffle_append");
     Failure& failure = step_->failure();
     failure.guard([&] { packer_.bind(columns, column_count, count); });
-    if (rounds_.active()) rounds_.poll();
 
     for (size_t done = 0; done < count && !step_->doomed();) {
       const size_t left = count - done;
@@ -126,6 +134,7 @@ void Writer::append(const riffle_column* columns, size_t column_count, size_t co
         done += stage(done, left);
       }
     }
+    driver_.serve(true);
     // If only another rank has failed, end_step will say so.
     if (failure) throw Error(failure.status, failure.message.data());
   });
@@ -139,16 +148,16 @@ bool Writer::feed_last_rounds() {
     if (!step_->can_place()) return true;
     step_->place();
   }
-  return step_->route_deferred();
+  return step_->queue_spilled();
 }
 
 // Takes part in rounds until every rank is in a collective call, and fails unless it is this one.
 Roll Writer::meet(Call call, int64_t step) {
-  rounds_.finish(kForever);
+  driver_.finish();
   Roll roll;
   do {
     rounds_.join(call, call == Call::end_step && step_ && feed_last_rounds(), step);
-    rounds_.finish(kForever);
+    driver_.finish();
     roll = rounds_.roll();
   } while (roll.has(Call::append) || (roll.more && !roll.ends_in_vain()));
   if (!roll.mixed()) return roll;

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "shuffle/column_packer.h"
-#include "shuffle/rounds.h"
+#include "shuffle/round_driver.h"
 #include "shuffle/writer_setup.h"
 
 namespace riffle {
@@ -32,11 +32,13 @@ class Writer {
   const Values& step_info() const;
 
  private:
-  Writer(const Communicator& communicator, WriterSetup setup, FileSystem* files);
+  Writer(const Communicator& communicator, WriterSetup setup, FileSystem* files,
+         OpenWriters& writers);
 
   template <typename Work>
   void talk(Work work);
   void take_batch(const uint8_t* rows, size_t count, size_t coming);
+  void place_batch(bool another_follows);
   size_t stage(size_t first, size_t left);
   bool feed_last_rounds();
   Roll meet(Call call, int64_t step = 0);
@@ -66,6 +68,8 @@ class Writer {
   size_t staged_ = 0;
   Values step_attributes_;
   std::optional<Values> step_info_;
+  // Last, so that other writers stop serving this one before any part of it is destroyed.
+  RoundDriver driver_;
 };
 
 }  // namespace riffle

@@ -10,12 +10,15 @@
 
 namespace riffle {
 
+class OpenWriters;
+
 // The arguments of riffle_writer_open, any of which may be null.
 struct OpenRequest {
   const char* path = nullptr;
   const Schema* schema = nullptr;
   const Options* options = nullptr;
-  FileSystem* files = nullptr;  // null for the real one; otherwise it outlives the writer
+  FileSystem* files = nullptr;     // null for the real one; otherwise it outlives the writer
+  OpenWriters* writers = nullptr;  // null for the process's; simulated ranks each have their own
 };
 
 struct WriterSetup {

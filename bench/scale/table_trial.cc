@@ -49,7 +49,7 @@ void table_trial(const Settings& settings, const Communicator& world) {
     size_t ballots = 0;
     for (negotiator.begin_table(partition, batches, {}); negotiator.prepare(); ++ballots) {
       tree.start(negotiator);
-      while (!tree.advance()) requests.wait(std::numeric_limits<double>::infinity());
+      while (!tree.advance()) requests.wait();
     }
     const double own = MPI_Wtime() - began;
     double seconds = 0;

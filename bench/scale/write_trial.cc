@@ -97,8 +97,9 @@ void write_trial(const Settings& settings, const Communicator& world) {
   const WriterOptions options = WriterOptions::parse(settings.schema, settings.writer);
 
   const Meters meters(world.rank(), world.size(), std::max(1U, options.ranks_per_node));
-  const auto writer =
-      Writer::open(world.get(), {path.c_str(), &settings.schema, &settings.writer, disk.get()});
+  OpenWriters writers;
+  const auto writer = Writer::open(
+      world.get(), {path.c_str(), &settings.schema, &settings.writer, disk.get(), &writers});
   const double began = MPI_Wtime();
   writer->begin_step(kTraceStep, 0);
   application.append_to(*writer);

@@ -19,8 +19,8 @@ class Log : public testing::Test {
   };
 
   Log() {
-    files_->make_directory(directory_.path());
-    files_->make_directory(directory_.step_path(id_));
+    files_->make_directory(directory_.path(), Access::by_umask);
+    files_->make_directory(directory_.step_path(id_), Access::like_parent);
     Schema schema;
     schema.add("key", RIFFLE_U64, "");
     layout_ = Layout::choose(schema, "key", "");
@@ -48,7 +48,6 @@ class Log : public testing::Test {
       run.blocks_size = writer.size() - run.offset;
       writer.end_run(run, {});
       frames.push_back({run.blocks(), std::move(payload)});
-      if (key == 10 || key == 11 || key == 400) writer.flush();
     }
     return writer.finish();
   }

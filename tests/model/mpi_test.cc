@@ -52,7 +52,11 @@ SharedScratch::SharedScratch(Medium medium)
 }  // namespace riffle::model
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  // Only the tests of threads ask for more, since it makes every MPI call slower.
+  const int wanted =
+      std::getenv("RIFFLE_TEST_MPI_THREADS") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, wanted, &provided);
   testing::InitGoogleTest(&argc, argv);
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
   if (riffle::model::rank_in() != 0) delete listeners.Release(listeners.default_result_printer());

@@ -191,7 +191,7 @@ TEST_P(Placed, ARankOverflowsWhileTheOthersSitInABarrier) {
     check(kNarrow, contents);
     on_root([&] {
       EXPECT_EQ(Reader(path_).fact(0, "unrouted_records") > 0, is_inline());
-      EXPECT_GT(entries_of(path_, 0, RunKind::local_id), 0U);
+      EXPECT_EQ(entries_of(path_, 0, RunKind::local_id), 0U);
     });
   }
 }
@@ -210,23 +210,6 @@ TEST_P(Placed, BarriersBetweenAppends) {
   }
   job.end();
   check(kNarrow, {{0, recipe}});
-}
-
-TEST_P(Placed, TwoWritersFilledInOppositeOrders) {
-  const std::array paths{scratch_.file("electrons"), scratch_.file("ions")};
-  const std::array types{kNarrow, kWide};
-  const std::array recipes{Recipe{Keys::uniform, 400000, 1}, Recipe{Keys::few, kOverflowing, 2}};
-  const std::array jobs{Job(paths[0], types[0], settings("stall=0.02")),
-                        Job(paths[1], types[1], settings("stall=0.02"))};
-  for (const Job& job : jobs) job.begin(5);
-  for (const int turn : {0, 1}) {
-    const int which = (turn + rank_in()) % 2;
-    jobs[which].append(jobs[which].share_of(recipes[which]));
-  }
-  for (const Job& job : jobs) job.end();
-  for (const int which : {0, 1}) {
-    on_root([&] { check_dataset(paths[which], types[which], {{5, recipes[which]}}); });
-  }
 }
 
 // One rank writes alone, and the rest together in reverse order.
