@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SECTIONS = ("write", "tmpfs", "growth", "read", "ids", "costs")
+SECTIONS = ("write", "tmpfs", "growth", "species", "read", "ids", "costs")
 RIVALS = ("sort", "hdf5", "adios2", "rocksdb", "duckdb")
 
 

@@ -73,6 +73,20 @@ def write_to_tmpfs(programs: Programs) -> Section:
     return section
 
 
+def write_species(programs: Programs) -> Section:
+    """On tmpfs, so that no disk hides the time that ranks wait for each other."""
+    section = Section("species", "Several writers, with ranks that differ")
+    setups = [f"{name}-{count}" for name in ("pointer", "inline", "hybrid") for count in (2, 8)]
+    uneven = ["tenth", "crossed", "reordered"]
+    turns = [("write", [f"{setup}-{form}" for form in ["even", *uneven]]) for setup in setups]
+    take_turns(programs, section, turns, in_memory=True)
+    for setup in setups:
+        for form in uneven:
+            value = ratio(section.median(f"{setup}-{form}"), section.median(f"{setup}-even"))
+            section.report(f"{setup}-{form} ÷ even", value, "≤ 1.3")
+    return section
+
+
 def grow_the_step(programs: Programs) -> Section:
     """Each run is a process of its own, so that no contender reuses another's memory."""
     settings = programs.settings

@@ -32,6 +32,9 @@ class WriteContender {
   explicit WriteContender(WriteSetting setting) : setting_(std::move(setting)) {}
   virtual ~WriteContender() = default;
 
+  // How many of this rank's records it stores: the first ones.
+  virtual size_t records_taken(size_t offered) const { return offered; }
+
   // The clock runs from here, when this rank is about to append `count` records in all...
   virtual void begin_step(int64_t step, size_t count) = 0;
   virtual void append(size_t first, size_t count) = 0;

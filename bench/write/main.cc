@@ -123,23 +123,24 @@ class WriteBenchmark {
     const PeakMemory memory;
     const auto contender =
         arguments_.roster.make(name, {trace_, share_, path, arguments_.riffle_options});
+    const size_t count = contender->records_taken(trace_.count());
     if (!arguments_.no_warm_up) {
-      const size_t count = std::min(trace_.count(), kWarmUpBytes / trace_.layout().record_size());
-      write_step(*contender, kWarmUpStep, count, 1);
+      const size_t few = std::min(count, kWarmUpBytes / trace_.layout().record_size());
+      write_step(*contender, kWarmUpStep, few, 1);
     }
     settle(path);
     const double seconds =
-        seconds_of([&] { write_step(*contender, kTimedStep, trace_.count(), arguments_.passes); });
+        seconds_of([&] { write_step(*contender, kTimedStep, count, arguments_.passes); });
 
     Sample sample;
     sample.label("contender", name)
         .number("seconds", seconds)
-        .number("records", over_ranks(trace_.count(), MPI_SUM) * arguments_.passes)
+        .number("records", over_ranks(count, MPI_SUM) * arguments_.passes)
         .number("record_size", trace_.layout().record_size())
         .number("peak_memory", over_ranks(memory.bytes(), MPI_MAX));
     if (check) {
       Digest given;
-      given.add_records(trace_.layout(), trace_.records());
+      given.add_records(trace_.layout(), trace_.records(0, count));
       given = over_ranks({given.rows * arguments_.passes, given.checksum * arguments_.passes});
       const Digest stored = over_ranks(contender->read_back(kTimedStep));
       stored.expect(given, name);

@@ -1,7 +1,7 @@
 // The contenders that need nothing but Riffle's own dependencies.
 #include "bench/write/dump_then_sort.h"
 #include "bench/write/raw_dump.h"
-#include "bench/write/riffle_writer.h"
+#include "bench/write/species_writer.h"
 
 namespace riffle::bench {
 
@@ -18,6 +18,17 @@ WriteRoster write_roster() {
     roster.add<RiffleWriter>("hybrid" + form, RiffleVariant{"hybrid", false, columns});
   }
   roster.add<DumpThenSort>("dump-then-sort");
+  for (const char* placement : {"pointer", "inline", "hybrid"}) {
+    for (const size_t species : {2, 8}) {
+      for (const auto& [name, unevenness] : {std::pair{"even", Unevenness::none},
+                                             {"tenth", Unevenness::tenth},
+                                             {"crossed", Unevenness::crossed},
+                                             {"reordered", Unevenness::reordered}}) {
+        roster.add<SpeciesWriter>(concat(placement, '-', species, '-', name),
+                                  RiffleVariant{placement, false, false}, species, unevenness);
+      }
+    }
+  }
   return roster;
 }
 

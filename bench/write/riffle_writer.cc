@@ -51,12 +51,12 @@ Digest RiffleWriter::read_back(int64_t step) {
 }
 
 void RiffleWriter::describe(Sample& sample) const {
-  const api::Values info = api::values_of(riffle_writer_step_info, writer_.get());
+  const api::Values facts = info();
   for (const char* name : {"rounds", "renegotiations", "unrouted_records", "shuffled_bytes",
                            "stored_bytes", "id_shuffled_bytes", "id_stored_bytes"}) {
-    sample.number(name, info.u64(name));
+    sample.number(name, facts.u64(name));
   }
-  sample.number("fullest_owner", std::ranges::max(info.numbers<uint64_t>("owner_records")));
+  sample.number("fullest_owner", std::ranges::max(facts.numbers<uint64_t>("owner_records")));
 }
 
 }  // namespace riffle::bench

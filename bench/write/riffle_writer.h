@@ -22,6 +22,7 @@ class RiffleWriter : public WriteContender {
   void end_step() override;
   Digest read_back(int64_t step) override;
   void describe(Sample& sample) const override;
+  api::Values info() const { return api::values_of(riffle_writer_step_info, writer_.get()); }
 
  private:
   bool from_columns_;

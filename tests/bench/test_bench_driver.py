@@ -36,7 +36,7 @@ def checksums(section):
 
 def test_every_section_runs_and_judges_its_targets(drive, tmp_path):
     report = drive("--records=20000")
-    assert len(report["sections"]) == 6
+    assert len(report["sections"]) == 7
     assert len(checksums(report["write"]) | checksums(report["tmpfs"])) == 1
     markdown = (tmp_path / "out" / "results.md").read_text(encoding="utf-8")
     for section in report["sections"]:
