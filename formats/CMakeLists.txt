@@ -22,8 +22,8 @@ riffle_internal_library(riffle_formats
   SOURCES bit_packing.cc block_index.cc bounds.cc bytes.cc catalog.cc catalog_editor.cc
     dataset_directory.cc dataset_writer.cc error.cc field_type.cc file_system.cc log_reader.cc
     log_writer.cc manifest.cc options.cc pointer_block.cc posix_file_system.cc record_block.cc
-    run.cc schema.cc sealed_file.cc values.cc vector_dispatch.cc words.cc write_queue.cc
-    zone_map.cc ${kernel_objects}
+    run.cc schema.cc sealed_file.cc unlisted_steps.cc values.cc vector_dispatch.cc words.cc
+    write_queue.cc zone_map.cc ${kernel_objects}
   USES Snappy::snappy Boost::headers)
 
 riffle_public_library(core SOURCES c_api.cc USES riffle_formats)

@@ -32,6 +32,14 @@ void Catalog::put(const CatalogEntry& entry) {
   }
 }
 
+void Catalog::retire(FunctionRef<bool(const StepId&)> chosen) {
+  std::erase_if(steps, [&](const CatalogEntry& entry) {
+    if (!chosen(entry.id)) return false;
+    obsolete.push_back(entry.id);
+    return true;
+  });
+}
+
 Buffer Catalog::encode() const {
   ByteWriter out;
   out.fixed(writer);
@@ -45,6 +53,11 @@ Buffer Catalog::encode() const {
     out.fixed(entry.time);
     out.fixed(entry.records);
     out.fixed(entry.manifest_checksum);
+  }
+  if (!obsolete.empty()) out.varint(obsolete.size());
+  for (const StepId& id : obsolete) {
+    out.fixed(id.step);
+    out.fixed(id.attempt);
   }
   return out.take();
 }
@@ -66,6 +79,11 @@ Catalog Catalog::decode(Bytes body) {
     entry.manifest_checksum = in.fixed<uint64_t>();
     expect(previous == nullptr || previous->id.step < entry.id.step, "steps are out of order");
     previous = &entry;
+  }
+  if (!in.rest().empty()) catalog.obsolete.resize(in.count(2 * sizeof(uint64_t)));
+  for (StepId& id : catalog.obsolete) {
+    id.step = in.fixed<int64_t>();
+    id.attempt = in.fixed<uint64_t>();
   }
   return catalog;
 }

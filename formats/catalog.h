@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "formats/function_ref.h"
 #include "formats/manifest.h"
 
 namespace riffle {
@@ -20,11 +21,16 @@ struct Catalog {
   Layout layout;
   Values attributes;
   std::vector<CatalogEntry> steps;  // ascending
+  // Attempts that were replaced or dropped, and whose files may still be there. A whole step is
+  // removed only on this evidence, never for being unlisted.
+  std::vector<StepId> obsolete = {};
 
   const CatalogEntry* find(int64_t step) const;
   bool lists(const StepId& id) const;
   // Adds the entry in its place, or replaces the one of the same step.
   void put(const CatalogEntry& entry);
+  // Moves the chosen steps to `obsolete`.
+  void retire(FunctionRef<bool(const StepId&)> chosen);
 
   // The body of the file; see sealed_file.h.
   Buffer encode() const;

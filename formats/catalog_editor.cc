@@ -1,5 +1,7 @@
 #include "formats/catalog_editor.h"
 
+#include <cerrno>
+
 #include "formats/sealed_file.h"
 
 namespace riffle {
@@ -11,64 +13,74 @@ bool unless_vanished(FunctionRef<void()> work) {
     work();
     return true;
   } catch (const Error& error) {
-    if (error.status() != RIFFLE_NOT_FOUND) throw;
+    if (error.status() != RIFFLE_NOT_FOUND && error.system_code() != ESTALE) throw;
     return false;
+  }
+}
+
+// Version 1.0 stages its catalog in a directory. Renaming that stops any new commit from there, and
+// removing the staged catalog stops one whose rename has already looked its path up.
+void remove_staging_directory(const DatasetDirectory& directory, const std::string& path) {
+  FileSystem& files = directory.files();
+  const std::string trash = directory.trash_path(random_id());
+  unless_vanished([&] { files.rename(path, trash); });
+  // Another user's may not be ours to empty, and must not lock us out for ever.
+  if (files.may_empty(trash)) files.remove(trash + "/catalog");
+  ignore_failure([&] { files.remove(trash); });
+}
+
+void remove_other_stagings(const DatasetDirectory& directory, const std::string& own) {
+  FileSystem& files = directory.files();
+  for (const std::string& name : directory.list().staging) {
+    const std::string other = concat(directory.path(), "/", name);
+    if (other == own) continue;
+    if (files.kind(other) == PathKind::directory && !files.is_link(other)) {
+      remove_staging_directory(directory, other);
+    } else {
+      files.remove(other);
+    }
+  }
+}
+
+// Returns false if another editor came between.
+bool try_replacing(const DatasetDirectory& directory, FunctionRef<Catalog()> prepare) {
+  FileSystem& files = directory.files();
+  const std::string staged = directory.staging_path(random_id());
+  try {
+    auto staging = files.create(staged, WriteMode::buffered);
+    remove_other_stagings(directory, staged);
+    const Buffer file = seal(kCatalogMagic, prepare().encode());
+    const bool renamed = unless_vanished([&] {
+      staging->write_all(0, file, staged);
+      staging->sync();
+      staging.reset();
+      files.rename(staged, directory.catalog_path());
+    });
+    // Over a network, a rename that is sent twice finds its own source gone.
+    return renamed || directory.has_catalog(file);
+  } catch (...) {
+    ignore_failure([&] { files.remove(staged); });
+    throw;
   }
 }
 
 }  // namespace
 
-CatalogEditor::~CatalogEditor() {
-  if (staging_) ignore_failure([&] { remove_staging(directory_.staging_path(*staging_)); });
-}
-
-void CatalogEditor::remove_staging(const std::string& path) {
-  directory_.files().remove(path + "/catalog");
-  ignore_failure([&] { directory_.files().remove(path); });
-}
-
-void CatalogEditor::claim() {
-  const uint64_t id = random_id();
-  const std::string own = directory_.staging_path(id);
-  directory_.files().make_directory(own);
-  try {
-    for (const std::string& name : directory_.list().staging) {
-      const std::string other = concat(directory_.path(), "/", name);
-      if (other == own) continue;
-      // Renaming stops any new commit from there. Removing the staged catalog stops one whose
-      // rename has already looked its path up.
-      const std::string trash = directory_.trash_path(random_id());
-      unless_vanished([&] { directory_.files().rename(other, trash); });
-      remove_staging(trash);
-    }
-  } catch (...) {
-    ignore_failure([&] { remove_staging(own); });
-    throw;
-  }
-  staging_ = id;
-}
-
-void CatalogEditor::replace(FunctionRef<Catalog()> prepare) {
+void replace_catalog(const DatasetDirectory& directory, FunctionRef<Catalog()> prepare,
+                     std::initializer_list<FunctionRef<void()>> ways_to_make_room) {
   constexpr int kMostTries = 100;
+  const auto* make_room = ways_to_make_room.begin();
   for (int tries = 0; tries < kMostTries; ++tries) {
-    if (!staging_) {
-      prepare();
-      claim();
+    prepare();
+    try {
+      if (try_replacing(directory, prepare)) return;
+    } catch (const Error& error) {
+      if (error.status() != RIFFLE_NO_SPACE || make_room == ways_to_make_room.end()) throw;
+      directory.sync();
+      (*make_room++)();
     }
-    const Buffer file = seal(kCatalogMagic, prepare().encode());
-    const std::string staged = directory_.staging_path(*staging_) + "/catalog";
-    const bool replaced = unless_vanished([&] {
-      directory_.files().write_file(staged, file);
-      directory_.files().rename(staged, directory_.catalog_path());
-    });
-    if (replaced) return;
-    staging_.reset();
-    // Over a network, a rename that is sent twice finds its own source gone.
-    if (directory_.has_catalog(file)) return;
   }
-  fail(RIFFLE_DISPLACED, "other jobs keep changing ", directory_.path(), "; stop them and retry");
+  fail(RIFFLE_DISPLACED, "other jobs keep changing ", directory.path(), "; stop them and retry");
 }
-
-void CatalogEditor::sync() { directory_.files().sync_directory(directory_.path()); }
 
 }  // namespace riffle

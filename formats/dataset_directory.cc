@@ -12,6 +12,8 @@ namespace riffle {
 namespace {
 
 constexpr size_t kHexDigits = 16;
+constexpr std::string_view kLogPrefix = "log-";
+constexpr std::string_view kSpillPrefix = "spill-";
 constexpr uint64_t kLargestSealedFile = 1024 * kMiB;
 
 std::string hex(uint64_t id) {
@@ -28,7 +30,6 @@ uint64_t trailing_id(std::string_view name) {
 }
 
 std::string step_name(const StepId& id) { return concat("step-", id.step, ".", hex(id.attempt)); }
-std::string log_name(uint32_t file) { return concat("log-", file); }
 std::string staging_name(uint64_t id) { return "staging-" + hex(id); }
 std::string trash_name(uint64_t id) { return "trash-" + hex(id); }
 
@@ -40,18 +41,26 @@ std::optional<StepId> parse_step_name(std::string_view name) {
   return step_name(id) == name ? std::optional(id) : std::nullopt;
 }
 
-bool is_log_name(std::string_view name) {
-  return name.starts_with("log-") &&
-         log_name(parse_whole<uint32_t>(name.substr(4)).value_or(0)) == name;
+bool is_numbered(std::string_view name, std::string_view prefix) {
+  return name.starts_with(prefix) &&
+         concat(prefix, parse_whole<uint32_t>(name.substr(prefix.size())).value_or(0)) == name;
 }
 
+// On NFS an open file goes stale when another node replaces it. Opening it again gives the new one.
 Buffer read_whole(FileSystem& files, const std::string& path) {
-  const auto file = files.open(path);
-  const uint64_t size = file->size();
-  expect(size <= kLargestSealedFile, "it is impossibly large");
-  Buffer bytes(size);
-  bytes.resize(file->read(0, bytes));
-  return bytes;
+  constexpr int kMostTries = 100;
+  for (int tries = 1;; ++tries) {
+    try {
+      const auto file = files.open(path);
+      const uint64_t size = file->size();
+      expect(size <= kLargestSealedFile, "it is impossibly large");
+      Buffer bytes(size);
+      bytes.resize(file->read(0, bytes));
+      return bytes;
+    } catch (const Error& error) {
+      if (error.system_code() != ESTALE || tries == kMostTries) throw;
+    }
+  }
 }
 
 // Rethrows what went wrong with a catalog or manifest, naming it.
@@ -75,7 +84,15 @@ std::string DatasetDirectory::manifest_path(const StepId& id) const {
 }
 
 std::string DatasetDirectory::log_path(const StepId& id, uint32_t file) const {
-  return concat(step_path(id), "/", log_name(file));
+  return concat(step_path(id), "/", kLogPrefix, file);
+}
+
+std::string DatasetDirectory::spill_path(const StepId& id, uint32_t rank) const {
+  return concat(step_path(id), "/", kSpillPrefix, rank);
+}
+
+std::string DatasetDirectory::abandoned_path(const StepId& id) const {
+  return step_path(id) + "/abandoned";
 }
 
 std::string DatasetDirectory::staging_path(uint64_t id) const {
@@ -150,16 +167,28 @@ Manifest DatasetDirectory::read_manifest(const Catalog& catalog, const CatalogEn
   return std::move(loaded.manifest);
 }
 
-void DatasetDirectory::remove_step(const StepId& id) const noexcept {
-  ignore_failure([&] {
-    // The manifest goes first, so that a half-removed step cannot be rebuilt into a catalog.
-    files_->remove(manifest_path(id));
-    const std::string directory = step_path(id);
-    for (const std::string& name : files_->list(directory)) {
-      if (is_log_name(name)) files_->remove(concat(directory, "/", name));
+void DatasetDirectory::remove_logs(const StepId& id) const {
+  const std::string directory = step_path(id);
+  for (const std::string& name : files_->list(directory)) {
+    if (is_numbered(name, kLogPrefix) || is_numbered(name, kSpillPrefix)) {
+      files_->remove(concat(directory, "/", name));
+    }
+  }
+}
+
+void DatasetDirectory::remove_step(const StepId& id) const {
+  const std::string directory = step_path(id);
+  try {
+    if (!files_->is_link(directory)) {
+      // The manifest goes first, so that a half-removed step cannot be rebuilt into a catalog.
+      files_->remove(manifest_path(id));
+      remove_logs(id);
+      files_->remove(abandoned_path(id));
     }
     files_->remove(directory);
-  });
+  } catch (const Error& error) {
+    if (error.status() != RIFFLE_NOT_FOUND && error.system_code() != ENOTEMPTY) throw;
+  }
 }
 
 uint64_t random_id() {

@@ -3,7 +3,9 @@
 //   catalog
 //   step-STEP.ATTEMPT/manifest
 //   step-STEP.ATTEMPT/log-FILE
-//   staging-ID/catalog, trash-ID/    while a job has it open; see catalog_editor.h
+//   step-STEP.ATTEMPT/spill-RANK    while the step is written
+//   step-STEP.ATTEMPT/abandoned     see unlisted_steps.h
+//   staging-ID, trash-ID            while the catalog is replaced; see catalog_editor.h
 #pragma once
 
 #include <optional>
@@ -37,10 +39,14 @@ class DatasetDirectory {
   std::string step_path(const StepId& id) const;
   std::string manifest_path(const StepId& id) const;
   std::string log_path(const StepId& id, uint32_t file) const;
+  std::string spill_path(const StepId& id, uint32_t rank) const;
+  std::string abandoned_path(const StepId& id) const;
   std::string staging_path(uint64_t id) const;
   std::string trash_path(uint64_t id) const;
 
   DirectoryListing list() const;
+  // Makes the names in the dataset's directory durable.
+  void sync() const { files_->sync_directory(path_); }
 
   // Fails with RIFFLE_NOT_FOUND where there is no dataset, and with RIFFLE_DAMAGED where there is
   // one whose catalog is lost.
@@ -52,16 +58,22 @@ class DatasetDirectory {
   // The same without a catalog to vouch for it.
   LoadedManifest load_manifest(const StepId& id) const;
 
-  // Removes a step's own files, and its directory unless someone put others there. This follows a
-  // commit or a failure, so what cannot be removed is left for the next writer.
-  void remove_step(const StepId& id) const noexcept;
+  // Removes a step's own files, and its directory unless someone put others there. If the directory
+  // is a symbolic link, only the link goes.
+  void remove_step(const StepId& id) const;
+  // The same after a commit or a failure, where what cannot be removed is left for the next writer.
+  void clear_step(const StepId& id) const noexcept {
+    ignore_failure([&] { remove_step(id); });
+  }
+  // Removes only the logs and spills.
+  void remove_logs(const StepId& id) const;
 
  private:
   FileSystem* files_;
   std::string path_;
 };
 
-// For attempts, writers and staging directories.
+// For attempts, writers and staging files.
 uint64_t random_id();
 
 }  // namespace riffle

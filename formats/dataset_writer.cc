@@ -1,39 +1,46 @@
 #include "formats/dataset_writer.h"
 
+#include <algorithm>
+
+#include "formats/catalog_editor.h"
 #include "formats/sealed_file.h"
+#include "formats/unlisted_steps.h"
 
 namespace riffle {
 
 DatasetWriter::DatasetWriter(const DatasetDirectory& directory, Layout layout, IfExists if_exists,
                              std::optional<int64_t> resume_after)
-    : directory_(directory),
-      editor_(directory),
-      layout_(std::move(layout)),
-      resume_after_(resume_after) {
+    : directory_(directory), layout_(std::move(layout)), resume_after_(resume_after) {
   FileSystem& files = directory_.files();
   const std::string& path = directory_.path();
-  if (!files.make_directory(path) && files.kind(path) != PathKind::directory) {
+  if (!files.make_directory(path, Access::by_umask) && files.kind(path) != PathKind::directory) {
     fail(RIFFLE_EXISTS, path, " exists and is not a dataset; choose another path");
   }
 
   // The listing precedes our commit, so it holds nothing of a job that displaces us in turn.
-  DirectoryListing listing;
-  Catalog catalog;
-  editor_.replace([&] {
-    listing = directory_.list();
-    catalog = opening_catalog(if_exists, listing);
+  UnlistedSteps unlisted;
+  const auto prepare = [&] {
+    const DirectoryListing listing = directory_.list();
+    Catalog catalog = opening_catalog(if_exists, listing);
+    unlisted = find_unlisted_steps(directory_, listing.steps, catalog);
+    for (const StrayStep& stray : unlisted.strays) {
+      catalog.sequence = std::max(catalog.sequence, stray.sequence);
+    }
+    sequence_ = catalog.sequence;
+    attributes_ = catalog.attributes;
     return catalog;
-  });
-  editor_.sync();
+  };
+  const auto clear_obsolete = [&] {
+    for (const StepId& id : unlisted.obsolete) directory_.clear_step(id);
+  };
+  replace_catalog(directory_, prepare, {[&] { free_debris(directory_); }, clear_obsolete});
+  directory_.sync();
   // Even if the directory was there: the job that made it may have died before this.
-  const size_t slash = path.rfind('/');
-  files.sync_directory(slash == std::string::npos ? "." : path.substr(0, slash + 1));
+  files.sync_directory(parent_path(path));
 
-  for (const StepId& id : listing.steps) {
-    if (!catalog.lists(id)) directory_.remove_step(id);
-  }
-  sequence_ = catalog.sequence;
-  attributes_ = std::move(catalog.attributes);
+  clear_obsolete();
+  for (const StepId& id : unlisted.unfinished) directory_.clear_step(id);
+  for (const StrayStep& stray : unlisted.strays) strays_.push_back(stray.id);
 }
 
 Catalog DatasetWriter::opening_catalog(IfExists if_exists, const DirectoryListing& listing) const {
@@ -57,6 +64,7 @@ Catalog DatasetWriter::opening_catalog(IfExists if_exists, const DirectoryListin
   }
   if (if_exists == IfExists::overwrite) {
     fresh.sequence = old.sequence;
+    fresh.obsolete = listing.steps;
     return fresh;
   }
   if (const std::string difference = old.layout.difference(layout_); !difference.empty()) {
@@ -79,8 +87,30 @@ Catalog DatasetWriter::current_catalog() const {
 StepId DatasetWriter::begin_step(int64_t step) {
   check_ownership();
   uncommitted_ = StepId{step, random_id()};
-  directory_.files().make_directory(directory_.step_path(*uncommitted_));
+  directory_.files().make_directory(directory_.step_path(*uncommitted_), Access::like_parent);
   return *uncommitted_;
+}
+
+Catalog DatasetWriter::catalog_with(const CatalogEntry& entry) const {
+  Catalog catalog = current_catalog();
+  FileSystem& files = directory_.files();
+  if (files.kind(directory_.abandoned_path(entry.id)) != PathKind::missing) {
+    fail(RIFFLE_NO_SPACE, "the disk was full, and another job removed this step's logs for room");
+  }
+  std::erase_if(catalog.obsolete, [&](const StepId& id) {
+    bool gone = false;
+    ignore_failure([&] { gone = files.kind(directory_.manifest_path(id)) == PathKind::missing; });
+    return gone || id == entry.id;
+  });
+  const auto is_replaced = [&](const StepId& id) {
+    return id != entry.id &&
+           (id.step == entry.id.step || (resume_after_ && id.step > *resume_after_));
+  };
+  catalog.retire(is_replaced);
+  std::ranges::copy_if(strays_, std::back_inserter(catalog.obsolete), is_replaced);
+  catalog.put(entry);
+  catalog.sequence = sequence_;
+  return catalog;
 }
 
 void DatasetWriter::commit(Manifest& manifest) {
@@ -94,42 +124,35 @@ void DatasetWriter::commit(Manifest& manifest) {
   const Buffer file = seal(kManifestMagic, manifest.encode());
   directory_.files().write_file(directory_.manifest_path(manifest.id), file);
   directory_.files().sync_directory(directory_.step_path(manifest.id));
-  editor_.sync();
+  directory_.sync();
 
+  const CatalogEntry entry{manifest.id, manifest.time, manifest.records, sealed_checksum(file)};
   std::vector<StepId> obsolete;
-  editor_.replace([&] {
-    Catalog catalog = current_catalog();
-    obsolete.clear();
-    std::erase_if(catalog.steps, [&](const CatalogEntry& entry) {
-      const bool goes =
-          entry.id.step == manifest.id.step || (resume_after_ && entry.id.step > *resume_after_);
-      if (goes && entry.id != manifest.id) obsolete.push_back(entry.id);
-      return goes;
-    });
-    catalog.put({manifest.id, manifest.time, manifest.records, sealed_checksum(file)});
-    catalog.sequence = sequence_;
+  replace_catalog(directory_, [&] {
+    Catalog catalog = catalog_with(entry);
+    obsolete = catalog.obsolete;
     return catalog;
   });
   uncommitted_.reset();
   resume_after_.reset();
-  editor_.sync();
+  directory_.sync();
   attributes_changed_ = false;
-  for (const StepId& id : obsolete) directory_.remove_step(id);
+  for (const StepId& id : obsolete) directory_.clear_step(id);
 }
 
 void DatasetWriter::discard() noexcept {
   if (!uncommitted_) return;
   // Over a network, a rename can take effect and still report a failure.
   ignore_failure([&] {
-    if (!directory_.read_catalog().lists(*uncommitted_)) directory_.remove_step(*uncommitted_);
+    if (!directory_.read_catalog().lists(*uncommitted_)) directory_.clear_step(*uncommitted_);
   });
   uncommitted_.reset();
 }
 
 void DatasetWriter::close() {
   if (!attributes_changed_) return;
-  editor_.replace([&] { return current_catalog(); });
-  editor_.sync();
+  replace_catalog(directory_, [&] { return current_catalog(); });
+  directory_.sync();
   attributes_changed_ = false;
 }
 

@@ -2,12 +2,13 @@
 // logs are already durable.
 //
 // The catalog names the job that opened the dataset last, and only that job can commit. Files are
-// removed only when no durable catalog lists them and none can come to.
+// removed only when no durable catalog lists them and none can come to, except that overwriting on
+// a full disk must remove the steps first.
 #pragma once
 
 #include <optional>
 
-#include "formats/catalog_editor.h"
+#include "formats/dataset_directory.h"
 
 namespace riffle {
 
@@ -41,13 +42,14 @@ class DatasetWriter {
   Catalog opening_catalog(IfExists if_exists, const DirectoryListing& listing) const;
   // The catalog on disk, with our attributes. Fails if another job has taken over.
   Catalog current_catalog() const;
+  Catalog catalog_with(const CatalogEntry& entry) const;
 
   DatasetDirectory directory_;
-  CatalogEditor editor_;
   Layout layout_;
   uint64_t writer_ = random_id();
   uint64_t sequence_ = 0;
   std::optional<int64_t> resume_after_;
+  std::vector<StepId> strays_;  // these too are replaced by writing their step again or resuming
   Values attributes_;
   bool attributes_changed_ = false;
   std::optional<StepId> uncommitted_;

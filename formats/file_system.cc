@@ -1,5 +1,7 @@
 #include "formats/file_system.h"
 
+#include <algorithm>
+
 namespace riffle {
 
 void WritableFile::start_write(uint64_t, Bytes) {
@@ -23,6 +25,11 @@ void FileSystem::write_file(const std::string& path, Bytes bytes) {
   const auto file = create(path, WriteMode::buffered);
   file->write_all(0, bytes, path);
   file->sync();
+}
+
+std::string parent_path(const std::string& path) {
+  const size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "." : path.substr(0, std::max<size_t>(slash, 1));
 }
 
 }  // namespace riffle

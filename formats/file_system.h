@@ -54,20 +54,31 @@ enum class WriteMode {
 
 enum class PathKind { missing, file, directory };
 
+// Who may use a new directory.
+enum class Access {
+  by_umask,
+  like_parent,  // also whoever may use the directory that it is in
+};
+
 class FileSystem {
  public:
   virtual ~FileSystem() = default;
 
   virtual std::unique_ptr<ReadableFile> open(const std::string& path) = 0;
+  // Whoever may read the directory may read the new file, whatever the umask.
   virtual std::unique_ptr<WritableFile> create(const std::string& path, WriteMode mode) = 0;
 
+  // Of what a symbolic link leads to.
   virtual PathKind kind(const std::string& path) = 0;
+  virtual bool is_link(const std::string& path) = 0;
+  // False if this user is known to lack the permission to remove what the directory holds.
+  virtual bool may_empty(const std::string& directory) = 0;
   virtual std::vector<std::string> list(const std::string& directory) = 0;
   // False if the name is taken.
-  virtual bool make_directory(const std::string& path) = 0;
-  // Atomic; replaces a file at `to`.
+  virtual bool make_directory(const std::string& path, Access access) = 0;
+  // Replaces a file at `to`. It is atomic only within one directory, as on BeeGFS.
   virtual void rename(const std::string& from, const std::string& to) = 0;
-  // Removes a file or an empty directory. A missing one is no failure.
+  // Removes a file, a link or an empty directory. A missing one is no failure.
   virtual void remove(const std::string& path) = 0;
   virtual void sync_directory(const std::string& path) = 0;
 
@@ -75,8 +86,35 @@ class FileSystem {
   void write_file(const std::string& path, Bytes bytes);
 };
 
+// Passes every call on to another file system, which outlives it. Override those to change.
+class ForwardingFileSystem : public FileSystem {
+ public:
+  explicit ForwardingFileSystem(FileSystem& files) : files_(files) {}
+
+  std::unique_ptr<ReadableFile> open(const std::string& path) override { return files_.open(path); }
+  std::unique_ptr<WritableFile> create(const std::string& path, WriteMode mode) override {
+    return files_.create(path, mode);
+  }
+  PathKind kind(const std::string& path) override { return files_.kind(path); }
+  bool is_link(const std::string& path) override { return files_.is_link(path); }
+  bool may_empty(const std::string& path) override { return files_.may_empty(path); }
+  std::vector<std::string> list(const std::string& path) override { return files_.list(path); }
+  bool make_directory(const std::string& path, Access access) override {
+    return files_.make_directory(path, access);
+  }
+  void rename(const std::string& from, const std::string& to) override { files_.rename(from, to); }
+  void remove(const std::string& path) override { files_.remove(path); }
+  void sync_directory(const std::string& path) override { files_.sync_directory(path); }
+
+ private:
+  FileSystem& files_;
+};
+
 // The real one. It outlives the files it creates, and has one that queues open at a time.
 std::unique_ptr<FileSystem> posix_file_system();
+
+// The directory that holds `path`.
+std::string parent_path(const std::string& path);
 
 // Names the same file even if the process later changes its directory.
 std::string absolute_path(const std::string& path);

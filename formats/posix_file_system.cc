@@ -27,12 +27,36 @@ auto checked(std::string_view action, const std::string& path, Call call) {
   }
 }
 
+// An NFS client remembers for up to a minute that a name was missing, or which file it stood for,
+// although another node has made or replaced it since. Opening the directory makes the client
+// check. A log lies three directories deep, counting the one that holds the dataset.
+void refresh_parents(const std::string& path, int levels = 3) {
+  const std::string directory = parent_path(path);
+  if (levels > 1) refresh_parents(directory, levels - 1);
+  const int opened = ::open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (opened >= 0) ::close(opened);
+}
+
+// Makes a system call on `path`, and once more if the failure may have come from such a cache.
+template <typename Call>
+int look_up(const std::string& path, Call call) {
+  const int result = call();
+  if (result >= 0 || (errno != ENOENT && errno != ESTALE)) return result;
+  refresh_parents(path);
+  return call();
+}
+
+int open_path(const std::string& path, int flags, std::string_view action) {
+  return checked(action, path, [&] {
+    return look_up(path, [&] { return ::open(path.c_str(), flags | O_CLOEXEC, 0666); });
+  });
+}
+
 class Descriptor {
  public:
   explicit Descriptor(int number) : number_(number) {}
   Descriptor(const std::string& path, int flags, std::string_view action)
-      : number_(
-            checked(action, path, [&] { return ::open(path.c_str(), flags | O_CLOEXEC, 0666); })) {}
+      : number_(open_path(path, flags, action)) {}
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() {
@@ -43,6 +67,22 @@ class Descriptor {
  private:
   int number_;
 };
+
+// Gives a new file or directory its parent's group, and those of its parent's permissions that are
+// in `wanted`, so that one user's umask cannot lock out the others. Root also gives it to the
+// parent's owner. Some file systems refuse all this, so a failure is no error.
+void inherit_access(const Descriptor& file, const std::string& path, mode_t wanted) {
+  struct stat own;
+  struct stat parent;
+  if (fstat(file.get(), &own) != 0 || stat(parent_path(path).c_str(), &parent) != 0) return;
+  const uid_t owner = geteuid() == 0 ? parent.st_uid : own.st_uid;
+  if ((own.st_uid != owner || own.st_gid != parent.st_gid) &&
+      fchown(file.get(), owner, parent.st_gid) != 0 && own.st_gid != parent.st_gid) {
+    wanted &= ~S_IRWXG;
+  }
+  const mode_t mode = own.st_mode | (parent.st_mode & wanted);
+  if (mode != own.st_mode) fchmod(file.get(), mode & ALLPERMS);
+}
 
 class PosixReadableFile : public ReadableFile {
  public:
@@ -85,7 +125,9 @@ class PosixWritableFile : public WritableFile {
       : path_(path),
         file_(path, O_WRONLY | O_CREAT | (mode == WriteMode::shared ? 0 : O_TRUNC), "create"),
         direct_(wants_direct(mode) ? ::open(path.c_str(), O_WRONLY | O_DIRECT | O_CLOEXEC) : -1),
-        queue_(queue) {}
+        queue_(queue) {
+    inherit_access(file_, path, S_IRUSR | S_IRGRP | S_IROTH);
+  }
 
   ~PosixWritableFile() override {
     while (queues() && !queue_.empty()) queue_.finish();
@@ -180,11 +222,23 @@ class PosixFileSystem : public FileSystem {
 
   PathKind kind(const std::string& path) override {
     struct stat status;
-    if (stat(path.c_str(), &status) == 0) {
+    if (look_up(path, [&] { return stat(path.c_str(), &status); }) == 0) {
       return S_ISDIR(status.st_mode) ? PathKind::directory : PathKind::file;
     }
     if (errno != ENOENT && errno != ENOTDIR) fail_with_errno(errno, "examine", path);
     return PathKind::missing;
+  }
+
+  bool is_link(const std::string& path) override {
+    struct stat status;
+    if (lstat(path.c_str(), &status) == 0) return S_ISLNK(status.st_mode);
+    if (errno != ENOENT) fail_with_errno(errno, "examine", path);
+    return false;
+  }
+
+  bool may_empty(const std::string& directory) override {
+    return faccessat(AT_FDCWD, directory.c_str(), R_OK | W_OK | X_OK, AT_EACCESS) == 0 ||
+           errno != EACCES;
   }
 
   std::vector<std::string> list(const std::string& directory) override {
@@ -203,10 +257,15 @@ class PosixFileSystem : public FileSystem {
     return names;
   }
 
-  bool make_directory(const std::string& path) override {
-    if (mkdir(path.c_str(), 0777) == 0) return true;
-    if (errno != EEXIST) fail_with_errno(errno, "create the directory", path);
-    return false;
+  bool make_directory(const std::string& path, Access access) override {
+    if (mkdir(path.c_str(), 0777) != 0) {
+      if (errno != EEXIST) fail_with_errno(errno, "create the directory", path);
+      return false;
+    }
+    if (access == Access::like_parent) {
+      inherit_access(Descriptor(path, O_RDONLY | O_DIRECTORY, "open"), path, ACCESSPERMS | S_ISVTX);
+    }
+    return true;
   }
 
   void rename(const std::string& from, const std::string& to) override {

@@ -5,6 +5,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#if XXH_VERSION_NUMBER < 800
+#error "Riffle needs xxHash 0.8.0 or later: earlier ones compute other checksums"
+#endif
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 #endif

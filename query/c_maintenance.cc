@@ -44,6 +44,7 @@ riffle_status riffle_verify(const char* path, const char* steps, riffle_progress
     result->values.set_number("bytes", found.bytes);
     result->values.set_number<uint64_t>("problem_count", problems);
     result->values.set_text("problems", as_lines(found.problems));
+    result->values.set_text("notes", as_lines(found.notes));
     hand_over(std::move(result), report);
     if (problems == 0) return;
     fail(RIFFLE_DAMAGED, found.problems.front(),

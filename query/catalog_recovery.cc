@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/catalog_editor.h"
+#include "formats/unlisted_steps.h"
 #include "query/damage.h"
 
 namespace riffle {
@@ -12,8 +13,8 @@ std::string left_out(const DatasetDirectory& directory, const StepId& id, std::s
   return concat(directory.step_path(id), " is left out: ", why);
 }
 
-// Adds a step to a catalog that holds all later commits. Its logs may be damaged: unlisted, the
-// next writer would clear all that is left of it as debris.
+// Adds a step to a catalog that holds all later commits. Its logs may be damaged: what is left of
+// them can be read only if it is listed.
 void add_step(const DatasetDirectory& directory, const StepId& id, RecoveredCatalog& recovered) {
   const auto [manifest, entry] = directory.load_manifest(id);
   if (!recovered.catalog) {
@@ -26,16 +27,43 @@ void add_step(const DatasetDirectory& directory, const StepId& id, RecoveredCata
   catalog.put(entry);
 }
 
-std::vector<std::string> whole_but_unlisted(const DatasetDirectory& directory,
-                                            const Catalog& catalog) {
-  std::vector<std::string> lines;
-  for (const StepId& id : directory.list().steps) {
-    if (catalog.lists(id) || damage_in([&] { directory.load_manifest(id); })) continue;
-    lines.push_back(left_out(directory, id,
-                             "the present catalog is intact and does not list it; to bring it "
-                             "back, remove the catalog and rebuild"));
+// A step that is still being copied must not take the place of a whole one.
+void expect_all_logs(const DatasetDirectory& directory, const Manifest& manifest) {
+  FileSystem& files = directory.files();
+  for (const LogEntry& log : manifest.logs) {
+    const std::string path = directory.log_path(manifest.id, log.place.file);
+    expect(log.size == 0 || (files.kind(path) == PathKind::file &&
+                             files.open(path)->size() >= log.place.file_end(log.size)),
+           "the step is listed already, and this attempt lacks some of its logs");
   }
-  return lines;
+}
+
+void take_back(const DatasetDirectory& directory, const StepId& id, Catalog& catalog) {
+  const auto [manifest, entry] = directory.load_manifest(id);
+  expect(catalog.layout.difference(manifest.layout).empty(), "the dataset has another schema");
+  if (catalog.find(id.step) != nullptr) expect_all_logs(directory, manifest);
+  catalog.put(entry);
+  if (manifest.sequence < catalog.sequence) return;
+  catalog.sequence = manifest.sequence;
+  catalog.attributes.set_all(manifest.dataset_attributes);
+}
+
+// The intact catalog, with the whole steps that it does not know of. Returns whether there are any.
+bool extend_catalog(const DatasetDirectory& directory, RecoveredCatalog& result) {
+  result = {directory.read_catalog(), {}};
+  Catalog& catalog = *result.catalog;
+  UnlistedSteps unlisted = find_unlisted_steps(directory, directory.list().steps, catalog);
+  for (const StepId& id : unlisted.obsolete) {
+    result.left_out.push_back(left_out(directory, id, "the step was dropped or written again"));
+  }
+  std::ranges::sort(unlisted.strays, {}, &StrayStep::sequence);
+  bool extended = false;
+  for (const StrayStep& stray : unlisted.strays) {
+    const auto damage = damage_in([&] { take_back(directory, stray.id, catalog); });
+    if (damage) result.left_out.push_back(left_out(directory, stray.id, *damage));
+    extended = extended || !damage;
+  }
+  return extended;
 }
 
 }  // namespace
@@ -72,25 +100,25 @@ RecoveredCatalog recover_catalog(const DatasetDirectory& directory) {
 RecoveredCatalog rebuild_catalog(FileSystem& files, const std::string& path) {
   const DatasetDirectory directory(files, path);
   RecoveredCatalog result;
-  const auto keep_if_intact = [&] {
-    return !damage_in([&] {
-      Catalog catalog = directory.read_catalog();
-      result.left_out = whole_but_unlisted(directory, catalog);
-      result.catalog = std::move(catalog);
-    });
-  };
-  if (keep_if_intact()) return result;
-
-  CatalogEditor editor(directory);
-  editor.replace([&] {
-    if (!keep_if_intact()) result = recover_catalog(directory);
+  const auto rebuild = [&] {
+    bool differs = true;
+    if (damage_in([&] { differs = extend_catalog(directory, result); })) {
+      result = recover_catalog(directory);
+    }
     if (!result.catalog) {
       fail(RIFFLE_DAMAGED, "cannot rebuild the catalog of ", path, ": no step has a sound manifest",
            result.left_out.empty() ? "" : "; " + result.left_out.front());
     }
-    return *result.catalog;
-  });
-  editor.sync();
+    return differs;
+  };
+  if (!rebuild()) return result;
+  replace_catalog(directory,
+                  [&] {
+                    rebuild();
+                    return *result.catalog;
+                  },
+                  {[&] { free_debris(directory); }});
+  directory.sync();
   return result;
 }
 

@@ -1,4 +1,4 @@
-// Makes a lost or damaged catalog anew from the steps' manifests.
+// Makes a lost, damaged or outdated catalog anew from the steps' manifests.
 #pragma once
 
 #include "formats/dataset_directory.h"
@@ -10,12 +10,12 @@ struct RecoveredCatalog {
   std::vector<std::string> left_out;  // a line for each directory that it does not list
 };
 
-// What the manifests say the catalog was. Changes nothing. A step is listed if its manifest and its
-// logs' footers are sound, so damage to a block costs no more here than it does in a query.
+// What the manifests say the catalog was. Changes nothing. A step is listed if its manifest is
+// sound.
 RecoveredCatalog recover_catalog(const DatasetDirectory& directory);
 
-// Puts that catalog in place, unless the present one is intact: only it knows which steps were
-// dropped or never committed. The result always has a catalog.
+// Puts that catalog in place. An intact one is only given the whole steps that it lacks, since it
+// alone knows which were dropped. The result always has a catalog.
 RecoveredCatalog rebuild_catalog(FileSystem& files, const std::string& path);
 
 }  // namespace riffle

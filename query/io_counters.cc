@@ -20,28 +20,18 @@ class CountingFile final : public ReadableFile {
   IoCounters& counters_;
 };
 
-class CountingFileSystem final : public FileSystem {
+class CountingFileSystem final : public ForwardingFileSystem {
  public:
   CountingFileSystem(FileSystem& files, IoCounters& counters)
-      : files_(files), counters_(counters) {}
+      : ForwardingFileSystem(files), counters_(counters) {}
 
   std::unique_ptr<ReadableFile> open(const std::string& path) override {
-    auto file = std::make_unique<CountingFile>(files_.open(path), counters_);
+    auto file = std::make_unique<CountingFile>(ForwardingFileSystem::open(path), counters_);
     counters_.count_open(false);
     return file;
   }
-  std::unique_ptr<WritableFile> create(const std::string& path, WriteMode mode) override {
-    return files_.create(path, mode);
-  }
-  PathKind kind(const std::string& path) override { return files_.kind(path); }
-  std::vector<std::string> list(const std::string& path) override { return files_.list(path); }
-  bool make_directory(const std::string& path) override { return files_.make_directory(path); }
-  void rename(const std::string& from, const std::string& to) override { files_.rename(from, to); }
-  void remove(const std::string& path) override { files_.remove(path); }
-  void sync_directory(const std::string& path) override { files_.sync_directory(path); }
 
  private:
-  FileSystem& files_;
   IoCounters& counters_;
 };
 

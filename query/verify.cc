@@ -1,7 +1,9 @@
 #include "query/verify.h"
 
+#include <algorithm>
 #include <unordered_set>
 
+#include "formats/unlisted_steps.h"
 #include "query/catalog_recovery.h"
 #include "query/damage.h"
 #include "query/file_audit.h"
@@ -24,11 +26,30 @@ class Verifier {
     } else {
       report_.bytes = directory_.files().open(directory_.catalog_path())->size();
       check_steps(catalog, choose_steps(catalog, steps));
+      name_strays();
     }
     return std::move(report_);
   }
 
  private:
+  // One newer step of the catalog's own writer may be a commit that is under way or was cut short.
+  // Any other shows that the catalog is out of date.
+  void name_strays() {
+    const std::vector<StepId> present = directory_.list().steps;
+    const Catalog catalog = directory_.read_catalog();
+    const std::vector<StrayStep> strays = find_unlisted_steps(directory_, present, catalog).strays;
+    const auto is_newer = [&](const StrayStep& stray) { return stray.sequence > catalog.sequence; };
+    const bool several = std::ranges::count_if(strays, is_newer) > 1;
+    for (const StrayStep& stray : strays) {
+      const bool outdated = is_newer(stray) && (several || stray.writer != catalog.writer);
+      (outdated ? report_.problems : report_.notes)
+          .push_back(concat("step ", stray.id.step, ": ", directory_.step_path(stray.id),
+                            outdated ? " is newer than the catalog, which does not list it"
+                                     : " is not listed in the catalog",
+                            "; 'riffle verify --rebuild-catalog' takes it back"));
+    }
+  }
+
   // The damage is certain by now, so a failure to find the steps must not hide it.
   void check_without_catalog(std::string_view steps) {
     RecoveredCatalog recovered;

@@ -11,6 +11,7 @@ struct VerifyReport {
   uint64_t records = 0;
   uint64_t bytes = 0;
   std::vector<std::string> problems;
+  std::vector<std::string> notes;  // whole steps that are unlisted, though the catalog may be right
 };
 
 constexpr size_t kVerifyMemory = 96 * kMiB;

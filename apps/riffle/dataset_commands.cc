@@ -24,14 +24,14 @@ struct VerifyArguments {
   bool rebuild_catalog = false;
 };
 
-std::string problems_in(const api::Values& report) {
-  const std::string problems = report.has("problems") ? report.text("problems") : "";
-  return problems.empty() ? "" : concat(trim(problems), '\n');
+std::string lines_in(const api::Values& report, const char* name) {
+  const std::string lines = report.has(name) ? report.text(name) : "";
+  return lines.empty() ? "" : concat(trim(lines), '\n');
 }
 
 void rebuild_catalog(const std::string& path) {
   const api::Values report = api::values_of(riffle_rebuild_catalog, path.c_str());
-  tell(problems_in(report));
+  tell(lines_in(report, "problems"));
   tell(concat("rebuilt the catalog, with ", counted(report.value("steps").count, "step")));
 }
 
@@ -44,9 +44,10 @@ void run_verify(const VerifyArguments& arguments) {
                                              ProgressBar::callback, &progress, &values);
   const api::Values report(values);
   progress.clear();
+  if (values != nullptr) print(lines_in(report, "notes"));
   if (status == RIFFLE_DAMAGED && values != nullptr) {
     const std::string problems = counted(report.u64("problem_count"), "problem");
-    print_and_fail(problems_in(report),
+    print_and_fail(lines_in(report, "problems"),
                    Error(status, concat(arguments.dataset, " is damaged: ", problems)));
   }
   api::check(status);
@@ -114,7 +115,7 @@ terminal::Command verify_command() {
   add_dataset_argument(command, arguments.dataset);
   add_step_option(command, into(arguments.steps));
   command.flag("--rebuild-catalog", arguments.rebuild_catalog,
-               "First write a new catalog from the steps' manifests");
+               "First list every whole step that the catalog lacks, or make a lost one anew");
   command.example("Check a copy before deleting the original", "riffle verify archive/run.riffle");
   command.example("Recover from a lost catalog", "riffle verify run.riffle --rebuild-catalog");
   return command;

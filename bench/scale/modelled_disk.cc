@@ -56,33 +56,28 @@ class ModelledLog final : public WritableFile {
   size_t finished_ = 0;
 };
 
-class ModelledDisk final : public FileSystem {
+class ModelledDisk final : public ForwardingFileSystem {
  public:
-  explicit ModelledDisk(double bytes_per_second) : bytes_per_second_(bytes_per_second) {}
+  ModelledDisk(std::unique_ptr<FileSystem> real, double bytes_per_second)
+      : ForwardingFileSystem(*real), real_(std::move(real)), bytes_per_second_(bytes_per_second) {}
 
   std::unique_ptr<WritableFile> create(const std::string& path, WriteMode mode) override {
     const bool is_log = std::string_view(path).substr(path.rfind('/')).starts_with("/log-");
     return is_log ? std::make_unique<ModelledLog>(bytes_per_second_) : real_->create(path, mode);
   }
 
-  std::unique_ptr<ReadableFile> open(const std::string& path) override { return real_->open(path); }
-  PathKind kind(const std::string& path) override { return real_->kind(path); }
-  std::vector<std::string> list(const std::string& path) override { return real_->list(path); }
-  bool make_directory(const std::string& path) override { return real_->make_directory(path); }
-  void rename(const std::string& from, const std::string& to) override { real_->rename(from, to); }
-  void remove(const std::string& path) override { real_->remove(path); }
   // Nothing of a simulation needs to last.
   void sync_directory(const std::string& /*path*/) override {}
 
  private:
+  std::unique_ptr<FileSystem> real_;
   double bytes_per_second_;
-  std::unique_ptr<FileSystem> real_ = posix_file_system();
 };
 
 }  // namespace
 
 std::unique_ptr<FileSystem> modelled_disk(double bytes_per_second) {
-  return std::make_unique<ModelledDisk>(bytes_per_second);
+  return std::make_unique<ModelledDisk>(posix_file_system(), bytes_per_second);
 }
 
 }  // namespace riffle::scale

@@ -190,17 +190,20 @@ typedef int (*riffle_progress)(void* context, uint64_t done, uint64_t total);
 /* Checks every checksum, order, count and pointer of the chosen steps (NULL for all). Returns
  * RIFFLE_DAMAGED if there are problems. If report is not NULL it is set in that case too, with
  * steps, records, bytes and problem_count (u64), and problems (text: a line for each, which names
- * the file, step and offset). */
+ * the file, step and offset). A catalog that is older than the steps beside it is a problem. notes
+ * (text) has a line for each other whole step that is not listed. */
 RIFFLE_API riffle_status riffle_verify(const char* path, const char* steps,
                                        riffle_progress progress, void* context,
                                        riffle_values** report);
 
-/* Writes a new catalog from the steps' manifests. report, if not NULL, gets steps (i64: those
- * listed) and problems (text: a line for each directory left out). */
+/* Writes a new catalog from the steps' manifests, or adds to an intact one the whole steps that it
+ * lacks. report, if not NULL, gets steps (i64: those listed) and problems (text: a line for each
+ * directory left out). */
 RIFFLE_API riffle_status riffle_rebuild_catalog(const char* path, riffle_values** report);
 
-/* Removes the chosen steps and frees their space. A running writer is not disturbed. report, if
- * not NULL, gets steps (i64: those removed) and bytes (u64). */
+/* Removes the chosen steps and frees their space. A running writer is not disturbed. It fails if
+ * their files cannot be removed. report, if not NULL, gets steps (i64: those removed) and bytes
+ * (u64). */
 RIFFLE_API riffle_status riffle_drop(const char* path, const char* steps, riffle_values** report);
 
 /* Writes a fully sorted copy of the chosen steps (NULL for all), with its ID index, as a dataset

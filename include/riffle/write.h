@@ -6,8 +6,9 @@
  * With several writers open, collective calls come in the same order on every rank; appends come
  * in any order. A NULL writer fails on that rank alone.
  *
- * Riffle talks on its own duplicate of the communicator, only inside these calls and only on the
- * calling thread.
+ * Once a writer is open, Riffle talks on its own duplicate of the communicator, only inside these
+ * calls and only on the calling thread. While a call waits for other ranks, it also does their work
+ * for the process's other writers.
  */
 #ifndef RIFFLE_WRITE_H
 #define RIFFLE_WRITE_H
@@ -39,9 +40,11 @@ typedef struct riffle_column {
  *   memory          64MiB: all that the writer allocates on a rank; at least 4MiB
  *   compression     auto | none | snappy
  *   threads         1: threads that sort and encode on a rank
- *   stall           1: seconds that riffle_append waits for silent peers; "inf" for no bound
+ *   stall           1: seconds that riffle_append waits for silent peers; "inf" for no bound.
+ *                   Under pointer it waits only briefly in any case
  *   if_exists       error | append | overwrite
- *   resume_after    a step: with append, later steps are deleted with the first new commit
+ *   resume_after    a step: with append, later steps are deleted with the first new commit. Set
+ *                   it only when restoring a checkpoint, never on a fresh start
  *   route           auto | direct | node: straight to owners, or through each node's ranks
  *   ranks_per_node  detected; setting it also makes route=auto choose node
  *   ranks_per_file  1: ranks of a node that share a file

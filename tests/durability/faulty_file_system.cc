@@ -131,15 +131,25 @@ PathKind FaultyFileSystem::kind(const std::string& path) {
   return real_->kind(path);
 }
 
+bool FaultyFileSystem::is_link(const std::string& path) {
+  examine(path);
+  return real_->is_link(path);
+}
+
+bool FaultyFileSystem::may_empty(const std::string& directory) {
+  examine(directory);
+  return real_->may_empty(directory);
+}
+
 std::vector<std::string> FaultyFileSystem::list(const std::string& directory) {
   examine(directory);
   return real_->list(directory);
 }
 
-bool FaultyFileSystem::make_directory(const std::string& path) {
+bool FaultyFileSystem::make_directory(const std::string& path, Access access) {
   bool created = false;
   perform({Operation::make_directory, path, ""},
-          [&](Change&, Fault) { created = real_->make_directory(path); });
+          [&](Change&, Fault) { created = real_->make_directory(path, access); });
   return created;
 }
 

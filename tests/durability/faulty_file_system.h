@@ -40,8 +40,10 @@ class FaultyFileSystem : public FileSystem {
   std::unique_ptr<ReadableFile> open(const std::string& path) override;
   std::unique_ptr<WritableFile> create(const std::string& path, WriteMode mode) override;
   PathKind kind(const std::string& path) override;
+  bool is_link(const std::string& path) override;
+  bool may_empty(const std::string& directory) override;
   std::vector<std::string> list(const std::string& directory) override;
-  bool make_directory(const std::string& path) override;
+  bool make_directory(const std::string& path, Access access) override;
   void rename(const std::string& from, const std::string& to) override;
   void remove(const std::string& path) override;
   void sync_directory(const std::string& path) override;

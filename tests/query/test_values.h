@@ -4,6 +4,8 @@
 #include "formats/c_boundary.h"
 #include "tests/query/test_query.h"
 
+#define EXPECT_MENTIONS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
+
 namespace riffle::test {
 
 inline riffle_options options_of(Settings settings) {

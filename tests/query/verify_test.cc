@@ -24,8 +24,6 @@ std::string problems_of(const TestDataset& data, size_t memory = kVerifyMemory) 
   return text;
 }
 
-#define EXPECT_MENTIONS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)
-
 // One source run in two logs that share a file with an unused slot. A test may falsify anything
 // before it is written; every checksum comes out right.
 struct Forgery {
@@ -225,7 +223,7 @@ TEST(Verify, GoesOnAndNamesEachDamagedFile) {
   TestDataset::flip_bit(directory.log_path(first, 0), 20000);
   directory.files().remove(directory.log_path(first, 2));
   directory.files().remove(directory.manifest_path(second));
-  directory.files().make_directory(directory.step_path({4, 4}));
+  directory.files().make_directory(directory.step_path({4, 4}), Access::by_umask);
 
   TestValues report;
   EXPECT_EQ(riffle_verify(data.path().c_str(), nullptr, nullptr, nullptr, report.out()),
