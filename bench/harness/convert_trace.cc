@@ -10,14 +10,14 @@ namespace riffle::bench {
 namespace {
 
 struct Conversion {
-  foreign::InputOptions input{
-      .paths = {}, .schema = {}, .species = {}, .steps = {.only_last = true}};
+  foreign::InputOptions input;
   std::optional<std::string> key;
   std::optional<std::string> id;
   std::string output;
 
   terminal::Command describe() {
     using terminal::into;
+    input.steps.only_last = true;
     terminal::Command command("riffle-bench-trace", "Convert a step for the benchmarks' --trace.");
     command.argument("INPUT", into(input.paths), "As for riffle-replay").repeatable().required();
     command.option("-o,--output", "FILE", into(output), "The trace file to write").required();

@@ -38,8 +38,10 @@ class Shortage {
 };
 
 // As on NFS, a descriptor is stale once its path names another file, or none.
-class NetworkFileSystem : public FileSystem {
+class NetworkFileSystem : public ForwardingFileSystem {
  public:
+  NetworkFileSystem() : NetworkFileSystem(posix_file_system()) {}
+
   std::function<void(const std::string& path)> after_open = [](const std::string&) {};
 
   std::unique_ptr<ReadableFile> open(const std::string& path) override {
@@ -47,17 +49,11 @@ class NetworkFileSystem : public FileSystem {
     after_open(path);
     return file;
   }
-  std::unique_ptr<WritableFile> create(const std::string& path, WriteMode mode) override {
-    return real_->create(path, mode);
-  }
-  PathKind kind(const std::string& path) override { return real_->kind(path); }
-  std::vector<std::string> list(const std::string& path) override { return real_->list(path); }
-  bool make_directory(const std::string& path) override { return real_->make_directory(path); }
-  void rename(const std::string& from, const std::string& to) override { real_->rename(from, to); }
-  void remove(const std::string& path) override { real_->remove(path); }
-  void sync_directory(const std::string& path) override { real_->sync_directory(path); }
 
  private:
+  explicit NetworkFileSystem(std::unique_ptr<FileSystem> real)
+      : ForwardingFileSystem(*real), real_(std::move(real)) {}
+
   class File : public ReadableFile {
    public:
     File(std::string path, std::unique_ptr<ReadableFile> real)
@@ -80,7 +76,7 @@ class NetworkFileSystem : public FileSystem {
     ino_t inode_;
   };
 
-  std::unique_ptr<FileSystem> real_ = posix_file_system();
+  std::unique_ptr<FileSystem> real_;
 };
 
 class DescriptorTest : public testing::Test {
