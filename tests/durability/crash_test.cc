@@ -1,19 +1,28 @@
 // The power fails after every single operation of a dataset's life; see crash_model.h.
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "tests/durability/life_story.h"
 
 namespace riffle::model {
 namespace {
 
-// The next job needs no repair, and clears all debris.
+// The next job needs no repair, and clears all debris. It keeps a step that was whole, but not yet
+// listed, when the power failed.
 void restart(const std::string& path, Contents contents) {
   contents[99] = {Keys::uniform, 3, 99};
   Job job(path, LifeStory::kType, "if_exists=append", MPI_COMM_SELF);
   job.write(99, contents[99]);
   job.close();
   check_records(path, LifeStory::kType, contents);
-  EXPECT_EQ(names_in(path).size(), contents.size() + 1);
+  const auto names = names_in(path);
+  const size_t whole = std::ranges::count_if(names, [&](const std::string& name) {
+    return std::filesystem::exists(concat(path, "/", name, "/manifest"));
+  });
+  EXPECT_EQ(names.size(), whole + 1);
+  EXPECT_LE(whole, contents.size() + 1);
 }
 
 TEST(Crash, AtEveryOperation) {

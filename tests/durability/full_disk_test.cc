@@ -66,6 +66,7 @@ TEST_F(FullDisk, OverwriteAndDropWorkWhateverHoldsTheSpace) {
     fill_up();
     open(IfExists::overwrite);
     EXPECT_EQ(entries(), 1U);
+    fs::remove(outside);
     for (const int step : {0, 1, 2}) write(step);
   }
 }

@@ -32,6 +32,7 @@ class TwoUsers : public StoredSteps {
     }
     privileged = true;
     chmod(shared.c_str(), 02775);
+    fs::remove_all(path);
     become(kOwner, 002);
     if (!fs::exists(shared)) GTEST_SKIP() << "other users cannot reach " << shared;
   }

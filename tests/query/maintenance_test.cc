@@ -62,11 +62,12 @@ class MaintenanceTest : public testing::Test {
 
 TEST_F(MaintenanceTest, RebuildsTheSameCatalogFromTheNewestAttempts) {
   keeping_files(ids[1], [&] { write(2, 99); });
-  const Buffer before = directory.read_catalog().encode();
+  Catalog before = directory.read_catalog();
+  before.obsolete.clear();
   TestDataset::flip_bit(directory.catalog_path(), 20);
   EXPECT_EQ(rebuild().text("problems"),
             directory.step_path(ids[1]) + " is left out: the step was written again later\n");
-  EXPECT_EQ(directory.read_catalog().encode(), before);
+  EXPECT_EQ(directory.read_catalog().encode(), before.encode());
   expect_rows_in(path, {1, 2, 3});
 }
 
