@@ -4,7 +4,7 @@ riffle_internal_library(riffle_foreign
     lammps_steps.cc lammps_words.cc layout.cc line_reader.cc listing.cc npy_array.cc npy_input.cc
     python_literal.cc rank_files.cc recognition.cc signatures.cc step_range.cc team.cc vpic_dump.cc
     vpic_input.cc
-    conversion.cc kinetic_energy.cc
+    lammps_leftovers.cc conversion.cc kinetic_energy.cc
   USES riffle_formats)
 target_link_libraries(riffle_foreign PRIVATE ZLIB::ZLIB)
 # A decoded value must not depend on whether the processor fuses multiplies and adds.

@@ -1,6 +1,7 @@
 #include "formats/foreign/lammps_ranks.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <span>
 #include <utility>
@@ -96,6 +97,33 @@ Snapshot take_snapshot(const LammpsFrame& next, std::vector<Rank>& ranks, const 
   return snapshot;
 }
 
+// The number of atoms that the run before had at `step`, or else when it ended.
+std::optional<uint64_t> atoms_before_restart(int64_t step, const std::vector<Snapshot>& snapshots) {
+  std::optional<uint64_t> atoms;
+  for (const Snapshot& snapshot : snapshots | std::views::reverse) {
+    if (!snapshot.damage.empty()) continue;
+    if (!atoms || snapshot.step == step) atoms = snapshot.rows();
+    if (snapshot.step <= step) break;
+  }
+  return atoms;
+}
+
+// A restart that appends on fewer ranks adds nothing to the highest ranks' files. Those are not cut
+// off if the others hold all the atoms.
+void retire_ranks(int64_t step, const std::vector<Snapshot>& snapshots, std::vector<Rank>& ranks,
+                  std::vector<std::string>& notes) {
+  uint64_t atoms = 0;
+  auto idle = ranks.begin();
+  for (; idle != ranks.end() && idle->is_at(step); ++idle) atoms += idle->rest[0].rows.rows;
+  const auto has_ended = [](const Rank& rank) { return rank.rest.empty(); };
+  if (idle == ranks.end() || !std::all_of(idle, ranks.end(), has_ended)) return;
+  if (atoms == 0 || atoms != atoms_before_restart(step, snapshots)) return;
+  notes.push_back(concat(idle->file->path, " ends before the restart at step ", step,
+                         ", where the first ", idle - ranks.begin(), " file(s) hold all ", atoms,
+                         " rows; took it for a restart on fewer ranks"));
+  ranks.erase(idle, ranks.end());
+}
+
 void check_boxes(const std::vector<const LammpsFrame*>& frames) {
   for (const LammpsFrame* frame : frames) {
     if (!std::ranges::equal(frame->box, frames[0]->box, {}, &Attribute::bytes, &Attribute::bytes)) {
@@ -108,7 +136,7 @@ void check_boxes(const std::vector<const LammpsFrame*>& frames) {
 }  // namespace
 
 void line_up_ranks(const std::vector<const LammpsDump*>& files, int64_t first_step,
-                   std::vector<Snapshot>& snapshots) {
+                   std::vector<Snapshot>& snapshots, std::vector<std::string>& notes) {
   std::vector<Rank> ranks;
   for (const LammpsDump* file : files) {
     const std::optional<int64_t> start = file->first_step();
@@ -124,6 +152,7 @@ void line_up_ranks(const std::vector<const LammpsDump*>& files, int64_t first_st
     }
     const LammpsFrame* next = next_frame(ranks, last);
     if (next == nullptr) return;
+    if (next->step <= last) retire_ranks(*next->step, snapshots, ranks, notes);
     const bool may_restart = restarts.contains(*next->step);
     snapshots.push_back(take_snapshot(
         *next, ranks, may_restart ? rank_restarting_at(*next->step, ranks) : nullptr));

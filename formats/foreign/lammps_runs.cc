@@ -81,6 +81,12 @@ void note_origins(const std::vector<Run>& runs, const Kept& kept, Contents& cont
 
 }  // namespace
 
+uint64_t Snapshot::rows() const {
+  uint64_t total = 0;
+  for (const LammpsFrame* frame : frames) total += frame->rows.rows;
+  return total;
+}
+
 LammpsSteps choose_snapshots(const std::vector<Snapshot>& snapshots, StepLosses losses,
                              const InputOptions& options, Contents& contents) {
   const std::vector<Run> runs = split_runs(snapshots);

@@ -16,6 +16,8 @@ namespace riffle::foreign {
 
 // What LAMMPS wrote at one time: a frame from each rank's file.
 struct Snapshot {
+  uint64_t rows() const;
+
   std::optional<int64_t> step;  // set if it is whole
   std::vector<const LammpsFrame*> frames;
   std::string damage;  // empty if it is whole

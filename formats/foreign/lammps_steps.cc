@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats/foreign/file_name.h"
+#include "formats/foreign/lammps_leftovers.h"
 #include "formats/foreign/lammps_ranks.h"
 #include "formats/foreign/lammps_words.h"
 #include "formats/foreign/rank_files.h"
@@ -37,6 +38,14 @@ std::optional<RankedGroup> rank_by_name(const Group& group) {
 }
 
 bool has_gap(const RankedGroup& ranks) { return ranks.rbegin()->first != ranks.size() - 1; }
+
+// Whether `group` is a single file whose name continues the ranks of `others`.
+bool is_next_rank(const Group& group, Group others) {
+  if (group.size() != 1 || others.size() < 2) return false;
+  others.push_back(group.front());
+  const auto ranks = rank_by_name(others);
+  return ranks && !has_gap(*ranks) && ranks->rbegin()->second == group.front();
+}
 
 // A restart that appends on more ranks adds files which start at the step of the restart.
 void add_later_ranks(Group& group, Groups& groups) {
@@ -104,6 +113,14 @@ class Assembler {
         return FileCount{other->first, other->second.size()};
       };
       const auto& [step, group] = *own;
+      if (std::next(own) != groups.end() && is_next_rank(group, std::next(own)->second)) {
+        snapshots.push_back(
+            {step,
+             {},
+             concat(group[0]->path, " is the only rank's file that starts at step ", step,
+                    "; a restart on fewer ranks may have overwritten the others")});
+        continue;
+      }
       if (wanted.contains(step) && lacks_ranks(step, group, count(before), count(std::next(own)))) {
         continue;
       }
@@ -152,7 +169,7 @@ class Assembler {
       return;
     }
     if (group.size() > 1 && !std::exchange(has_joined_ranks_, true)) note_ranks(in_order);
-    line_up_ranks(in_order, first_step, snapshots);
+    line_up_ranks(in_order, first_step, snapshots, notes_);
   }
 
   // Replicas, and runs that are numbered from 0, are named as ranks are.
@@ -179,7 +196,8 @@ LammpsSteps assemble_steps(const std::vector<LammpsDump>& dumps, const InputOpti
   for (const LammpsDump& dump : dumps) {
     if (!dump.first_step()) losses.add(INT64_MIN, INT64_MAX, dump.frames.front().damage);
   }
-  const Assembler assembler(group_by_first_step(dumps), options.steps, contents.notes);
+  Assembler assembler(group_by_first_step(dumps), options.steps, contents.notes);
+  drop_leftover_ranks(assembler.snapshots, options.steps, contents.notes);
   return choose_snapshots(assembler.snapshots, std::move(losses), options, contents);
 }
 

@@ -131,6 +131,63 @@ TEST_F(LammpsRestart, FollowsARestartThatAppendsOnMoreRanks) {
   EXPECT_EQ(read().records, before);
 }
 
+TEST_F(LammpsRestart, FollowsARestartThatAppendsOnFewerRanks) {
+  const Frames left({0, 10, 20}, 1), right({0, 10, 20}, 4);
+  const Frame again(10, 6), later(30, 5);
+  write("dump.0", left.text + again.text + later.text);
+  write("dump.1", right.text);
+  const RecordsByStep before = joined(left.records, right.records);
+  const Outcome outcome = read(2);
+  EXPECT_EQ(outcome.records, overlaid(before, {{10, again.records}, {30, later.records}}));
+  EXPECT_TRUE(outcome.contents.losses.empty());
+  EXPECT_TRUE(mentions(join(outcome.contents.notes), {"dump.1 ends", "fewer ranks"}));
+
+  // With atoms missing, the second rank's file has been cut off.
+  write("dump.0", left.text + Frame(10, 3).text);
+  EXPECT_EQ(read().records, before);
+  EXPECT_TRUE(mentions(join(read().contents.losses), {"dump.1 is cut off before step 10"}));
+}
+
+TEST_F(LammpsRestart, PassesOverFilesThatARestartOnFewerRanksLeftBehind) {
+  RecordsByStep expected;
+  for (const int step : {0, 10, 20, 30}) {
+    const Frame left(step, 3, 1), right(step, 3, 4);
+    write(concat("dump.", step, ".0"), left.text);
+    write(concat("dump.", step, ".1"), right.text);
+    expected[step] = left.records + right.records;
+  }
+  const auto restart = [&](std::initializer_list<int> steps, int atoms) {
+    for (const int step : steps) {
+      const Frame all(step, atoms);
+      write(concat("dump.", step, ".0"), all.text);
+      expected[step] = all.records;
+    }
+    const Outcome outcome = read(2);
+    EXPECT_EQ(outcome.records, expected);
+    return join(outcome.contents.notes);
+  };
+  EXPECT_TRUE(mentions(restart({10, 20}, 6), {"2 step(s) from 10 to 20", "dump.10.1"}));
+  EXPECT_TRUE(mentions(restart({10, 20, 30, 40, 50}, 7), {"3 step(s) from 10 to 30"}));
+}
+
+TEST_F(LammpsRestart, NeverTakesOneRankThatWasNotOverwrittenForARun) {
+  const Frames left({20, 30}, 1), right({20, 30}, 4);
+  write("dump.0", left.text);
+  write("dump.1", right.text);
+  write("dump.2", Frames({0, 10, 20}, 5).text);
+  const Outcome outcome = read(2);
+  EXPECT_EQ(outcome.records, joined(left.records, right.records));
+  EXPECT_TRUE(mentions(join(outcome.contents.losses), {"dump.2 is the only", "overwritten"}));
+}
+
+TEST_F(LammpsRestart, KeepsARankThatHoldsOnlyNewAtoms) {
+  const Frames left({0, 10}, 1);
+  const Frame added(10, 2, 4);
+  write("dump.0", left.text);
+  write("dump.1", header(0, 0) + added.text);
+  EXPECT_EQ(read().records.at(10), left.records.at(10) + added.records);
+}
+
 TEST_F(LammpsRestart, SuggestsARunIfTheirColumnsDiffer) {
   write("dump", Frames({0, 10}, 1).text + header(0, 1, "id x") + "1 2\n");
   EXPECT_TRUE(mentions(read().error, {"columns change", "one of the 2 runs with --run"}));
