@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 #include <set>
 #include <string_view>
 
@@ -126,17 +127,38 @@ void refuse_other_backends(const std::vector<InputFile>& files, const StepRange&
        " file; if it holds headerless records, describe them with --schema");
 }
 
+bool holds_input(const std::string& directory) {
+  constexpr size_t kMostExamined = 8;
+  try {
+    return std::ranges::any_of(
+        list_files({directory}) | std::views::take(kMostExamined),
+        [](const InputFile& file) { return recognise(file).format != Format::kUnknown; });
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// Codes write each diagnostic to a directory of its own, such as diags/diag1 or diags/hdf5.
+std::string advice_on_subdirectories(const std::vector<std::string>& paths) {
+  constexpr size_t kMostSearched = 64;
+  std::vector<std::string> found = list_subdirectories(paths, kMostSearched);
+  std::erase_if(found, [](const std::string& directory) { return !holds_input(directory); });
+  return found.empty() ? "" : "name a subdirectory that has files to replay: " + join(found);
+}
+
 [[noreturn]] void reject_all(const std::vector<InputFile>& files,
                              const std::vector<std::string>& objections,
-                             const InputOptions& options) {
+                             const InputOptions& options, const Team& team) {
   for (const InputFile& file : files) {
     if (RankFileName::parse(file.path) && file.content != Content::kSignature) reject(file);
   }
-  std::string message;
+  std::string message =
+      team.survey(1, [&](size_t) { return advice_on_subdirectories(options.paths); }).front();
+  if (!message.empty()) message = concat("no input in ", join(options.paths), " itself; ", message);
   for (const std::string& objection : objections) {
     message += message.empty() ? objection : ". Also, " + objection;
   }
-  if (!message.empty()) fail(RIFFLE_DAMAGED, message);
+  if (!message.empty()) fail(objections.empty() ? RIFFLE_NOT_FOUND : RIFFLE_DAMAGED, message);
   if (options.schema) {
     fail(RIFFLE_NOT_FOUND, "no files named NAME.STEP.RANK in ", join(options.paths));
   }
@@ -169,7 +191,7 @@ std::vector<InputFile> discover(const InputOptions& options, const Team& team,
     inputs.push_back(file);
   }
   const std::vector<std::string> objections = objections_by_kind(files);
-  if (inputs.empty()) reject_all(files, objections, options);
+  if (inputs.empty()) reject_all(files, objections, options, team);
   for (const std::string& objection : objections) notes.push_back("passed over: " + objection);
   return inputs;
 }

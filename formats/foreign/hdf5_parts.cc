@@ -70,6 +70,25 @@ void keep_only(std::vector<Hdf5Part>& parts, std::vector<Hdf5Part>::iterator kep
   parts = std::vector{std::move(*kept)};
 }
 
+// A boundary's file holds the particles since the one before, so a run and its restart overlap in a
+// way that neither joining nor choosing a copy undoes.
+void note_repeated_boundary(const Hdf5Steps& steps, bool join, std::vector<std::string>& notes) {
+  for (const auto& [number, parts] : steps) {
+    std::map<std::string_view, const Hdf5Part*> seen;
+    for (const Hdf5Part& part : parts) {
+      const auto [first, is_new] = seen.emplace(boundary_of(part), &part);
+      if (is_new || first->first.empty()) continue;
+      notes.push_back(concat(
+          first->second->file, " and ", part.file, " both hold step ", number,
+          " of one boundary. If one is from a restart, ",
+          join ? "particles appear twice" : "its copy lacks those scraped before the checkpoint",
+          "; replay the first run alone, then add the restart's later steps with --step N: ",
+          "--if-exists append"));
+      return;
+    }
+  }
+}
+
 void join_parts(Hdf5Steps& steps, std::vector<std::string>& notes) {
   std::vector<int64_t> joined;
   for (auto& [number, parts] : steps) {
@@ -141,6 +160,7 @@ Hdf5Steps sort_into_steps(std::vector<std::vector<Hdf5Part>> files,
 }
 
 void settle_overlaps(Hdf5Steps& steps, bool join, std::vector<std::string>& notes) {
+  note_repeated_boundary(steps, join, notes);
   (join ? join_parts : keep_latest)(steps, notes);
 }
 

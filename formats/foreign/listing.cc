@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
+#include <filesystem>
 #include <set>
 
 #include "formats/foreign/binary_file.h"
@@ -78,6 +79,30 @@ class Listing {
 
 std::vector<InputFile> list_files(const std::vector<std::string>& paths) {
   return Listing(paths).files;
+}
+
+std::vector<std::string> list_subdirectories(const std::vector<std::string>& paths, size_t most) {
+  std::vector<std::string> found, parents = paths;
+  for (int level = 0; level < 2; ++level) {
+    std::set<std::string> children;
+    for (const std::string& parent : parents) {
+      std::error_code error, ignored;
+      for (std::filesystem::directory_iterator entry(parent, error), end; !error && entry != end;
+           entry.increment(error)) {
+        const std::string path = entry->path().string();
+        if (entry->is_directory(ignored) && !base_name(path).starts_with('.'))
+          children.insert(path);
+      }
+    }
+    parents.clear();
+    for (const std::string& child : children) {
+      if (found.size() == most) return found;
+      if (!unread_directory_format(child).empty()) continue;
+      found.push_back(child);
+      parents.push_back(child);
+    }
+  }
+  return found;
 }
 
 }  // namespace riffle::foreign

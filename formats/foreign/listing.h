@@ -12,4 +12,8 @@ namespace riffle::foreign {
 // objection.
 std::vector<InputFile> list_files(const std::vector<std::string>& paths);
 
+// The directories up to two levels below `paths`, the nearest first, other than those of a format
+// that is not read. It is for advice, so it gives no more than `most`, and ignores failures.
+std::vector<std::string> list_subdirectories(const std::vector<std::string>& paths, size_t most);
+
 }  // namespace riffle::foreign

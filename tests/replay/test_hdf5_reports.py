@@ -103,3 +103,8 @@ def test_vpic_tracers(dataset, reports, h5py):
             model[step] = columns
     dataset.assert_holds(model)
     assert dataset.info()["id"] == "q"
+
+
+def test_duplicate_ids(dataset, reports, riffle):
+    dataset.write(2, reports / "duplicate-ids")
+    assert "IDs repeat within a step" in riffle("track", dataset.path, "--ids", 1).stderr

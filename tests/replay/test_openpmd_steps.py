@@ -110,3 +110,23 @@ def test_a_boundary_that_is_hit_later_is_no_restart(dataset, tmp_path):
     write_files(tmp_path / "particles_at_zhi", (20,), seed=2)
     message = dataset.refuse(2, *tmp_path.glob("particles_at_*"), status=2)
     assert "different boundaries" in message and "add --join" in message
+
+
+def test_a_restart_of_one_boundary_gets_a_warning(dataset, tmp_path):
+    folders = [tmp_path / run / "particles_at_zhi" for run in ("run0", "run1")]
+    for folder, steps in zip(folders, ((10, 20), (20, 30))):
+        folder.parent.mkdir()
+        write_files(folder, steps)
+    assert "scraped before the checkpoint" in dataset.write(2, *folders).stderr
+    joined = dataset.write(2, *folders, "--join", "--if-exists", "overwrite")
+    assert "step 20 of one boundary" in joined.stderr and "appear twice" in joined.stderr
+
+
+def test_the_subdirectories_that_hold_a_series_are_named(dataset, tmp_path):
+    diags = tmp_path / "diags"
+    (diags / "scraped").mkdir(parents=True)
+    (diags / "empty").mkdir()
+    folders = diags / "hdf5", diags / "scraped" / "particles_at_zhi"
+    for folder in folders:
+        write_files(folder, (0,))
+    assert dataset.refuse(2, diags).endswith(f"to replay: {folders[0]}, {folders[1]}")
