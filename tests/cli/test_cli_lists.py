@@ -210,3 +210,8 @@ def test_a_doubtful_batch_is_refused_before_it_runs(batch, text, message):
     result = batch(text, status=1)
     assert f"q.csv, {message}" in result.stderr
     assert result.stdout == ""
+
+
+@pytest.mark.parametrize("text", ["", "epoch,min,max\n"])
+def test_an_empty_batch_is_mentioned(batch, text):
+    assert "q.csv: the batch has no queries" in batch(text).stderr

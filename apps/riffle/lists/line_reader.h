@@ -32,6 +32,7 @@ class LineReader {
   void note(size_t line, std::string_view guess) {
     notes_ += concat(name_, ", line ", line, ": ", guess, '\n');
   }
+  void note(std::string_view remark) { notes_ += concat(name_, ": ", remark, '\n'); }
   const std::string& notes() const { return notes_; }
 
  private:

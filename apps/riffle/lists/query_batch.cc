@@ -132,6 +132,7 @@ std::vector<BatchQuery> read_query_batch(LineReader& lines, std::span<const int6
   if (queries.empty() && !rows.header() && rows.title()) {
     lines.fail_at(rows.title()->line, "expected numbers, as in epoch,min,max");
   }
+  if (queries.empty()) lines.note("the batch has no queries");
   return queries;
 }
 
