@@ -39,6 +39,7 @@ DatasetWriter::DatasetWriter(const DatasetDirectory& directory, Layout layout, I
   files.sync_directory(parent_path(path));
 
   clear_obsolete();
+  removed_steps_ = !unlisted.obsolete.empty();
   for (const StepId& id : unlisted.unfinished) directory_.clear_step(id);
   for (const StrayStep& stray : unlisted.strays) strays_.push_back(stray.id);
 }
@@ -97,11 +98,8 @@ Catalog DatasetWriter::catalog_with(const CatalogEntry& entry) const {
   if (files.kind(directory_.abandoned_path(entry.id)) != PathKind::missing) {
     fail(RIFFLE_NO_SPACE, "the disk was full, and another job removed this step's logs for room");
   }
-  std::erase_if(catalog.obsolete, [&](const StepId& id) {
-    bool gone = false;
-    ignore_failure([&] { gone = files.kind(directory_.manifest_path(id)) == PathKind::missing; });
-    return gone || id == entry.id;
-  });
+  forget_removed_steps(directory_, catalog);
+  std::erase(catalog.obsolete, entry.id);
   const auto is_replaced = [&](const StepId& id) {
     return id != entry.id &&
            (id.step == entry.id.step || (resume_after_ && id.step > *resume_after_));
@@ -138,6 +136,7 @@ void DatasetWriter::commit(Manifest& manifest) {
   directory_.sync();
   attributes_changed_ = false;
   for (const StepId& id : obsolete) directory_.clear_step(id);
+  removed_steps_ = !obsolete.empty();
 }
 
 void DatasetWriter::discard() noexcept {
@@ -150,6 +149,7 @@ void DatasetWriter::discard() noexcept {
 }
 
 void DatasetWriter::close() {
+  if (std::exchange(removed_steps_, false)) prune_catalog(directory_);
   if (!attributes_changed_) return;
   replace_catalog(directory_, [&] { return current_catalog(); });
   directory_.sync();

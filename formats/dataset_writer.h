@@ -52,6 +52,7 @@ class DatasetWriter {
   std::vector<StepId> strays_;  // these too are replaced by writing their step again or resuming
   Values attributes_;
   bool attributes_changed_ = false;
+  bool removed_steps_ = false;  // since the catalog was last replaced
   std::optional<StepId> uncommitted_;
 };
 

@@ -78,7 +78,10 @@ void inherit_access(const Descriptor& file, const std::string& path, mode_t want
   const uid_t owner = geteuid() == 0 ? parent.st_uid : own.st_uid;
   if ((own.st_uid != owner || own.st_gid != parent.st_gid) &&
       fchown(file.get(), owner, parent.st_gid) != 0 && own.st_gid != parent.st_gid) {
-    wanted &= ~S_IRWXG;
+    // The file's group is then a stranger to the parent, and gets what strangers get there. And if
+    // an access list let us in, the parent's owner is a stranger to the file, yet must read it.
+    if (own.st_uid != parent.st_uid) parent.st_mode |= S_IROTH | S_IXOTH;
+    parent.st_mode = (parent.st_mode & ~S_IRWXG) | (parent.st_mode & S_IRWXO) << 3;
   }
   const mode_t mode = own.st_mode | (parent.st_mode & wanted);
   if (mode != own.st_mode) fchmod(file.get(), mode & ALLPERMS);

@@ -3,16 +3,21 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/catalog_editor.h"
+
 namespace riffle {
 namespace {
 
+// Only one job's sequences can be compared: a copy may hold the steps of unrelated runs.
 bool was_written_again(const DatasetDirectory& directory, const Catalog& catalog,
                        const Manifest& manifest) {
   const CatalogEntry* listed = catalog.find(manifest.id.step);
   bool again = false;
   if (listed == nullptr) return again;
-  ignore_failure(
-      [&] { again = directory.read_manifest(catalog, *listed).sequence > manifest.sequence; });
+  ignore_failure([&] {
+    const Manifest other = directory.read_manifest(catalog, *listed);
+    again = other.writer == manifest.writer && other.sequence > manifest.sequence;
+  });
   return again;
 }
 
@@ -20,8 +25,24 @@ UnlistedSteps unlisted_now(const DatasetDirectory& directory, std::span<const St
   return find_unlisted_steps(directory, present, directory.read_catalog());
 }
 
+// Renaming needs no room, and a job that is alive then fails to write its manifest.
+void move_away_and_remove(const DatasetDirectory& directory, const StepId& id) {
+  FileSystem& files = directory.files();
+  const StepId moved{id.step, random_id()};
+  files.rename(directory.step_path(id), directory.step_path(moved));
+  if (files.kind(directory.manifest_path(moved)) == PathKind::missing) {
+    return directory.remove_step(moved);
+  }
+  files.rename(directory.step_path(moved), directory.step_path(id));
+}
+
 void abandon(const DatasetDirectory& directory, const StepId& id) {
-  directory.files().create(directory.abandoned_path(id), WriteMode::buffered);
+  try {
+    directory.files().create(directory.abandoned_path(id), WriteMode::buffered);
+  } catch (const Error& error) {
+    if (error.status() != RIFFLE_NO_SPACE) throw;
+    return move_away_and_remove(directory, id);
+  }
   if (!unlisted_now(directory, {&id, 1}).unfinished.empty()) directory.remove_logs(id);
 }
 
@@ -51,6 +72,26 @@ UnlistedSteps find_unlisted_steps(const DatasetDirectory& directory,
   }
   std::ranges::sort(found.strays, {}, &StrayStep::id);
   return found;
+}
+
+void forget_removed_steps(const DatasetDirectory& directory, Catalog& catalog) {
+  std::erase_if(catalog.obsolete, [&](const StepId& id) {
+    bool gone = false;
+    ignore_failure(
+        [&] { gone = directory.files().kind(directory.manifest_path(id)) == PathKind::missing; });
+    return gone;
+  });
+}
+
+void prune_catalog(const DatasetDirectory& directory) noexcept {
+  ignore_failure([&] {
+    directory.sync();
+    replace_catalog(directory, [&] {
+      Catalog catalog = directory.read_catalog();
+      forget_removed_steps(directory, catalog);
+      return catalog;
+    });
+  });
 }
 
 void free_debris(const DatasetDirectory& directory) noexcept {

@@ -27,12 +27,18 @@ struct UnlistedSteps {
 UnlistedSteps find_unlisted_steps(const DatasetDirectory& directory,
                                   std::span<const StepId> present, const Catalog& catalog);
 
+// Takes the steps that are gone off the obsolete list, so that a copy which is restored later is
+// not deleted. Their removal must be durable.
+void forget_removed_steps(const DatasetDirectory& directory, Catalog& catalog);
+// The same for the catalog on disk, when no further commit will do it.
+void prune_catalog(const DatasetDirectory& directory) noexcept;
+
 // Frees what debris it can, for a job that does not own the dataset because the disk is too full
 // for a new catalog. The present catalog must be durable.
 //
 // An unfinished step is first marked as abandoned, and loses its logs only if it is then still
 // unfinished. A writer looks for the mark after it has written the manifest. So either the logs
-// stay or the step does not commit.
+// stay or the step does not commit. Where even the mark has no room, the directory is renamed.
 void free_debris(const DatasetDirectory& directory) noexcept;
 
 }  // namespace riffle

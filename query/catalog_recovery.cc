@@ -41,7 +41,14 @@ void expect_all_logs(const DatasetDirectory& directory, const Manifest& manifest
 void take_back(const DatasetDirectory& directory, const StepId& id, Catalog& catalog) {
   const auto [manifest, entry] = directory.load_manifest(id);
   expect(catalog.layout.difference(manifest.layout).empty(), "the dataset has another schema");
-  if (catalog.find(id.step) != nullptr) expect_all_logs(directory, manifest);
+  if (const CatalogEntry* listed = catalog.find(id.step)) {
+    uint64_t sequence = 0;
+    damage_in([&] { sequence = directory.read_manifest(catalog, *listed).sequence; });
+    expect(sequence < manifest.sequence,
+           "the listed attempt seems later; to use this one, move that away and rebuild again");
+    expect_all_logs(directory, manifest);
+    catalog.retire([&](const StepId& other) { return other.step == id.step; });
+  }
   catalog.put(entry);
   if (manifest.sequence < catalog.sequence) return;
   catalog.sequence = manifest.sequence;

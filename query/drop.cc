@@ -45,6 +45,7 @@ class Dropper {
            "the steps are no longer listed, but some of their files remain: ", error.what(),
            "; the next writer will try to remove them");
     }
+    prune_catalog(directory_);
     for (const StepId& id : chosen_) report_.steps.push_back(id.step);
     return std::move(report_);
   }

@@ -1,6 +1,7 @@
 #include "query/verify.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
 #include "formats/unlisted_steps.h"
@@ -25,28 +26,34 @@ class Verifier {
       check_without_catalog(steps);
     } else {
       report_.bytes = directory_.files().open(directory_.catalog_path())->size();
-      check_steps(catalog, choose_steps(catalog, steps));
-      name_strays();
+      const std::span<const CatalogEntry> chosen = choose_steps(catalog, steps);
+      check_steps(catalog, chosen);
+      name_strays(chosen.size() == catalog.steps.size() ? report_.problems : report_.notes);
     }
     return std::move(report_);
   }
 
  private:
-  // One newer step of the catalog's own writer may be a commit that is under way or was cut short.
-  // Any other shows that the catalog is out of date.
-  void name_strays() {
+  // A job that is alive or was killed can leave one whole step unlisted. Several of one job, or a
+  // newer one of a job that the catalog does not know, show that the catalog is out of date.
+  void name_strays(std::vector<std::string>& problems) {
     const std::vector<StepId> present = directory_.list().steps;
     const Catalog catalog = directory_.read_catalog();
     const std::vector<StrayStep> strays = find_unlisted_steps(directory_, present, catalog).strays;
-    const auto is_newer = [&](const StrayStep& stray) { return stray.sequence > catalog.sequence; };
-    const bool several = std::ranges::count_if(strays, is_newer) > 1;
+    std::map<uint64_t, size_t> strays_of_writer;
+    for (const StrayStep& stray : strays) ++strays_of_writer[stray.writer];
     for (const StrayStep& stray : strays) {
-      const bool outdated = is_newer(stray) && (several || stray.writer != catalog.writer);
-      (outdated ? report_.problems : report_.notes)
+      const bool newer = stray.sequence > catalog.sequence;
+      const bool is_rival = !newer && catalog.find(stray.id.step) != nullptr;
+      const bool outdated = (strays_of_writer[stray.writer] > 1 && !is_rival) ||
+                            (newer && stray.writer != catalog.writer);
+      (outdated ? problems : report_.notes)
           .push_back(concat("step ", stray.id.step, ": ", directory_.step_path(stray.id),
-                            outdated ? " is newer than the catalog, which does not list it"
-                                     : " is not listed in the catalog",
-                            "; 'riffle verify --rebuild-catalog' takes it back"));
+                            " is whole, but the catalog ",
+                            is_rival ? "lists another attempt; move away the one you do not want"
+                                     : "does not list it",
+                            "; 'riffle verify --rebuild-catalog' takes ",
+                            is_rival ? "the other" : "it back"));
     }
   }
 

@@ -16,7 +16,7 @@ class FullDisk : public StoredSteps {
   void SetUp() override {
     mounted = unshare(CLONE_NEWNS) == 0 &&
               mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0 &&
-              mount("tmpfs", disk.c_str(), "tmpfs", 0, "size=2m") == 0;
+              mount("tmpfs", disk.c_str(), "tmpfs", 0, "size=2m,nr_inodes=64") == 0;
     if (!mounted) GTEST_SKIP() << "mounting a small file system needs root";
     for (const int step : {0, 1, 2}) write(step);
   }
@@ -38,6 +38,16 @@ class FullDisk : public StoredSteps {
 
 TEST_F(FullDisk, AppendClearsTheDebris) {
   fill_with_debris();
+  write(3);
+  expect_rows({0, 1, 2, 3});
+  EXPECT_EQ(entries(), 5U);
+}
+
+TEST_F(FullDisk, AppendClearsDebrisThatHoldsEveryInode) {
+  const StepId id = open(IfExists::append).begin_step(3);
+  uint32_t logs = 0;
+  while (logs < 64 && std::ofstream(directory.log_path(id, logs))) ++logs;
+  ASSERT_LT(logs, 64U);
   write(3);
   expect_rows({0, 1, 2, 3});
   EXPECT_EQ(entries(), 5U);

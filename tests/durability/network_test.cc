@@ -84,7 +84,7 @@ TEST_F(NetworkFileSystem, NoRenameCrossesDirectories) {
   DatasetWriter writer({files, path}, data.layout(), IfExists::append, {});
   commit_empty(writer, 0);
   drop_steps(files, path, "0");
-  EXPECT_EQ(files.renames, 3);
+  EXPECT_EQ(files.renames, 4);
 }
 
 }  // namespace

@@ -87,16 +87,51 @@ TEST_F(StaleCatalog, ALaterAttemptReplacesAListedOneOnlyIfItHasItsLogs) {
   fs::rename(old, directory.log_path(ids[3], 0));
   rebuild();
   expect_rows({0, 1, 2});
+  check(riffle_drop(path, "1", nullptr));
+  rebuild();
+  expect_rows({0, 2});
 }
 
 TEST_F(StaleCatalog, AStepRestoredFromAnArchiveIsKept) {
   fs::copy(directory.step_path(ids[0]), outside);
   check(riffle_drop(path, "0", nullptr));
+  fs::rename(outside, directory.step_path(ids[0]));
   write(3);
+  rebuild();
+  expect_rows({0, 1, 2, 3});
+
+  fs::copy(directory.step_path(ids[0]), outside);
+  open(IfExists::overwrite).close();
   fs::rename(outside, directory.step_path(ids[0]));
   write(4);
   rebuild();
-  expect_rows({0, 1, 2, 3, 4});
+  expect_rows({0, 4});
+}
+
+TEST_F(StaleCatalog, AStepOfAnUnrelatedRunIsKeptThoughItsSequenceIsLower) {
+  fs::rename(path, outside);
+  const StepId other = write(2);
+  fs::rename(directory.step_path(other),
+             concat(outside, "/", fs::path(directory.step_path(other)).filename().string()));
+  fs::remove_all(path);
+  fs::rename(outside, path);
+  open(IfExists::append);
+  rebuild();
+  EXPECT_MENTIONS(verify(RIFFLE_OK).text("notes"), directory.step_path(other));
+  EXPECT_TRUE(directory.read_catalog().lists(ids[2]));
+  fs::rename(directory.step_path(ids[2]), outside);
+  rebuild();
+  expect_rows({0, 1, 2});
+}
+
+TEST_F(StaleCatalog, SeveralStepsOfOneJobStayAProblemButNotOfOtherSteps) {
+  keeping_the_catalog([&] {
+    DatasetWriter writer = open(IfExists::append);
+    for (const int step : {3, 4}) commit_empty(writer, step);
+  });
+  write(5);
+  EXPECT_EQ(verify(RIFFLE_DAMAGED).u64("problem_count"), 2U);
+  EXPECT_EQ(riffle_verify(path, "0", nullptr, nullptr, nullptr), RIFFLE_OK);
 }
 
 TEST_F(StaleCatalog, NothingBehindALinkIsRemoved) {

@@ -71,6 +71,19 @@ TEST_F(TwoUsers, NobodysUmaskLocksTheOwnerOut) {
   }
 }
 
+TEST_F(TwoUsers, NorDoesAColleagueWhoCannotGiveTheDirectorysGroup) {
+  for (const int step : {0, 1}) write(step);
+  become(kRoot, 022);
+  ASSERT_EQ(chown(path, kOwner, kGroup + 9), 0);
+  chmod(path, 0777);
+  become(kColleague, 077);
+  ASSERT_TRUE(seteuid(kRoot) == 0 && setegid(kGroup) == 0 && seteuid(kColleague) == 0);
+  check(riffle_drop(path, "0", nullptr));
+  write(2);
+  become(kOwner, 022);
+  expect_rows({1, 2});
+}
+
 TEST_F(TwoUsers, APrivateDatasetStaysPrivate) {
   become(kOwner, 077);
   const StepId id = write(0);

@@ -85,7 +85,10 @@ TEST_F(MaintenanceTest, RebuildListsEveryStepWithAManifestAndRemovesNothing) {
 }
 
 TEST_F(MaintenanceTest, RebuildKeepsAnIntactCatalog) {
-  keeping_files(ids[0], [&] { check(riffle_drop(path, "1", nullptr)); });
+  // As a drop that was killed before it removed anything.
+  Catalog catalog = directory.read_catalog();
+  catalog.retire([&](const StepId& id) { return id == ids[0]; });
+  directory.files().write_file(directory.catalog_path(), seal(kCatalogMagic, catalog.encode()));
   fs::remove(directory.manifest_path(ids[1]));
   const TestValues report = rebuild();
   EXPECT_EQ(report.array<int64_t>("steps"), (Steps{2, 3}));
