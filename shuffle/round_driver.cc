@@ -109,6 +109,19 @@ bool RoundDriver::finish_within(double patience) {
   }
 }
 
+bool RoundDriver::try_finish() {
+  while (rounds_.active()) {
+    if (!finish_within(patience_)) return false;
+    if (writers_.count_ == 1) break;
+    // Every peer has just been in this round, so one that summons us to another is waiting there.
+    for_each_free(writers_, [&](RoundDriver& other) {
+      if (&other != this) other.answer_summons();
+    });
+    finish_joined_rounds();
+  }
+  return true;
+}
+
 void RoundDriver::serve(bool append_ends) {
   const double since = MPI_Wtime();
   if (append_ends && since < next_service_) return;
@@ -116,8 +129,13 @@ void RoundDriver::serve(bool append_ends) {
   for_each_free(writers_, [&](RoundDriver& driver) {
     // An append that goes on comes to its own writer's round by itself.
     if (&driver != this || append_ends) driver.answer_overdue_summons(since);
-    driver.awaited_ = driver.rounds_.active();
   });
+  finish_joined_rounds();
+}
+
+void RoundDriver::finish_joined_rounds() {
+  const double since = MPI_Wtime();
+  for_each_free(writers_, [](RoundDriver& driver) { driver.awaited_ = driver.rounds_.active(); });
   bool waits = true;
   bool in_roll_call = false;
   for (uint64_t tries = 0; waits; pause_after(++tries)) {

@@ -33,7 +33,7 @@ class RoundDriver : public boost::intrusive::list_base_hook<> {
   void finish() { finish_within(std::numeric_limits<double>::infinity()); }
   // For append: the same, but returns false if the peers are silent for too long. It then does not
   // wait again until one answers.
-  bool try_finish() { return finish_within(patience_); }
+  bool try_finish();
 
   // Between the batches of an append, and at its end: joins the rounds that this rank has held up,
   // and sees all rounds that it has joined to their end, unless their peers are silent.
@@ -44,6 +44,7 @@ class RoundDriver : public boost::intrusive::list_base_hook<> {
 
  private:
   bool finish_within(double patience);
+  void finish_joined_rounds();
   void poll();
   bool worth_waiting(double since, double patience);
   void answer_summons();
@@ -63,7 +64,7 @@ class RoundDriver : public boost::intrusive::list_base_hook<> {
   double last_answer_ = 0;
   double last_unsummoned_ = 0;
   bool peers_silent_ = false;
-  bool awaited_ = false;  // by serve, until the round ends
+  bool awaited_ = false;  // by finish_joined_rounds, until the round ends
   double next_service_ = 0;
 };
 
