@@ -22,7 +22,7 @@ set_target_properties(riffle_shuffle_smpi PROPERTIES EXPORT_COMPILE_COMMANDS OFF
 # smpirun loads this and calls its main once for each rank. Symbolic binding gives its operator new
 # and MPI_Isend to the writer alone, and not to the simulator.
 add_library(riffle-scale-cluster MODULE
-  cluster_main.cc meters.cc modelled_disk.cc table_trial.cc write_trial.cc)
+  cluster_main.cc meters.cc modelled_disk.cc polls.cc table_trial.cc write_trial.cc)
 target_link_libraries(riffle-scale-cluster PRIVATE riffle_scale_model riffle_shuffle_smpi)
 target_link_options(riffle-scale-cluster PRIVATE LINKER:-Bsymbolic LINKER:-z,defs)
 set_target_properties(riffle-scale-cluster PROPERTIES PREFIX "")
