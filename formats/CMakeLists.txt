@@ -2,7 +2,7 @@
 set(kernel_objects "")
 function(riffle_vector_kernels name)
   set(target riffle_kernels_${name})
-  add_library(${target} OBJECT vector_kernels.cc)
+  add_library(${target} OBJECT base/vector_kernels.cc)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_include_directories(${target} SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
   target_compile_definitions(${target} PRIVATE RIFFLE_KERNELS=k${name}Kernels)
@@ -19,11 +19,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 riffle_internal_library(riffle_formats
-  SOURCES bit_packing.cc block_index.cc bounds.cc bytes.cc catalog.cc catalog_editor.cc
-    dataset_directory.cc dataset_writer.cc error.cc field_type.cc file_system.cc log_reader.cc
-    log_writer.cc manifest.cc options.cc pointer_block.cc posix_file_system.cc record_block.cc
-    run.cc schema.cc sealed_file.cc unlisted_steps.cc values.cc vector_dispatch.cc words.cc
-    write_queue.cc zone_map.cc ${kernel_objects}
+  SOURCES
+    dataset/catalog.cc dataset/catalog_editor.cc dataset/dataset_directory.cc
+    dataset/dataset_writer.cc dataset/manifest.cc dataset/sealed_file.cc dataset/unlisted_steps.cc
+    log/bit_packing.cc log/block_index.cc log/log_reader.cc log/log_writer.cc log/pointer_block.cc
+    log/record_block.cc log/run.cc log/zone_map.cc
+    schema/bounds.cc schema/field_type.cc schema/schema.cc schema/values.cc
+    io/file_system.cc io/posix_file_system.cc io/write_queue.cc
+    base/bytes.cc base/error.cc base/options.cc base/step_range.cc base/vector_dispatch.cc
+    base/words.cc
+    ${kernel_objects}
   USES Snappy::snappy Boost::headers)
 
-riffle_public_library(core SOURCES c_api.cc USES riffle_formats)
+riffle_public_library(core SOURCES api/c_api.cc USES riffle_formats)

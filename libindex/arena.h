@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "formats/bytes.h"
+#include "formats/base/bytes.h"
 
 namespace riffle {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-#include "formats/record_block.h"
+#include "formats/log/record_block.h"
 #include "libindex/id_hash.h"
 
 namespace riffle {

@@ -1,8 +1,8 @@
 // What the ID index knows of an ID: which log owns it, and a fingerprint. Part of the format.
 #pragma once
 
-#include "formats/checksum.h"
-#include "formats/schema.h"
+#include "formats/base/checksum.h"
+#include "formats/schema/schema.h"
 
 namespace riffle {
 

@@ -1,6 +1,6 @@
 #include "libindex/pointer_run_builder.h"
 
-#include "formats/block_index.h"
+#include "formats/log/block_index.h"
 
 namespace riffle {
 namespace {

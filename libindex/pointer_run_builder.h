@@ -2,8 +2,8 @@
 // The same builder serves pointer runs (key to source run) and ID runs (fingerprint to block).
 #pragma once
 
-#include "formats/log_writer.h"
-#include "formats/pointer_block.h"
+#include "formats/log/log_writer.h"
+#include "formats/log/pointer_block.h"
 #include "libindex/pair_sort.h"
 
 namespace riffle {

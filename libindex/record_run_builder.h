@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "formats/log_writer.h"
+#include "formats/log/log_writer.h"
 #include "libindex/workers.h"
 #include "libindex/zone_scanner.h"
 

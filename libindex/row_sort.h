@@ -1,8 +1,8 @@
 // Finds the key order of packed records without moving them.
 #pragma once
 
-#include "formats/key_order.h"
-#include "formats/schema.h"
+#include "formats/schema/key_order.h"
+#include "formats/schema/schema.h"
 #include "libindex/pair_sort.h"
 
 namespace riffle {

@@ -1,10 +1,10 @@
 // Reads the parts of a run, each checked against its checksum and its footer.
 #pragma once
 
-#include "formats/block_index.h"
-#include "formats/log_reader.h"
-#include "formats/pointer_block.h"
-#include "formats/zone_map.h"
+#include "formats/log/block_index.h"
+#include "formats/log/log_reader.h"
+#include "formats/log/pointer_block.h"
+#include "formats/log/zone_map.h"
 
 namespace riffle {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "formats/function_ref.h"
+#include "formats/base/function_ref.h"
 
 namespace riffle {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "formats/vector_kernels.h"
-#include "formats/zone_map.h"
+#include "formats/base/vector_kernels.h"
+#include "formats/log/zone_map.h"
 
 namespace riffle {
 

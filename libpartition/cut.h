@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "formats/key_order.h"
+#include "formats/schema/key_order.h"
 
 namespace riffle {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/bytes.h"
+#include "formats/base/bytes.h"
 
 namespace riffle {
 namespace {

@@ -1,17 +1,21 @@
 riffle_internal_library(riffle_query
-  SOURCES buffer_pool.cc column.cc cursor.cc dataset.cc execution.cc file_pool.cc index_cache.cc
-    io_counters.cc key_counts.cc log_file.cc matching_runs.cc predicate.cc query_rows.cc
-    row_filter.cc row_stream.cc row_window.cc scan.cc scan_planner.cc selection.cc step_choice.cc
-    step_reader.cc transposer.cc where_lexer.cc window_cuts.cc
-    # Trajectories and aggregates
-    bin_edges.cc bin_window.cc field_scan.cc histogram.cc id_probe.cc id_search.cc quantiles.cc
-    rank_scan.cc track.cc
-    # Maintenance
-    catalog_recovery.cc compact.cc drop.cc file_audit.cc id_audit.cc run_audit.cc
-    sorted_log_writer.cc step_audit.cc verify.cc
+  SOURCES
+    maintenance/catalog_recovery.cc maintenance/compact.cc maintenance/drop.cc
+    maintenance/file_audit.cc maintenance/id_audit.cc maintenance/run_audit.cc
+    maintenance/sorted_log_writer.cc maintenance/step_audit.cc maintenance/verify.cc
+    aggregate/bin_edges.cc aggregate/bin_window.cc aggregate/field_scan.cc aggregate/histogram.cc
+    aggregate/quantiles.cc aggregate/rank_scan.cc
+    track/id_probe.cc track/id_search.cc track/track.cc
+    rows/cursor.cc rows/query_rows.cc rows/row_stream.cc rows/row_window.cc rows/transposer.cc
+    rows/window_cuts.cc
+    scan/key_counts.cc scan/matching_runs.cc scan/scan.cc scan/scan_planner.cc scan/selection.cc
+    step/execution.cc step/step_reader.cc
+    expression/column.cc expression/predicate.cc expression/row_filter.cc expression/where_lexer.cc
+    dataset/buffer_pool.cc dataset/dataset.cc dataset/file_pool.cc dataset/index_cache.cc
+    dataset/io_counters.cc dataset/log_file.cc dataset/step_choice.cc
   USES riffle_index)
 
 riffle_public_library(read
-  SOURCES c_analysis.cc c_dataset.cc c_maintenance.cc c_query.cc
+  SOURCES api/c_analysis.cc api/c_dataset.cc api/c_maintenance.cc api/c_query.cc
   USES riffle_query
   EXPOSES riffle_core)

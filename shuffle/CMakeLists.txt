@@ -1,7 +1,10 @@
 riffle_internal_library(riffle_shuffle
-  SOURCES buffers.cc column_packer.cc communicator.cc exchange.cc hop.cc id_lane.cc negotiator.cc
-    outbox.cc range_lanes.cc requests.cc round_driver.cc rounds.cc spill.cc step_writer.cc
-    summons.cc tree.cc writer.cc writer_options.cc writer_setup.cc
+  SOURCES
+    column_packer.cc writer.cc writer_setup.cc
+    rounds/negotiator.cc rounds/round_driver.cc rounds/rounds.cc rounds/summons.cc
+    step/buffers.cc step/id_lane.cc step/outbox.cc step/range_lanes.cc step/spill.cc
+    step/step_writer.cc step/writer_options.cc
+    network/communicator.cc network/exchange.cc network/hop.cc network/requests.cc network/tree.cc
   USES riffle_index riffle_partition MPI::MPI_C)
 
 riffle_public_library(write SOURCES c_api.cc USES riffle_shuffle EXPOSES riffle_core MPI::MPI_C)

@@ -1,5 +1,5 @@
 // The functions of write.h.
-#include "formats/c_boundary.h"
+#include "formats/api/c_boundary.h"
 #include "shuffle/writer.h"
 
 using namespace riffle;

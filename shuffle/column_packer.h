@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "formats/schema.h"
+#include "formats/schema/schema.h"
 #include "riffle/write.h"
 
 namespace riffle {

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "shuffle/column_packer.h"
-#include "shuffle/round_driver.h"
+#include "shuffle/rounds/round_driver.h"
 #include "shuffle/writer_setup.h"
 
 namespace riffle {

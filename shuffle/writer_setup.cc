@@ -1,6 +1,6 @@
 #include "shuffle/writer_setup.h"
 
-#include "formats/c_boundary.h"
+#include "formats/api/c_boundary.h"
 
 namespace riffle {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "libpartition/route.h"
-#include "shuffle/communicator.h"
-#include "shuffle/writer_options.h"
+#include "shuffle/network/communicator.h"
+#include "shuffle/step/writer_options.h"
 
 namespace riffle {
 

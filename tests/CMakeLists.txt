@@ -67,7 +67,8 @@ function(riffle_pytest name folder)
 endfunction()
 
 # Each folder mirrors one of the source tree, and decides for itself what it needs.
-file(GLOB folders CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt")
+file(GLOB_RECURSE folders CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt")
+list(FILTER folders EXCLUDE REGEX "/fetch_content/")
 foreach(file IN LISTS folders)
   get_filename_component(folder "${file}" DIRECTORY)
   add_subdirectory("${folder}")

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/foreign/kinetic_energy.h"
+#include "formats/import/common/kinetic_energy.h"
 
 namespace riffle::replay {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "apps/replay/synthetic.h"
 #include "apps/terminal/command_line.h"
-#include "formats/foreign/input.h"
+#include "formats/import/common/input.h"
 
 namespace riffle::replay {
 

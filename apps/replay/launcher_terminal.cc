@@ -8,7 +8,7 @@
 #include <string>
 
 #include "apps/terminal/progress_bar.h"
-#include "formats/error.h"
+#include "formats/base/error.h"
 
 namespace riffle::replay {
 namespace {

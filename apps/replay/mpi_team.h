@@ -1,7 +1,7 @@
 // The ranks of MPI_COMM_WORLD, as the team that reads an input.
 #pragma once
 
-#include "formats/foreign/team.h"
+#include "formats/import/common/team.h"
 
 namespace riffle::replay {
 

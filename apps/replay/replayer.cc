@@ -2,8 +2,8 @@
 
 #include <exception>
 
-#include "formats/foreign/choices.h"
-#include "formats/words.h"
+#include "formats/base/words.h"
+#include "formats/import/common/choices.h"
 
 namespace riffle::replay {
 namespace {

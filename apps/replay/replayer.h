@@ -10,7 +10,7 @@
 
 #include "apps/replay/stored_fields.h"
 #include "apps/replay/tally.h"
-#include "formats/foreign/input.h"
+#include "formats/import/common/input.h"
 #include "riffle/write.h"
 
 namespace riffle::replay {

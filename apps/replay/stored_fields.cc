@@ -1,8 +1,8 @@
 #include "apps/replay/stored_fields.h"
 
-#include "formats/dataset_directory.h"
-#include "formats/foreign/conversion.h"
-#include "formats/words.h"
+#include "formats/base/words.h"
+#include "formats/dataset/dataset_directory.h"
+#include "formats/import/common/conversion.h"
 
 namespace riffle::replay {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/foreign/input.h"
+#include "formats/import/common/input.h"
 #include "riffle/write.h"
 
 namespace riffle::replay {

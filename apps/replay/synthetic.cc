@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/error.h"
-#include "formats/words.h"
+#include "formats/base/error.h"
+#include "formats/base/words.h"
 
 namespace riffle::synthetic {
 namespace {

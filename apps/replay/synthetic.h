@@ -16,7 +16,7 @@
 #include <span>
 #include <string_view>
 
-#include "formats/foreign/share.h"
+#include "formats/import/common/share.h"
 #include "riffle/riffle.h"
 
 namespace riffle::synthetic {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "apps/replay/synthetic.h"
-#include "formats/foreign/input.h"
+#include "formats/import/common/input.h"
 
 namespace riffle::replay {
 

@@ -6,7 +6,7 @@
 
 #include "apps/riffle/handles.h"
 #include "apps/terminal/progress_bar.h"
-#include "formats/foreign/input.h"
+#include "formats/import/common/input.h"
 
 namespace riffle::replay {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "formats/foreign/export/output_stream.h"
-#include "formats/foreign/export/utf8.h"
+#include "formats/export/output_stream.h"
+#include "formats/export/utf8.h"
 
 namespace riffle::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/error.h"
+#include "formats/base/error.h"
 
 namespace riffle::cli {
 

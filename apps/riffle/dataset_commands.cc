@@ -8,7 +8,7 @@
 #include "apps/riffle/resources.h"
 #include "apps/terminal/progress_bar.h"
 #include "apps/terminal/quantities.h"
-#include "formats/words.h"
+#include "formats/base/words.h"
 
 namespace riffle::cli {
 namespace {

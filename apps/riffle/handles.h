@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/error.h"
-#include "formats/field_type.h"
+#include "formats/base/error.h"
+#include "formats/schema/field_type.h"
 #include "riffle/read.h"
 
 namespace riffle::api {

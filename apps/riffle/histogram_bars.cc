@@ -8,7 +8,7 @@
 
 #include "apps/riffle/console.h"
 #include "apps/terminal/quantities.h"
-#include "formats/foreign/export/output_stream.h"
+#include "formats/export/output_stream.h"
 
 namespace riffle::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "apps/riffle/handles.h"
-#include "formats/function_ref.h"
+#include "formats/base/function_ref.h"
 
 namespace riffle::cli {
 

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "formats/foreign/export/output_stream.h"
-#include "formats/words.h"
+#include "formats/base/words.h"
+#include "formats/export/output_stream.h"
 
 namespace riffle::cli {
 namespace {

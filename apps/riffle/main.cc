@@ -2,9 +2,9 @@
 
 #include "apps/riffle/commands.h"
 #include "apps/riffle/console.h"
-#include "formats/error.h"
-#include "formats/foreign/export/output_stream.h"
-#include "formats/foreign/export/staged_file.h"
+#include "formats/base/error.h"
+#include "formats/export/output_stream.h"
+#include "formats/export/staged_file.h"
 
 namespace riffle::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "apps/riffle/lists/query_batch.h"
 #include "apps/riffle/question.h"
 #include "apps/terminal/progress_bar.h"
-#include "formats/words.h"
+#include "formats/base/words.h"
 
 namespace riffle::cli {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "apps/riffle/handles.h"
 #include "apps/riffle/resources.h"
-#include "formats/foreign/export/table_writer.h"
+#include "formats/export/table_writer.h"
 
 namespace riffle::cli {
 

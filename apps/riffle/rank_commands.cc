@@ -1,7 +1,7 @@
 // `riffle top` and `riffle quantile`: records and keys by their rank in a step.
 #include "apps/riffle/commands.h"
 #include "apps/riffle/question.h"
-#include "formats/words.h"
+#include "formats/base/words.h"
 
 namespace riffle::cli {
 namespace {

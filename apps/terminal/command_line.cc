@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "apps/terminal/quantities.h"
-#include "formats/error.h"
-#include "formats/words.h"
+#include "formats/base/error.h"
+#include "formats/base/words.h"
 
 namespace riffle::terminal {
 namespace {

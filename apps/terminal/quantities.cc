@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "formats/error.h"
-#include "formats/words.h"
+#include "formats/base/error.h"
+#include "formats/base/words.h"
 
 namespace riffle::terminal {
 namespace {

@@ -4,7 +4,7 @@
 #include "bench/harness/program.h"
 #include "bench/harness/sample.h"
 #include "bench/harness/trace.h"
-#include "formats/foreign/choices.h"
+#include "formats/import/common/choices.h"
 
 namespace riffle::bench {
 namespace {

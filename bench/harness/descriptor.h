@@ -6,7 +6,7 @@
 
 #include <cerrno>
 
-#include "formats/bytes.h"
+#include "formats/base/bytes.h"
 
 namespace riffle::bench {
 

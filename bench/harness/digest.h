@@ -2,8 +2,8 @@
 // not depend on their order.
 #pragma once
 
-#include "formats/checksum.h"
-#include "formats/schema.h"
+#include "formats/base/checksum.h"
+#include "formats/schema/schema.h"
 
 namespace riffle::bench {
 

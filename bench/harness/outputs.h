@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/harness/machine.h"
-#include "formats/error.h"
+#include "formats/base/error.h"
 
 namespace riffle::bench {
 

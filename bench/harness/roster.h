@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "apps/terminal/command_line.h"
-#include "formats/error.h"
-#include "formats/words.h"
+#include "formats/base/error.h"
+#include "formats/base/words.h"
 
 namespace riffle::bench {
 

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <cstdio>
 
-#include "formats/error.h"
+#include "formats/base/error.h"
 
 namespace riffle::bench {
 

@@ -1,6 +1,6 @@
 #include "bench/harness/trace.h"
 
-#include "formats/file_system.h"
+#include "formats/io/file_system.h"
 
 namespace riffle::bench {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "apps/replay/synthetic.h"
 #include "apps/terminal/command_line.h"
-#include "formats/key_order.h"
-#include "formats/schema.h"
+#include "formats/schema/key_order.h"
+#include "formats/schema/schema.h"
 #include "libindex/arena.h"
 
 namespace riffle::bench {

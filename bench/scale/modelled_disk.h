@@ -3,7 +3,7 @@
 // written.
 #pragma once
 
-#include "formats/file_system.h"
+#include "formats/io/file_system.h"
 
 namespace riffle::scale {
 

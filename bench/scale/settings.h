@@ -3,7 +3,7 @@
 
 #include "apps/replay/synthetic.h"
 #include "libpartition/route.h"
-#include "shuffle/buffers.h"
+#include "shuffle/step/buffers.h"
 
 namespace riffle::scale {
 

@@ -4,8 +4,8 @@
 #include "bench/scale/meters.h"
 #include "bench/scale/partition_model.h"
 #include "bench/scale/trials.h"
-#include "formats/checksum.h"
-#include "shuffle/negotiator.h"
+#include "formats/base/checksum.h"
+#include "shuffle/rounds/negotiator.h"
 
 namespace riffle::scale {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/scale/settings.h"
-#include "shuffle/communicator.h"
+#include "shuffle/network/communicator.h"
 
 namespace riffle::scale {
 

@@ -3,7 +3,7 @@
 
 #include "bench/harness/descriptor.h"
 #include "bench/write/contender.h"
-#include "formats/file_system.h"
+#include "formats/io/file_system.h"
 
 namespace riffle::bench {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bench/harness/descriptor.h"
-#include "formats/key_order.h"
-#include "formats/schema.h"
+#include "formats/schema/key_order.h"
+#include "formats/schema/schema.h"
 
 namespace riffle::bench {
 

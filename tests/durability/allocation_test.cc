@@ -1,5 +1,5 @@
 // Every single allocation of one rank fails, alone or with all that follow it in the same call.
-#include "formats/error.h"
+#include "formats/base/error.h"
 #include "tests/durability/heap.h"
 #include "tests/model/mpi_test.h"
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "formats/checksum.h"
-#include "formats/sealed_file.h"
+#include "formats/base/checksum.h"
+#include "formats/dataset/sealed_file.h"
 #include "tests/golden/goldens.h"
 #include "tests/model/scratch.h"
 

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "formats/c_boundary.h"
-#include "query/drop.h"
+#include "formats/api/c_boundary.h"
+#include "query/maintenance/drop.h"
 #include "shuffle/writer.h"
 
 namespace riffle::model {

@@ -6,8 +6,8 @@
 
 #include <functional>
 
-#include "formats/file_system.h"
-#include "formats/function_ref.h"
+#include "formats/base/function_ref.h"
+#include "formats/io/file_system.h"
 #include "tests/durability/journal.h"
 #include "tests/model/job.h"
 

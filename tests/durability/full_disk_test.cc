@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "formats/unlisted_steps.h"
-#include "query/drop.h"
+#include "formats/dataset/unlisted_steps.h"
+#include "query/maintenance/drop.h"
 #include "tests/durability/stored_steps.h"
 
 namespace riffle::test {

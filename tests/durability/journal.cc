@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "formats/bytes.h"
+#include "formats/base/bytes.h"
 #include "tests/model/scratch.h"
 
 namespace riffle::model {

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstdarg>
 
-#include "query/drop.h"
+#include "query/maintenance/drop.h"
 #include "tests/durability/stored_steps.h"
 
 namespace {

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "formats/dataset_writer.h"
+#include "formats/dataset/dataset_writer.h"
 #include "tests/query/test_values.h"
 
 namespace riffle::test {

@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include "query/drop.h"
+#include "query/maintenance/drop.h"
 #include "tests/durability/stored_steps.h"
 
 namespace riffle::test {

@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "formats/error.h"
-#include "formats/function_ref.h"
+#include "formats/base/error.h"
+#include "formats/base/function_ref.h"
 
 namespace riffle {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "formats/vector_kernels.h"
+#include "formats/base/vector_kernels.h"
 
 namespace riffle {
 

@@ -3,9 +3,9 @@
 //   rows (varint) | record size (varint) | payload
 #include <algorithm>
 
-#include "formats/pointer_block.h"
-#include "formats/record_block.h"
-#include "formats/run.h"
+#include "formats/log/pointer_block.h"
+#include "formats/log/record_block.h"
+#include "formats/log/run.h"
 #include "tests/fuzz/decoder_harness.h"
 
 namespace riffle {

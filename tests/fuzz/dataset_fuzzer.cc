@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "formats/checksum.h"
-#include "formats/sealed_file.h"
+#include "formats/base/checksum.h"
+#include "formats/dataset/sealed_file.h"
 #include "libindex/run_reader.h"
 #include "tests/fuzz/decoder_harness.h"
 #include "tests/golden/goldens.h"

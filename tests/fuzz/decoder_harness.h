@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "formats/bytes.h"
+#include "formats/base/bytes.h"
 
 namespace riffle {
 

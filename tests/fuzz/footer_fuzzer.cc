@@ -1,9 +1,9 @@
 // A footer page, and the indexes of its first run. The input is
 //
 //   the page's offset (varint) | page (blob) | block index (blob) | target table or zone map
-#include "formats/block_index.h"
-#include "formats/pointer_block.h"
-#include "formats/zone_map.h"
+#include "formats/log/block_index.h"
+#include "formats/log/pointer_block.h"
+#include "formats/log/zone_map.h"
 #include "tests/fuzz/decoder_harness.h"
 
 namespace riffle {

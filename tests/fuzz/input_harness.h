@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/foreign/input.h"
+#include "formats/import/common/input.h"
 
 namespace riffle::foreign {
 

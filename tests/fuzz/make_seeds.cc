@@ -2,7 +2,7 @@
 // formats, in FOLDER/manifest, FOLDER/footer and FOLDER/block, which must exist.
 #include <cstdio>
 
-#include "formats/checksum.h"
+#include "formats/base/checksum.h"
 #include "libindex/run_reader.h"
 
 namespace riffle {

@@ -1,6 +1,6 @@
 // Any bytes as the body of a manifest or a catalog, and as a sealed file.
-#include "formats/catalog.h"
-#include "formats/sealed_file.h"
+#include "formats/dataset/catalog.h"
+#include "formats/dataset/sealed_file.h"
 #include "tests/fuzz/decoder_harness.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

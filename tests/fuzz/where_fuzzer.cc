@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "query/row_filter.h"
+#include "query/expression/row_filter.h"
 
 namespace riffle {
 namespace {

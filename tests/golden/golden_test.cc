@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "formats/dataset_directory.h"
+#include "formats/dataset/dataset_directory.h"
 #include "tests/golden/goldens.h"
 
 namespace riffle::model {

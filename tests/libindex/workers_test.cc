@@ -12,7 +12,7 @@
 #include <optional>
 #include <thread>
 
-#include "formats/error.h"
+#include "formats/base/error.h"
 
 namespace riffle {
 namespace {

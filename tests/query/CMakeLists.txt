@@ -3,9 +3,11 @@ target_link_libraries(riffle_query_fixture PUBLIC riffle_query Riffle::read)
 target_compile_options(riffle_query_fixture PRIVATE -O1)
 
 riffle_unit_test(query_test
-  SOURCES damage_test.cc dataset_test.cc descriptor_test.cc rows_test.cc where_test.cc
+  SOURCES dataset/dataset_test.cc dataset/descriptor_test.cc expression/where_test.cc
+    rows/rows_test.cc step/damage_test.cc
   USES riffle_query_fixture)
 
 riffle_unit_test(analysis_test
-  SOURCES aggregate_test.cc maintenance_test.cc track_test.cc verify_test.cc
+  SOURCES aggregate/aggregate_test.cc maintenance/maintenance_test.cc maintenance/verify_test.cc
+    track/track_test.cc
   USES riffle_query_fixture)

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "formats/record_block.h"
+#include "formats/log/record_block.h"
 #include "libindex/arena.h"
 #include "libindex/id_entries.h"
 #include "libindex/pointer_run_builder.h"

@@ -4,7 +4,7 @@
 #include <map>
 #include <random>
 
-#include "formats/dataset_writer.h"
+#include "formats/dataset/dataset_writer.h"
 #include "libindex/record_run_builder.h"
 
 namespace riffle::test {

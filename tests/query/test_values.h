@@ -1,7 +1,7 @@
 // Options to pass to the C API, and the values that come back.
 #pragma once
 
-#include "formats/c_boundary.h"
+#include "formats/api/c_boundary.h"
 #include "tests/query/test_query.h"
 
 #define EXPECT_MENTIONS(text, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, text)

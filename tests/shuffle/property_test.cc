@@ -3,7 +3,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "formats/dataset_directory.h"
+#include "formats/dataset/dataset_directory.h"
 #include "tests/model/mpi_test.h"
 
 namespace riffle::model {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "formats/log_reader.h"
+#include "formats/log/log_reader.h"
 #include "tests/model/mpi_test.h"
 
 namespace riffle::model {

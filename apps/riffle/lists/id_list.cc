@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "apps/riffle/lists/row_reader.h"
-#include "formats/words.h"
+#include "formats/base/words.h"
 
 namespace riffle::lists {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "apps/riffle/lists/unicode.h"
-#include "formats/error.h"
+#include "formats/base/error.h"
 
 namespace riffle::lists {
 

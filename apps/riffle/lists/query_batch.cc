@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "apps/riffle/lists/row_reader.h"
-#include "formats/words.h"
+#include "formats/base/words.h"
 
 namespace riffle::lists {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "formats/words.h"
+#include "formats/base/words.h"
 
 namespace riffle::lists {
 namespace {

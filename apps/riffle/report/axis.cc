@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "apps/terminal/quantities.h"
-#include "formats/error.h"
+#include "formats/base/error.h"
 
 namespace riffle::report {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "apps/riffle/report/markup.h"
 #include "apps/terminal/quantities.h"
-#include "formats/error.h"
+#include "formats/base/error.h"
 
 namespace riffle::report {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <boost/nowide/utf/convert.hpp>
 
-#include "formats/error.h"
+#include "formats/base/error.h"
 
 namespace riffle::report {
 

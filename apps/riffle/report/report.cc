@@ -7,8 +7,8 @@
 #include "apps/riffle/report/markup.h"
 #include "apps/riffle/report/style.h"
 #include "apps/terminal/quantities.h"
-#include "formats/foreign/export/output_stream.h"
-#include "formats/foreign/export/staged_file.h"
+#include "formats/export/output_stream.h"
+#include "formats/export/staged_file.h"
 
 namespace riffle {
 namespace report {

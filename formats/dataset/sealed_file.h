@@ -1,0 +1,24 @@
+// The envelope of catalogs and manifests, which every format version keeps:
+//
+//   magic (8 bytes) | format version (u32) | body | XXH3 of all that precedes (u64)
+#pragma once
+
+#include <string_view>
+
+#include "formats/base/bytes.h"
+
+namespace riffle {
+
+constexpr uint32_t kFormatVersion = 1;
+constexpr std::string_view kCatalogMagic = "RIFFLE-C";
+constexpr std::string_view kManifestMagic = "RIFFLE-M";
+
+Buffer seal(std::string_view magic, Bytes body);
+
+// The body. Fails with RIFFLE_DAMAGED or RIFFLE_NEWER_FORMAT.
+Bytes unseal(std::string_view magic, Bytes file);
+
+// Of a file that seal made or unseal accepted.
+inline uint64_t sealed_checksum(Bytes file) { return load<uint64_t>(file.last(8).data()); }
+
+}  // namespace riffle

@@ -1,0 +1,80 @@
+#include "formats/export/staged_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "formats/base/error.h"
+#include "formats/export/output_stream.h"
+
+namespace riffle::exporting {
+namespace {
+
+std::atomic<const char*> path_to_remove{nullptr};
+
+void remove_and_end(int signal) {
+  if (const char* path = path_to_remove.load()) unlink(path);
+  raise(signal);  // SA_RESETHAND has restored the default action
+}
+
+}  // namespace
+
+StagedFile::StagedFile(std::string path) : path_(std::move(path)), target_(path_) {
+  struct stat existing {};
+  const bool replaces = stat(path_.c_str(), &existing) == 0;
+  if (replaces) {
+    if (!S_ISREG(existing.st_mode)) {
+      fail(RIFFLE_EXISTS, "cannot replace ", path_, ": it is not a regular file");
+    }
+    std::array<char, PATH_MAX> resolved;
+    if (access(path_.c_str(), W_OK) != 0 || realpath(path_.c_str(), resolved.data()) == nullptr) {
+      fail_with_errno("replace", path_);
+    }
+    target_ = resolved.data();
+  }
+
+  // Processes on other hosts, or killed ones, may have used the same process number.
+  const std::string directory = target_.substr(0, target_.rfind('/') + 1);
+  for (int attempt = 0; descriptor_ < 0; ++attempt) {
+    staging_path_ = concat(directory, ".riffle-export.", getpid(), '.', attempt);
+    descriptor_ = open(staging_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor_ < 0 && errno != EEXIST) fail_with_errno("create", path_);
+  }
+  path_to_remove = staging_path_.c_str();
+  if (replaces) fchmod(descriptor_, existing.st_mode & 0777);
+}
+
+StagedFile::~StagedFile() {
+  close(descriptor_);
+  if (!committed_) unlink(staging_path_.c_str());
+  path_to_remove = nullptr;
+}
+
+void StagedFile::commit() {
+  // A full disk or quota may show only now.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail_with_errno("write", path_);
+  if (std::rename(staging_path_.c_str(), target_.c_str()) != 0) fail_with_errno("create", path_);
+  committed_ = true;
+}
+
+void StagedFile::remove_on_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // as under nohup
+    action.sa_handler = remove_and_end;
+    action.sa_flags = SA_RESETHAND;
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+}  // namespace riffle::exporting

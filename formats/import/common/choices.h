@@ -1,0 +1,51 @@
+// What the user must settle when an input can be read in more than one way.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/import/common/input.h"
+
+namespace riffle::foreign {
+
+// The wanted species, or the only one. Otherwise fails with the list.
+std::string choose_species(const std::set<std::string>& present, const std::string& wanted);
+
+// For formats that have no species.
+void refuse_species(const InputOptions& options, const Contents& contents);
+
+// The field named "energy", or the only one that can be a key. Otherwise fails with the list, and
+// with the reason why there is no energy if one is given.
+std::string choose_key(const Layout& layout, const std::string& why_no_energy = "");
+
+// `name` if the layout has such a field that can be an id, and otherwise "".
+std::string usual_id(const Layout& layout, std::string_view name = "id");
+
+// The columns of an input whose steps each list their own, in the order of the first.
+class ColumnChoice {
+ public:
+  // With `widen`, a column whose numeric type changes gets the common_type(), rather than fail.
+  explicit ColumnChoice(bool keep_common, bool widen = false)
+      : keep_common_(keep_common), widen_(widen) {}
+
+  // `where` names the step and its place in a file. A step with no records has no say, unless all
+  // are like that.
+  void add(const std::vector<Field>& columns, uint64_t records, const std::string& where);
+
+  // Sets the layout, whose fields are in the order of columns(), and notes what was left out.
+  void apply(Contents& contents) const;
+  const std::vector<Field>& columns() const { return columns_; }
+
+ private:
+  void leave_out(const std::string& name, const std::string& with, const std::string& without);
+
+  bool keep_common_;
+  bool widen_;
+  bool settled_ = false;
+  std::string first_;
+  std::vector<Field> columns_;
+  std::set<std::string> left_out_;
+};
+
+}  // namespace riffle::foreign

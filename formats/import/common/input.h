@@ -1,0 +1,70 @@
+// Other tools' particle files, read as steps of packed records.
+//
+// Opening an input surveys it: the ranks divide the files among themselves, and all end up with the
+// same Contents. Reading is local, and each rank reads only its share of a step.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/base/step_range.h"
+#include "formats/import/common/batcher.h"
+#include "formats/import/common/layout.h"
+#include "formats/import/common/team.h"
+
+namespace riffle::foreign {
+
+struct InputOptions {
+  std::vector<std::string> paths;  // files or directories
+  std::optional<Layout> schema;    // of headerless records
+  std::string species;             // may be empty if there is only one
+  StepRange steps;
+  bool common_columns = false;        // keep the columns that every step has, rather than fail
+  bool partial_frame = false;         // keep the whole rows of a LAMMPS frame that is cut off
+  std::optional<uint64_t> run;        // which of the runs in a LAMMPS dump to read, counted from 1
+  bool join = false;                  // HDF5 files that hold the same step hold different particles
+  std::optional<double> mass;         // in kg, for the energy of openPMD and H5Part particles
+  std::optional<Layout> appended_to;  // the fields of the dataset that the steps are added to
+};
+
+struct Step {
+  int64_t number = 0;
+  double time = 0;  // the number, if the input gives no time
+  uint64_t records = 0;
+  std::vector<Attribute> attributes = {};
+};
+
+struct Contents {
+  std::string format;
+  Layout layout;
+  std::string default_id;  // a field's name, or empty
+  std::vector<Attribute> attributes;
+  std::vector<Step> steps;  // ascending; none only in an export that has no rows
+
+  std::string why_no_energy;        // if the files have a momentum, but it gives no energy
+  std::vector<std::string> notes;   // what the user should know about how the files were read
+  std::vector<std::string> losses;  // why steps that were asked for are not among `steps`
+};
+
+class Input {
+ public:
+  virtual ~Input() = default;
+
+  const Contents& contents() const { return contents_; }
+  void add_note(std::string note) { contents_.notes.push_back(std::move(note)); }
+
+  // Decodes a share of contents().steps[index]. In rank order, the shares are the step's records
+  // in the order of the files. Ascending steps are the fastest to read.
+  virtual void read(size_t index, Share share, Batcher& out) = 0;
+
+ protected:
+  Contents contents_;
+};
+
+// Collective: either every rank gets the input, or every rank throws the same Error.
+std::unique_ptr<Input> open_input(const InputOptions& options, const Team& team = {});
+
+}  // namespace riffle::foreign

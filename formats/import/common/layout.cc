@@ -1,0 +1,70 @@
+#include "formats/import/common/layout.h"
+
+#include <algorithm>
+
+#include "formats/base/words.h"
+
+namespace riffle::foreign {
+namespace {
+
+// Takes the text before the first of `separators` off the front of `text`.
+std::string_view take_until(std::string_view& text, std::string_view separators) {
+  const std::string_view front = text.substr(0, text.find_first_of(separators));
+  text.remove_prefix(std::min(front.size() + 1, text.size()));
+  return trim(front);
+}
+
+}  // namespace
+
+size_t Layout::add(std::string name, riffle_type type, std::string unit) {
+  const size_t offset = record_size;
+  record_size += type_size(type);
+  if (fields.size() == RIFFLE_MAX_FIELDS || record_size > RIFFLE_MAX_RECORD_SIZE) {
+    fail(RIFFLE_INVALID_ARGUMENT, "field '", name, "' does not fit: a record has at most ",
+         RIFFLE_MAX_FIELDS, " fields and ", RIFFLE_MAX_RECORD_SIZE, " bytes");
+  }
+  while (name == "step" || name == "time" || find(name) != nullptr) name += '_';
+  fields.push_back({std::move(name), type, std::move(unit), offset});
+  return offset;
+}
+
+const Field* Layout::find(std::string_view name) const {
+  const auto found = std::ranges::find(fields, name, &Field::name);
+  return found == fields.end() ? nullptr : &*found;
+}
+
+Layout parse_layout(std::string_view schema) {
+  constexpr std::string_view kExample = "as in 'energy:f32,id:u64,pad:bytes52'";
+  // A long schema comes from a file, which may start with a byte order mark.
+  if (schema.starts_with("\xef\xbb\xbf")) schema.remove_prefix(3);
+  Layout layout;
+  while (!schema.empty()) {
+    const std::string_view entry = take_until(schema, ",;\n");
+    if (entry.empty()) continue;
+    std::string_view rest = entry;
+    const std::string_view name = take_until(rest, ":");
+    const std::string_view type = take_until(rest, ":");
+    if (name.empty() || type.empty() || rest.find(':') != std::string_view::npos) {
+      fail(RIFFLE_INVALID_ARGUMENT, "'", entry, "' is not NAME:TYPE or NAME:TYPE:UNIT; separate ",
+           "fields with commas, ", kExample);
+    }
+    if (layout.find(name) != nullptr) {
+      fail(RIFFLE_INVALID_ARGUMENT, "field '", name, "' appears twice");
+    }
+    layout.add(std::string(name), parse_type(type), std::string(trim(rest)));
+  }
+  if (layout.fields.empty()) fail(RIFFLE_INVALID_ARGUMENT, "name at least one field, ", kExample);
+  return layout;
+}
+
+std::string join(std::span<const std::string> words) {
+  constexpr size_t kMostListed = 40;
+  std::string list;
+  for (const std::string& word : words.first(std::min(words.size(), kMostListed))) {
+    list += list.empty() ? word : ", " + word;
+  }
+  if (words.size() > kMostListed) list += concat(" and ", words.size() - kMostListed, " more");
+  return list;
+}
+
+}  // namespace riffle::foreign

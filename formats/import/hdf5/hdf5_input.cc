@@ -1,0 +1,249 @@
+#include "formats/import/hdf5/hdf5_input.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "formats/import/common/choices.h"
+#include "formats/import/common/conversion.h"
+
+namespace riffle::foreign {
+namespace {
+
+// Collective. Runs `work` on each readable part, on one rank, and gives all ranks the result. A
+// failure becomes the part's damage, so that it costs only that step.
+void examine(Hdf5Steps& steps, const Team& team,
+             const std::function<void(const Hdf5Node& root, Hdf5Part& part)>& work) {
+  std::vector<Hdf5Part*> parts;
+  for (auto& [number, step] : steps) {
+    for (Hdf5Part& part : step) {
+      if (part.damage.empty()) parts.push_back(&part);
+    }
+  }
+  std::vector<Hdf5Part> examined = team.survey(parts.size(), [&](size_t i) {
+    Hdf5Part part = *parts[i];
+    try {
+      work(Hdf5Node::open_file(part.file), part);
+    } catch (const Error& error) {
+      if (error.status() != RIFFLE_DAMAGED) throw;
+      part.damage = error.what();
+    }
+    return part;
+  });
+  for (size_t i = 0; i < parts.size(); ++i) *parts[i] = std::move(examined[i]);
+}
+
+// What cannot be read in one step, but is a column in others, is damage and no oddity of the code.
+void blame_lost_columns(Hdf5Steps& steps) {
+  std::set<std::string> columns;
+  for (const Hdf5Part& part : steps | std::views::values | std::views::join) {
+    if (part.outline.records == 0) continue;
+    for (const Field& column : part.outline.columns) columns.insert(column.name);
+  }
+  for (Hdf5Part& part : steps | std::views::values | std::views::join) {
+    for (const LeftOut& left_out : part.outline.left_out) {
+      if (part.outline.records > 0 && columns.contains(left_out.column)) {
+        part.damage = left_out.reason;
+      }
+    }
+  }
+}
+
+// Spreads a column's packed values over the records.
+void scatter(const void* values, const Field& field, size_t record_size, Batcher::Room room) {
+  const auto copy = [&](auto size) {
+    for (size_t i = 0; i < room.count; ++i) {
+      std::memcpy(room.records + i * record_size + field.offset,
+                  static_cast<const std::byte*>(values) + i * size, size);
+    }
+  };
+  // A size that the compiler knows makes the copy one instruction.
+  const size_t size = type_size(field.type);
+  if (size == 8) {
+    copy(std::integral_constant<size_t, 8>());
+  } else if (size == 4) {
+    copy(std::integral_constant<size_t, 4>());
+  } else {
+    copy(size);
+  }
+}
+
+}  // namespace
+
+Hdf5Input::Hdf5Input(std::string format, InputOptions options) : options_(std::move(options)) {
+  contents_.format = std::move(format);
+}
+
+void Hdf5Input::survey(const std::vector<InputFile>& files, const Team& team) {
+  Hdf5Steps steps = find_steps(files, team);
+  if (steps.empty()) return;
+  keep_species(steps, team);
+  adopt(inspect(std::move(steps), team), team);
+}
+
+Hdf5Steps Hdf5Input::find_steps(const std::vector<InputFile>& files, const Team& team) {
+  auto listed = team.survey(files.size(), [&](size_t i) -> std::vector<Hdf5Part> {
+    try {
+      return list_steps(Hdf5Node::open_file(files[i].path));
+    } catch (const Error& error) {
+      return {{std::nullopt, files[i].path, "", error.what()}};
+    }
+  });
+  std::vector<std::string> stepless;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (listed[i].empty()) stepless.push_back(files[i].path);
+  }
+  if (!stepless.empty()) add_note("there are no steps in " + join(stepless));
+
+  Hdf5Steps steps = sort_into_steps(std::move(listed), contents_.losses);
+  if (!contents_.losses.empty() && (steps.empty() || options_.join)) {
+    // Any joined step might lack that file's particles.
+    fail(RIFFLE_DAMAGED, contents_.losses.front());
+  }
+  // Which step is the last is known only once those without particles are gone.
+  if (!steps.empty() && !options_.steps.only_last) options_.steps.narrow(steps);
+  return steps;
+}
+
+void Hdf5Input::keep_species(Hdf5Steps& steps, const Team& team) {
+  examine(steps, team,
+          [&](const Hdf5Node& root, Hdf5Part& part) { part.species = list_species(root, part); });
+  std::set<std::string> present;
+  for (const auto& [number, parts] : steps | std::views::reverse) {
+    for (const Hdf5Part& part : parts) present.insert(part.species.begin(), part.species.end());
+    if (options_.steps.only_last && options_.species.empty() && !present.empty()) break;
+  }
+  for (const Hdf5Part& part : steps | std::views::values | std::views::join) {
+    if (present.empty() && !part.damage.empty()) fail(RIFFLE_DAMAGED, part.damage);
+  }
+  const std::string& file = steps.begin()->second.front().file;
+  if (present.empty()) {
+    const auto numbers = std::views::keys(steps);
+    fail(RIFFLE_NOT_FOUND, file, " is ", contents_.format, " but has no particles (",
+         describe_steps({numbers.begin(), numbers.end()}), "); Riffle does not store meshes");
+  }
+  species_ = choose(present);
+
+  std::vector<int64_t> without;
+  for (auto& [number, parts] : steps) {
+    std::erase_if(parts, [&](const Hdf5Part& part) {
+      // Where there are no species, a group with nothing in it is an empty step.
+      if (species_.empty() && part.species.empty()) return false;
+      return part.damage.empty() && std::ranges::count(part.species, species_) == 0;
+    });
+    if (parts.empty()) without.push_back(number);
+  }
+  for (const int64_t number : without) steps.erase(number);
+  if (options_.steps.only_last) {
+    std::erase_if(without, [&](int64_t number) { return number < steps.rbegin()->first; });
+  }
+  if (without.empty()) return;
+  add_note(concat("passed over ", describe_steps(without), ", where ",
+                  species_.empty() ? "only named species were" : "'" + species_ + "' was not",
+                  " written"));
+}
+
+Hdf5Steps Hdf5Input::inspect(Hdf5Steps steps, const Team& team) {
+  // For the last step, it goes back from the end until one can be read.
+  Hdf5Steps inspected;
+  for (bool found = false; !found && !steps.empty();) {
+    Hdf5Steps next;
+    if (options_.steps.only_last) {
+      next.insert(steps.extract(std::prev(steps.end())));
+    } else {
+      next.swap(steps);
+    }
+    examine(next, team, [&](const Hdf5Node& root, Hdf5Part& part) {
+      part.outline = open(root, part)->outline();
+    });
+    blame_lost_columns(next);
+    settle_overlaps(next, options_.join, contents_.notes);
+    found = next.begin()->second.front().damage.empty();
+    inspected.merge(next);
+  }
+  return inspected;
+}
+
+void Hdf5Input::adopt(Hdf5Steps steps, const Team& team) {
+  ColumnChoice choice(options_.common_columns, /*widen=*/true);
+  std::set<std::string> noted;
+  std::vector<std::string> losses;
+  for (auto& [number, parts] : steps) {
+    const Hdf5Part& first = parts.front();
+    if (!first.damage.empty()) {
+      losses.push_back(concat("step ", number, " is left out: ", first.damage));
+      continue;
+    }
+    Step step{number, first.outline.time, 0, first.outline.attributes};
+    for (const Hdf5Part& part : parts) {
+      const Hdf5Outline& outline = part.outline;
+      choice.add(outline.columns, outline.records, concat("step ", number, " (", part.file, ")"));
+      step.records += outline.records;
+      if (outline.records == 0) continue;
+      if (contents_.why_no_energy.empty()) contents_.why_no_energy = outline.why_no_energy;
+      for (const std::string& note : outline.notes) {
+        if (noted.insert(note).second) add_note(note);
+      }
+      for (const auto& [column, reason] : outline.left_out) {
+        if (noted.insert(column).second) add_note(concat("left out '", column, "': ", reason));
+      }
+    }
+    contents_.steps.push_back(std::move(step));
+    steps_.push_back(std::move(parts));
+  }
+  if (steps_.empty()) fail(RIFFLE_DAMAGED, losses.front());
+  contents_.losses.insert(contents_.losses.begin(), losses.begin(), losses.end());
+  choice.apply(contents_);
+  columns_ = choice.columns();
+
+  const auto parts = steps_ | std::views::join;
+  const Hdf5Part& sample = *std::ranges::find_if(
+      parts, [](const Hdf5Part& part) { return !part.outline.columns.empty(); });
+  const auto attributes = [&](size_t) {
+    return open(Hdf5Node::open_file(sample.file), sample)->dataset_attributes();
+  };
+  contents_.attributes = team.survey(1, attributes).front();
+  if (!species_.empty()) contents_.attributes.push_back(text_attribute("species", species_));
+}
+
+void Hdf5Input::read(size_t index, Share share, Batcher& out) {
+  const Interval mine = share.of(contents_.steps.at(index).records);
+  uint64_t first = 0;
+  for (const Hdf5Part& part : steps_[index]) {
+    const Interval rows = mine.within(first, part.outline.records);
+    first += part.outline.records;
+    if (!rows.empty()) read_part(part, rows, out);
+  }
+}
+
+void Hdf5Input::read_part(const Hdf5Part& part, Interval rows, Batcher& out) const {
+  const auto particles = open(Hdf5Node::open_file(part.file), part);
+  if (particles->outline().records != part.outline.records ||
+      particles->outline().columns != part.outline.columns) {
+    fail(RIFFLE_DAMAGED, part.where(), " changed while being read");
+  }
+  std::vector<std::byte> converted;
+  while (!rows.empty()) {
+    const Batcher::Room room = out.claim(rows.size());
+    const auto store_column = [&](const Field& column, const void* values) {
+      const size_t index =
+          std::ranges::find(columns_, column.name, &Field::name) - columns_.begin();
+      if (index == columns_.size()) return;  // some steps lack it
+      const Field& field = contents_.layout.fields[index];
+      if (field.type != column.type) {
+        converted.resize(room.count * type_size(field.type));
+        if (!convert(column.type, static_cast<const std::byte*>(values), type_size(column.type),
+                     room.count, field.type, converted.data())) {
+          fail(RIFFLE_DAMAGED, "'", column.name, "' of ", part.where(), " has a value that ",
+               type_name(field.type), ", its type in other steps, cannot hold; replay this step ",
+               "on its own with --step");
+        }
+        values = converted.data();
+      }
+      scatter(values, field, contents_.layout.record_size, room);
+    };
+    particles->read({rows.begin, rows.begin + room.count}, store_column);
+    rows.begin += room.count;
+  }
+}
+
+}  // namespace riffle::foreign

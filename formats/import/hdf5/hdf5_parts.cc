@@ -1,0 +1,174 @@
+#include "formats/import/hdf5/hdf5_parts.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "formats/import/common/file_name.h"
+
+namespace riffle::foreign {
+namespace {
+
+// The file's name without its number at `place`, which is the same for the files of a series.
+std::string name_without(const NumberedName& name, size_t place) {
+  std::string rest = name.pattern;
+  for (size_t i = 0; i < name.numbers.size(); ++i) {
+    rest += i == place ? "/" : concat("/", name.numbers[i]);
+  }
+  return rest;
+}
+
+// The name of a file that holds one step, without that step's number. Empty if it has none.
+std::string name_without_step(const Hdf5Part& part) {
+  const NumberedName name(base_name(part.file));
+  for (size_t place = name.numbers.size(); place-- > 0;) {
+    if (static_cast<int64_t>(name.numbers[place]) == part.number) return name_without(name, place);
+  }
+  return "";
+}
+
+// The number that stands where the readable files of that name have their step.
+std::optional<int64_t> step_in_name(const std::string& file, const std::set<std::string>& known) {
+  const NumberedName name(base_name(file));
+  for (size_t place = name.numbers.size(); place-- > 0;) {
+    if (known.contains(name_without(name, place))) return static_cast<int64_t>(name.numbers[place]);
+  }
+  return std::nullopt;
+}
+
+std::string series_of(const std::vector<Hdf5Part>& parts) {
+  const std::string& file = parts.front().file;
+  const std::string name = parts.size() == 1 ? name_without_step(parts.front()) : "";
+  return name.empty() ? file : file.substr(0, file.size() - base_name(file).size()) + name;
+}
+
+bool is_damaged(const Hdf5Part& part) { return !part.damage.empty(); }
+
+// WarpX writes the particles that leave through each boundary to a directory of their own, but only
+// in steps that have some. Those series can start anywhere, and are still no restarts.
+std::string_view boundary_of(const Hdf5Part& part) {
+  const std::string_view file = part.file;
+  const std::string_view directory = base_name(file.substr(0, file.rfind('/')));
+  return directory.starts_with("particles_at_") ? directory : "";
+}
+
+// Fails unless the first part can be a later copy of each of the others.
+void require_restart(int64_t number, const std::vector<Hdf5Part>& parts) {
+  const Hdf5Part& latest = parts.front();
+  for (const Hdf5Part& other : std::span(parts).subspan(1)) {
+    const bool same_boundary = boundary_of(other) == boundary_of(latest);
+    if (same_boundary && other.series_start < latest.series_start) continue;
+    fail(RIFFLE_INVALID_ARGUMENT, latest.where(), " and ", other.where(), " both hold step ",
+         number, ", and neither is a restart of the other, as ",
+         same_boundary ? concat("both series start at step ", latest.series_start)
+                       : "they are from different boundaries",
+         "; name the files of one series, or add --join if they hold different particles");
+  }
+}
+
+void keep_only(std::vector<Hdf5Part>& parts, std::vector<Hdf5Part>::iterator kept) {
+  parts = std::vector{std::move(*kept)};
+}
+
+// A boundary's file holds the particles since the one before, so a run and its restart overlap in a
+// way that neither joining nor choosing a copy undoes.
+void note_repeated_boundary(const Hdf5Steps& steps, bool join, std::vector<std::string>& notes) {
+  for (const auto& [number, parts] : steps) {
+    std::map<std::string_view, const Hdf5Part*> seen;
+    for (const Hdf5Part& part : parts) {
+      const auto [first, is_new] = seen.emplace(boundary_of(part), &part);
+      if (is_new || first->first.empty()) continue;
+      notes.push_back(concat(
+          first->second->file, " and ", part.file, " both hold step ", number,
+          " of one boundary. If one is from a restart, ",
+          join ? "particles appear twice" : "its copy lacks those scraped before the checkpoint",
+          "; replay the first run alone, then add the restart's later steps with --step N: ",
+          "--if-exists append"));
+      return;
+    }
+  }
+}
+
+void join_parts(Hdf5Steps& steps, std::vector<std::string>& notes) {
+  std::vector<int64_t> joined;
+  for (auto& [number, parts] : steps) {
+    if (const auto damaged = std::ranges::find_if(parts, is_damaged); damaged != parts.end()) {
+      keep_only(parts, damaged);
+    }
+    if (parts.size() > 1) joined.push_back(number);
+  }
+  if (joined.empty()) return;
+  std::vector<std::string> files;
+  for (const Hdf5Part& part : steps[joined.front()]) files.push_back(part.file);
+  notes.push_back(concat("joined the particles of several files in ", describe_steps(joined),
+                         "; step ", joined.front(), " is from ", join(files)));
+}
+
+void keep_latest(Hdf5Steps& steps, std::vector<std::string>& notes) {
+  std::vector<int64_t> repeated;
+  std::string example;
+  for (auto& [number, parts] : steps) {
+    if (parts.size() == 1) continue;
+    std::ranges::stable_sort(parts, std::greater(), &Hdf5Part::series_start);
+    require_restart(number, parts);
+    const auto readable = std::ranges::find_if_not(parts, is_damaged);
+    if (readable == parts.begin()) {
+      if (repeated.empty()) example = concat(parts[0].file, " rather than ", parts[1].file);
+      repeated.push_back(number);
+    } else if (readable != parts.end()) {
+      notes.push_back(concat("took step ", number, " from ", readable->file,
+                             ", because its later copy is unreadable: ", parts[0].damage));
+    }
+    keep_only(parts, readable == parts.end() ? parts.begin() : readable);
+  }
+  if (repeated.empty()) return;
+  notes.push_back(concat("several files hold ", describe_steps(repeated),
+                         "; took the later copy, as after a restart (", example,
+                         "). If they hold different particles, add --join"));
+}
+
+}  // namespace
+
+Hdf5Steps sort_into_steps(std::vector<std::vector<Hdf5Part>> files,
+                          std::vector<std::string>& unplaced) {
+  std::set<std::string> names;
+  for (const std::vector<Hdf5Part>& parts : files) {
+    if (parts.size() == 1 && parts[0].number) names.insert(name_without_step(parts[0]));
+  }
+  std::map<std::string, int64_t> starts;
+  for (std::vector<Hdf5Part>& parts : files) {
+    for (Hdf5Part& part : parts) {
+      if (!part.number) part.number = step_in_name(part.file, names);
+      if (!part.number) continue;
+      int64_t& start = starts.try_emplace(series_of(parts), *part.number).first->second;
+      start = std::min(start, *part.number);
+    }
+  }
+  Hdf5Steps steps;
+  for (std::vector<Hdf5Part>& parts : files) {
+    const int64_t start = parts.empty() ? 0 : starts[series_of(parts)];
+    for (Hdf5Part& part : parts) {
+      part.series_start = start;
+      if (const std::optional<int64_t> number = part.number) {
+        steps[*number].push_back(std::move(part));
+      } else {
+        unplaced.push_back(part.damage);
+      }
+    }
+  }
+  return steps;
+}
+
+void settle_overlaps(Hdf5Steps& steps, bool join, std::vector<std::string>& notes) {
+  note_repeated_boundary(steps, join, notes);
+  (join ? join_parts : keep_latest)(steps, notes);
+}
+
+std::string describe_steps(const std::vector<int64_t>& numbers) {
+  std::vector<std::string> words;
+  words.reserve(numbers.size());
+  for (const int64_t number : numbers) words.push_back(concat(number));
+  return (numbers.size() == 1 ? "step " : "steps ") + join(words);
+}
+
+}  // namespace riffle::foreign

@@ -1,0 +1,88 @@
+#include "formats/import/lammps/lammps_leftovers.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <span>
+
+#include "formats/base/words.h"
+#include "formats/import/lammps/lammps_words.h"
+#include "formats/import/lammps/line_reader.h"
+
+namespace riffle::foreign {
+namespace {
+
+// Empty if the frame has no IDs.
+std::string id_in(const LammpsFrame& frame, std::string_view row) {
+  const size_t place = std::ranges::find(frame.columns, "id", lower_case) - frame.columns.begin();
+  const std::vector<std::string> values = split_row(row);
+  return place < std::min(values.size(), frame.columns.size()) ? values[place] : "";
+}
+
+bool holds_id(const LammpsFrame& frame, const std::string& id) {
+  LineReader reader(frame.path);
+  reader.seek(frame.rows.bytes.begin, frame.rows.bytes.end);
+  for (std::string_view row; reader.next(row);) {
+    if (row.find(id) != std::string_view::npos && id_in(frame, row) == id) return true;
+  }
+  return false;
+}
+
+// Whether the first atom after `ranks` files is also in those. Ranks never share an atom.
+bool repeats_atom(const Snapshot& snapshot, size_t ranks) {
+  const std::span frames(snapshot.frames);
+  for (const LammpsFrame* higher : frames.subspan(ranks)) {
+    if (higher->rows.rows == 0) continue;
+    const std::string id = id_in(*higher, higher->rows.first_rows.front());
+    const auto holds = [&](const LammpsFrame* lower) { return holds_id(*lower, id); };
+    return !id.empty() && std::ranges::any_of(frames.first(ranks), holds);
+  }
+  return false;
+}
+
+// The fewest files that hold exactly `atoms`, or else all of them.
+size_t ranks_holding(const Snapshot& snapshot, uint64_t atoms) {
+  size_t ranks = 0;
+  for (uint64_t rows = 0; ranks < snapshot.frames.size();) {
+    rows += snapshot.frames[ranks++]->rows.rows;
+    if (rows == atoms) break;
+  }
+  return ranks;
+}
+
+}  // namespace
+
+void drop_leftover_ranks(std::vector<Snapshot>& snapshots, const StepRange& wanted,
+                         std::vector<std::string>& notes) {
+  std::map<int64_t, std::string> dropped;  // the first such file of each step
+  const auto keep_if_repeated = [&](Snapshot& snapshot, size_t ranks) {
+    if (ranks >= snapshot.frames.size() || !repeats_atom(snapshot, ranks)) return;
+    if (wanted.contains(*snapshot.step)) dropped[*snapshot.step] = snapshot.frames[ranks]->path;
+    snapshot.frames.resize(ranks);
+  };
+  // Looking for an ID reads a whole step, so it is done only where the counts suggest leftovers:
+  // where the lower ranks have all atoms of the step before, or the step after has fewer files.
+  auto whole = snapshots | std::views::filter([](const Snapshot& s) { return s.damage.empty(); });
+  const Snapshot* before = nullptr;
+  for (Snapshot& snapshot : whole) {
+    if (before != nullptr && before->step < snapshot.step) {
+      keep_if_repeated(snapshot, ranks_holding(snapshot, before->rows()));
+    }
+    before = &snapshot;
+  }
+  const Snapshot* after = nullptr;
+  for (Snapshot& snapshot : whole | std::views::reverse) {
+    if (after != nullptr && after->step > snapshot.step) {
+      keep_if_repeated(snapshot, after->frames.size());
+    }
+    after = &snapshot;
+  }
+  if (dropped.empty()) return;
+  notes.push_back(concat("passed over the highest ranks' files of ", dropped.size(),
+                         " step(s) from ", dropped.begin()->first, " to ", dropped.rbegin()->first,
+                         ", such as ", dropped.begin()->second,
+                         ": they repeat atoms of the lower ranks, as the files do that a restart ",
+                         "on fewer ranks leaves behind"));
+}
+
+}  // namespace riffle::foreign

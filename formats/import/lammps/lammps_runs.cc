@@ -1,0 +1,111 @@
+#include "formats/import/lammps/lammps_runs.h"
+
+#include <algorithm>
+#include <span>
+
+namespace riffle::foreign {
+namespace {
+
+using Run = std::span<const Snapshot>;
+using Kept = std::map<int64_t, const Snapshot*>;
+
+std::vector<Run> split_runs(Run all) {
+  std::vector<Run> runs;
+  size_t start = 0;
+  std::optional<int64_t> last;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (!all[i].step) continue;
+    if (all[i].step <= last) {
+      runs.push_back(all.subspan(start, i - start));
+      start = i;
+    }
+    last = all[i].step;
+  }
+  runs.push_back(all.subspan(start));
+  return runs;
+}
+
+// A cut also costs whatever would have come between it and the next snapshot.
+void account_for_damage(Run snapshots, const Kept& kept, const StepRange& wanted,
+                        StepLosses& losses, Contents& contents) {
+  int64_t first = INT64_MIN;
+  auto next = snapshots.begin();
+  for (auto own = snapshots.begin(); own != snapshots.end(); ++own) {
+    first = own->step.value_or(first);
+    while (next != snapshots.end() && (next <= own || !next->step)) ++next;
+    if (!own->damage.empty()) {
+      const auto again = own->step ? kept.find(first) : kept.end();
+      if (again == kept.end() || again->second < &*own) {
+        const int64_t end = next == snapshots.end() ? INT64_MAX : *next->step;
+        losses.add(first, end > first && end < INT64_MAX ? end - 1 : std::max(first, end),
+                   own->damage);
+      } else if (wanted.contains(first)) {
+        contents.notes.push_back(
+            concat(own->damage.substr(0, own->damage.rfind(kPartialFrameAdvice)),
+                   "; read the later ", again->second->frames.front()->where()));
+      }
+    }
+    if (own->step && first < INT64_MAX) ++first;
+  }
+}
+
+std::string describe_steps(const std::vector<int64_t>& steps) {
+  if (steps.size() == 1) return concat("step ", steps.front());
+  return concat(steps.size(), " steps from ", steps.front(), " to ", steps.back());
+}
+
+void note_origins(const std::vector<Run>& runs, const Kept& kept, Contents& contents) {
+  std::vector<std::string> origins;
+  size_t runs_with_kept_steps = 0;
+  for (size_t i = 0; i < runs.size(); ++i) {
+    std::vector<int64_t> given;
+    bool has_kept_step = false;
+    for (const Snapshot& snapshot : runs[i]) {
+      const auto found = snapshot.step ? kept.find(*snapshot.step) : kept.end();
+      if (found == kept.end()) continue;
+      has_kept_step = true;
+      if (found->second == &snapshot) given.push_back(found->first);
+    }
+    runs_with_kept_steps += has_kept_step ? 1 : 0;
+    if (given.empty()) continue;
+    const LammpsFrame& frame = *kept.at(given.front())->frames.front();
+    origins.push_back(concat("run ", i + 1, " gives ", describe_steps(given), " (", frame.path,
+                             ", line ", frame.rows.line, ")"));
+  }
+  if (runs_with_kept_steps < 2) return;
+  contents.notes.push_back(concat(
+      "the step number goes back, as after reset_timestep or a restart, so there are ", runs.size(),
+      " runs, and a step that appears more than once is taken from the last: ", join(origins),
+      "; --run N reads one run alone"));
+}
+
+}  // namespace
+
+uint64_t Snapshot::rows() const {
+  uint64_t total = 0;
+  for (const LammpsFrame* frame : frames) total += frame->rows.rows;
+  return total;
+}
+
+LammpsSteps choose_snapshots(const std::vector<Snapshot>& snapshots, StepLosses losses,
+                             const InputOptions& options, Contents& contents) {
+  const std::vector<Run> runs = split_runs(snapshots);
+  if (options.run && (*options.run < 1 || *options.run > runs.size())) {
+    fail(RIFFLE_INVALID_ARGUMENT, "there is no run ", *options.run, ": the input has ", runs.size(),
+         ", and --run counts them from 1");
+  }
+  const Run chosen = options.run ? runs[*options.run - 1] : Run(snapshots);
+  Kept kept;
+  for (const Snapshot& snapshot : chosen) {
+    if (snapshot.damage.empty()) kept[*snapshot.step] = &snapshot;
+  }
+  account_for_damage(chosen, kept, options.steps, losses, contents);
+  losses.narrow(kept, options.steps, contents);
+  if (!options.run) note_origins(runs, kept, contents);
+
+  LammpsSteps steps{{}, options.run ? 1 : runs.size()};
+  for (const auto& [number, snapshot] : kept) steps.frames[number] = snapshot->frames;
+  return steps;
+}
+
+}  // namespace riffle::foreign

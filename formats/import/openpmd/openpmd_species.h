@@ -1,0 +1,39 @@
+// The particles of one species in one openPMD iteration, as columns in SI units for one physical
+// particle.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "formats/import/openpmd/openpmd_energy.h"
+#include "formats/import/openpmd/openpmd_records.h"
+
+namespace riffle::foreign {
+
+class OpenPmdSpecies : public Hdf5Particles {
+ public:
+  OpenPmdSpecies(const Hdf5Node& iteration, const Hdf5Node& group, int64_t number,
+                 const InputOptions& options);
+
+  // Includes the mass and charge, where all particles have the same.
+  std::vector<Attribute> dataset_attributes() const override;
+  void read(Interval rows, const Consumer& consume) const override;
+
+ private:
+  struct Column {
+    Field field;
+    const OpenPmdComponent* component;
+    bool adds_offset;
+  };
+
+  void describe_step(const Hdf5Node& iteration, const Hdf5Node& group, int64_t number);
+  void list_columns(const InputOptions& options);
+  riffle_type type_of_column(const OpenPmdComponent& component) const;
+
+  Hdf5Node root_;
+  OpenPmdRecords records_;
+  std::optional<OpenPmdEnergy> energy_;
+  std::vector<Column> columns_;
+};
+
+}  // namespace riffle::foreign

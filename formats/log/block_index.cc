@@ -1,0 +1,52 @@
+#include "formats/log/block_index.h"
+
+#include <algorithm>
+
+#include "formats/base/checksum.h"
+
+namespace riffle {
+
+// Sizes are XORed with their predecessor, so blocks of like size cost one byte.
+void BlockIndexBuilder::add(KeyRange keys, size_t frame_size) {
+  out_.varint(keys.low - last_key_);
+  out_.varint(keys.high - keys.low);
+  out_.varint(frame_size ^ last_size_);
+  last_key_ = keys.high;
+  last_size_ = frame_size;
+}
+
+BlockIndex BlockIndex::decode(Bytes payload, const Run& run) {
+  constexpr uint64_t kLargestFrame = 2 * kMiB;
+  const size_t blocks = run.block_count();
+  expect(blocks > 0 && blocks <= payload.size() / 3, "the block index is too short");
+  BlockIndex index;
+  index.keys_.resize(blocks);
+  index.offsets_.resize(blocks + 1, run.offset);
+  ByteReader in(payload);
+  Key key = 0;
+  uint64_t size = 0;
+  for (size_t block = 0; block < blocks; ++block) {
+    key += in.varint_up_to(run.keys.high - key);
+    index.keys_[block].low = key;
+    key += in.varint_up_to(run.keys.high - key);
+    index.keys_[block].high = key;
+    size ^= in.varint();
+    expect(size > kChecksumSize && size <= kLargestFrame, "a block has an impossible size");
+    index.offsets_[block + 1] = index.offsets_[block] + size;
+  }
+  expect(index.offsets_.back() == run.blocks().end() &&
+             KeyRange{index.keys_.front().low, key} == run.keys,
+         "the block index disagrees with the footer");
+  return index;
+}
+
+BlockSpan BlockIndex::overlapping(KeyRange range) const {
+  if (range.empty()) return {};
+  const auto begin = std::partition_point(
+      keys_.begin(), keys_.end(), [&](const KeyRange& block) { return block.high < range.low; });
+  const auto end = std::partition_point(
+      begin, keys_.end(), [&](const KeyRange& block) { return block.low <= range.high; });
+  return {static_cast<size_t>(begin - keys_.begin()), static_cast<size_t>(end - keys_.begin())};
+}
+
+}  // namespace riffle

@@ -1,0 +1,18 @@
+// Typed bounds as ranges of keys. A bound is rounded to a float type, so that a printed key finds
+// its record, and is exact for an integer type, whatever its size or fraction. NaN matches none.
+#pragma once
+
+#include <string_view>
+
+#include "formats/schema/key_order.h"
+
+namespace riffle {
+
+// `number` is decimal, with an optional sign, fraction and exponent, or "inf".
+KeyRange keys_at_least(riffle_type type, std::string_view number);
+KeyRange keys_at_most(riffle_type type, std::string_view number);
+
+// "LO:HI", where either end may be left out. Reversed ends are an error.
+KeyRange parse_key_range(riffle_type type, std::string_view range);
+
+}  // namespace riffle

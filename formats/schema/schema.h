@@ -1,0 +1,63 @@
+// The fields of a record, and which of them are its key and id.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/base/bytes.h"
+
+namespace riffle {
+
+struct Field {
+  std::string name;
+  riffle_type type = 0;
+  std::string unit;
+  size_t offset = 0;  // in the record, which has no padding
+
+  size_t size() const { return type_size(type); }
+};
+
+// Refuses a name that is empty, too long or holds a control character.
+void check_name(std::string_view what, std::string_view name);
+
+class Schema {
+ public:
+  // Adds a field of a record, after checking it against the rules and limits.
+  void add(std::string_view name, riffle_type type, std::string_view unit);
+  // Adds a column of a query's result, which may be "step" or a repeat.
+  void add_column(std::string_view name, riffle_type type, std::string_view unit);
+
+  const std::vector<Field>& fields() const { return fields_; }
+  size_t record_size() const { return record_size_; }
+
+  std::optional<size_t> find(std::string_view name) const;
+  // Fails with a suggestion if there is no such field.
+  size_t index_of(std::string_view name) const;
+
+ private:
+  std::vector<Field> fields_;
+  size_t record_size_ = 0;
+};
+
+// What every step of a dataset shares.
+struct Layout {
+  Schema schema;
+  size_t key = 0;
+  std::optional<size_t> id;
+
+  // Checks that the fields can serve. An empty id_name means no id.
+  static Layout choose(Schema schema, std::string_view key_name, std::string_view id_name);
+
+  const Field& key_field() const { return schema.fields()[key]; }
+  const Field* id_field() const { return id ? &schema.fields()[*id] : nullptr; }
+  size_t record_size() const { return schema.record_size(); }
+
+  // The first way in which `other` differs, in words; empty if it does not.
+  std::string difference(const Layout& other) const;
+
+  void encode(ByteWriter& out) const;
+  static Layout decode(ByteReader& in);
+};
+
+}  // namespace riffle

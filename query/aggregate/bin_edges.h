@@ -1,0 +1,69 @@
+// The edges of a histogram's bins, and the keys at which they fall. Nothing here overflows or
+// touches a NaN, so a host that traps floating-point exceptions is safe.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "formats/base/options.h"
+#include "formats/schema/key_order.h"
+
+namespace riffle {
+
+// Gives the edges one after another, since a million may not fit in memory. They are finite and
+// never descend.
+class BinEdges {
+ public:
+  struct End {
+    double typed;  // spaces the bins
+    double edge;   // the same, or just beyond, to take in what a query's bound would
+  };
+
+  BinEdges(End low, End high, size_t bins, bool log);
+
+  size_t bins() const { return bins_; }
+  // For bins() + 1 calls.
+  double next();
+
+ private:
+  size_t bins_;
+  bool log_;
+  long double from_;
+  long double to_;
+  double last_;
+  double latest_;
+  size_t given_ = 0;
+};
+
+// The options bins, range and log, for a field of one type.
+class BinChoice {
+ public:
+  static constexpr int64_t kMostBins = 1 << 20;
+
+  BinChoice(const Options& options, riffle_type type);
+
+  // Whether an end of the range is left to the data.
+  bool needs_extremes() const { return !low_ || !high_; }
+  // The keys that can be such an end.
+  KeyRange eligible() const;
+
+  // `extremes` spans the eligible keys that occur.
+  BinEdges edges(KeyRange extremes) const;
+
+ private:
+  using End = BinEdges::End;
+  std::pair<End, End> ends(KeyRange extremes) const;
+
+  riffle_type type_;
+  size_t bins_;
+  bool log_;
+  std::optional<End> low_;
+  std::optional<End> high_;
+};
+
+// The first key of each bin, then of what is above them, then of NaN; as far as the type has keys.
+// The last bin holds its upper edge only if it is `closed`.
+void find_bin_starts(riffle_type type, const std::vector<double>& edges, bool closed,
+                     std::vector<Key>& starts);
+
+}  // namespace riffle

@@ -1,0 +1,77 @@
+// A sum of doubles with twice their precision, so that the order in which threads add hardly ever
+// shows. Infinities and NaN give what IEEE says, but no floating-point exception is raised.
+#pragma once
+
+#include <cmath>
+
+#include "formats/schema/key_order.h"
+
+namespace riffle {
+
+class WeightSum {
+ public:
+  // Adds the T stored at `value`.
+  template <typename T>
+  void add_at(const void* value) {
+    if constexpr (std::is_floating_point_v<T>) {
+      // Sums of 2^64 numbers up to this one still fit a double.
+      constexpr T kOrdinary = sizeof(T) == 4 ? std::numeric_limits<T>::max() : 0x1p900;
+      const auto magnitude = load<BitsOf<T>>(value) & ~kSignBit<T>;
+      if (magnitude > std::bit_cast<BitsOf<T>>(kOrdinary)) return add_extreme<T>(key_at<T>(value));
+    }
+    add(static_cast<double>(load<T>(value)));
+  }
+
+  WeightSum& operator+=(const WeightSum& other) {
+    add(other.sum_);
+    error_ += other.error_;
+    scaled_ += other.scaled_;
+    non_finite_ |= other.non_finite_;
+    return *this;
+  }
+
+  double value() const {
+    using Limits = std::numeric_limits<double>;
+    if (non_finite_ == kAbove) return Limits::infinity();
+    if (non_finite_ == kBelow) return -Limits::infinity();
+    if (non_finite_ != 0) return Limits::quiet_NaN();
+    if (scaled_ == 0) return sum_ + error_;
+    const double scaled = scaled_ + sum_ / kScale;
+    return std::abs(scaled) <= Limits::max() / kScale ? scaled * kScale
+                                                      : std::copysign(Limits::infinity(), scaled);
+  }
+
+ private:
+  static constexpr double kScale = 0x1p128;
+  static constexpr unsigned kAbove = 1;
+  static constexpr unsigned kBelow = 2;
+
+  // Knuth's two-sum.
+  void add(double value) {
+    const double sum = sum_ + value;
+    const double added = sum - sum_;
+    error_ += (sum_ - (sum - added)) + (value - added);
+    sum_ = sum;
+  }
+
+  template <typename T>
+  [[gnu::noinline]] void add_extreme(Key key) {
+    constexpr T kInfinity = std::numeric_limits<T>::infinity();
+    if (key > key_of(kInfinity)) {
+      non_finite_ |= kAbove | kBelow;
+    } else if (key == key_of(kInfinity)) {
+      non_finite_ |= kAbove;
+    } else if (key == key_of(-kInfinity)) {
+      non_finite_ |= kBelow;
+    } else {
+      scaled_ += value_of<T>(key) / kScale;
+    }
+  }
+
+  double sum_ = 0;
+  double error_ = 0;
+  double scaled_ = 0;  // the sum of huge numbers, over kScale
+  unsigned non_finite_ = 0;
+};
+
+}  // namespace riffle

@@ -1,0 +1,187 @@
+// The functions of read.h that build a query, and run it for rows or a count.
+#include "formats/schema/bounds.h"
+#include "query/api/handles.h"
+#include "query/dataset/step_choice.h"
+#include "query/scan/scan.h"
+
+using namespace riffle;
+
+namespace {
+
+// Runs the body of a setter.
+template <typename Change>
+riffle_status change(riffle_query* query, Change apply) {
+  return guarded([&] { apply(required(query, "query")->query); });
+}
+
+// Runs the body of a function that yields the records of rows(execution).
+template <typename Rows>
+riffle_status give_records(riffle_query* query, riffle_cursor** cursor, Rows rows) {
+  return guarded([&] {
+    riffle_cursor*& handle = cleared(cursor, "cursor");
+    Execution& execution = required(query, "query")->execute();
+    handle = new riffle_cursor(*query, record_cursor(execution, rows(execution)));
+  });
+}
+
+// Spells a bound so that it reads back as the same number, and is then rounded as text is.
+std::string spell_bound(riffle_type type, const void* value, riffle_type key_type) {
+  if (value == nullptr) return "";
+  return visit_numeric(type, [&]<typename T>(T) {
+    if (!comparable_keys(type).contains(key_at<T>(value))) {
+      fail(RIFFLE_INVALID_ARGUMENT, "a bound is NaN; pass NULL to leave an end open");
+    }
+    if constexpr (std::is_floating_point_v<T>) {
+      const double number = load<T>(value);
+      if (is_float(key_type)) return concat(number);
+      // The shortest form of a large number is another integer; the fixed form is exact.
+      std::array<char, 400> digits;
+      char* end = std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr;
+      return std::string(digits.data(), end);
+    } else {
+      return concat(load<T>(value));
+    }
+  });
+}
+
+}  // namespace
+
+riffle_status riffle_query_create(const riffle_dataset* dataset, riffle_query** query) {
+  return guarded([&] {
+    riffle_query*& handle = cleared(query, "query");
+    handle = new riffle_query{Query(required(dataset, "dataset")->dataset), nullptr};
+  });
+}
+
+void riffle_query_destroy(riffle_query* query) { delete query; }
+
+riffle_status riffle_query_steps(riffle_query* query, const char* steps) {
+  return change(query, [=](Query& asked) {
+    asked.steps = choose_steps(*asked.catalog, steps == nullptr ? "all" : steps);
+  });
+}
+
+riffle_status riffle_query_step(riffle_query* query, int64_t step) {
+  return change(query, [=](Query& asked) {
+    asked.steps = {&choose_step(*asked.catalog, step), 1};
+  });
+}
+
+riffle_status riffle_query_range(riffle_query* query, const char* range) {
+  return change(query, [=](Query& asked) {
+    const riffle_type key_type = asked.dataset->layout().key_field().type;
+    asked.keys = range == nullptr ? KeyRange() : parse_key_range(key_type, range);
+  });
+}
+
+riffle_status riffle_query_bounds(riffle_query* query, riffle_type type, const void* low,
+                                  const void* high) {
+  return change(query, [=](Query& asked) {
+    const riffle_type key_type = asked.dataset->layout().key_field().type;
+    asked.keys = parse_key_range(
+        key_type, concat(spell_bound(type, low, key_type), ":", spell_bound(type, high, key_type)));
+  });
+}
+
+riffle_status riffle_query_where(riffle_query* query, const char* expression) {
+  return change(query, [=](Query& asked) {
+    if (expression == nullptr) return asked.where.reset();
+    asked.where =
+        std::make_shared<const Predicate>(parse_where(asked.dataset->layout().schema, expression));
+  });
+}
+
+riffle_status riffle_query_fields(riffle_query* query, const char* const* names, size_t count) {
+  return change(query, [=](Query& asked) {
+    std::vector<Column> columns;
+    for (size_t i = 0; i < count; ++i) {
+      const char* name = required(required(names, "names")[i], "names[i]");
+      columns.push_back(Column::named(asked.dataset->layout().schema, name));
+    }
+    asked.columns = std::move(columns);
+  });
+}
+
+riffle_status riffle_query_limit(riffle_query* query, uint64_t rows) {
+  return change(query, [=](Query& asked) { asked.limit = rows; });
+}
+
+riffle_status riffle_query_unordered(riffle_query* query, int unordered) {
+  return change(query, [=](Query& asked) { asked.unordered = unordered != 0; });
+}
+
+riffle_status riffle_query_shard(riffle_query* query, uint64_t index, uint64_t count) {
+  return change(query, [=](Query& asked) {
+    if (index >= count) {
+      fail(RIFFLE_INVALID_ARGUMENT, "there is no shard ", index, "/", count,
+           "; shards are counted from 0, so I must be less than N");
+    }
+    asked.shard = {index, count};
+  });
+}
+
+riffle_status riffle_query_skip_damaged(riffle_query* query, int skip) {
+  return change(query, [=](Query& asked) { asked.skip_damaged = skip != 0; });
+}
+
+riffle_status riffle_query_stats(const riffle_query* query, riffle_values** stats) {
+  return guarded([&] {
+    riffle_values*& handle = cleared(stats, "stats");
+    const auto& latest = required(query, "query")->latest;
+    handle = new riffle_values{latest ? latest->stats() : Execution(query->query).stats()};
+  });
+}
+
+riffle_status riffle_query_count(riffle_query* query, uint64_t* count) {
+  return guarded([&] {
+    *required(count, "count") = 0;
+    *count = count_query(required(query, "query")->execute());
+  });
+}
+
+riffle_status riffle_query_rows(riffle_query* query, riffle_cursor** cursor) {
+  return give_records(query, cursor, query_rows);
+}
+
+riffle_status riffle_query_top(riffle_query* query, uint64_t k, int lowest,
+                               riffle_cursor** cursor) {
+  return give_records(query, cursor,
+                      [=](Execution& execution) { return top_rows(execution, k, lowest != 0); });
+}
+
+riffle_status riffle_cursor_schema(const riffle_cursor* cursor, const riffle_schema** schema) {
+  return guarded([&] {
+    const riffle_schema*& handle = cleared(schema, "schema");
+    handle = &required(cursor, "cursor")->schema;
+  });
+}
+
+riffle_status riffle_cursor_next(riffle_cursor* cursor, size_t* rows) {
+  return guarded([&] {
+    *required(rows, "rows") = 0;
+    required(cursor, "cursor")->batch_rows = 0;
+    if (cursor->failure) std::rethrow_exception(cursor->failure);
+    try {
+      *rows = cursor->batch_rows = cursor->cursor->next();
+    } catch (...) {
+      cursor->failure = std::current_exception();
+      throw;
+    }
+  });
+}
+
+riffle_status riffle_cursor_column(const riffle_cursor* cursor, size_t index, const void** data) {
+  return guarded([&] {
+    const void*& array = cleared(data, "data");
+    const size_t columns = required(cursor, "cursor")->schema.schema.fields().size();
+    if (index >= columns) {
+      fail(RIFFLE_INVALID_ARGUMENT, "column ", index, " is out of range; the count is ", columns);
+    }
+    if (cursor->batch_rows == 0) {
+      fail(RIFFLE_INVALID_ARGUMENT, "the cursor has no batch; riffle_cursor_next moves to one");
+    }
+    array = cursor->cursor->column(index);
+  });
+}
+
+void riffle_cursor_close(riffle_cursor* cursor) { delete cursor; }

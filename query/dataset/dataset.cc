@@ -1,0 +1,130 @@
+#include "query/dataset/dataset.h"
+
+#include <sys/resource.h>
+
+#include "query/dataset/damage.h"
+
+namespace riffle {
+namespace {
+
+// A larger window is no faster, and its rows are numbered in 32 bits.
+constexpr size_t kLargestWindow = 1024 * kMiB;
+constexpr size_t kLargestBatch = 2 * kMiB;
+
+size_t memory_of(const Values& values) {
+  size_t size = 0;
+  for (const Value& value : values.all()) {
+    size += sizeof(Value) + value.name.size() + value.bytes().size();
+  }
+  return size;
+}
+
+size_t memory_of(const Manifest& manifest) {
+  return manifest.logs.size() * sizeof(LogEntry) +
+         manifest.layout.schema.fields().size() * sizeof(Field) + memory_of(manifest.facts) +
+         memory_of(manifest.attributes) + memory_of(manifest.dataset_attributes);
+}
+
+}  // namespace
+
+size_t ReadOptions::default_open_files() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return 16;
+  rlim_t in_use = 0;
+  // Without /proc, the pool learns of a shortage when it meets one.
+  ignore_failure([&] { in_use = posix_file_system()->list("/proc/self/fd").size(); });
+  return std::clamp<rlim_t>((limit.rlim_cur - std::min(limit.rlim_cur, in_use)) / 2, 1, 512);
+}
+
+ReadOptions ReadOptions::from(const Options& options) {
+  ReadOptions read;
+  read.memory = options.size("memory", read.memory, kLeastMemory);
+  read.threads = options.integer("threads", static_cast<int64_t>(read.threads), 1, 4096);
+  read.open_files =
+      options.integer("open_files", static_cast<int64_t>(read.open_files), 1, 1 << 20);
+  return read;
+}
+
+MemoryPlan::MemoryPlan(size_t memory, size_t threads)
+    : cache(memory / 4),
+      window(std::min(memory / 2, kLargestWindow)),
+      columns(std::min(memory / 16, kLargestBatch)),
+      pinned(memory / 16),
+      lanes(std::clamp<size_t>(memory / 8 / kReadSize, 1, threads)) {}
+
+Dataset::Dataset(const std::string& path, const ReadOptions& options, FileSystem* files)
+    : own_files_(files != nullptr ? nullptr : posix_file_system()),
+      directory_(files != nullptr ? *files : *own_files_,
+                 files != nullptr ? path : absolute_path(path)),
+      files_(directory_, options.open_files),
+      catalog_(std::make_shared<const Catalog>(read_catalog(counters_))),
+      layout_(catalog_->layout),
+      workers_(options.threads),
+      memory_(options.memory, workers_.threads()),
+      cache_(memory_.cache),
+      buffers_(options.memory - memory_.cache) {}
+
+template <typename Read>
+auto Dataset::read_metadata(IoCounters& counters, Read read) {
+  const auto files = counting_file_system(directory_.files(), counters);
+  const DatasetDirectory counted(*files, directory_.path());
+  decltype(read(counted)) result;
+  files_.with_descriptor([&] { result = read(counted); });
+  return result;
+}
+
+Catalog Dataset::read_catalog(IoCounters& counters) {
+  return read_metadata(counters,
+                       [](const DatasetDirectory& directory) { return directory.read_catalog(); });
+}
+
+std::shared_ptr<const Catalog> Dataset::catalog() const {
+  const std::lock_guard lock(catalog_mutex_);
+  return catalog_;
+}
+
+void Dataset::refresh() {
+  // One at a time, so that an older catalog never replaces a newer one.
+  const std::lock_guard refreshing(refresh_mutex_);
+  auto catalog = std::make_shared<const Catalog>(read_catalog(counters_));
+  if (const std::string difference = layout_.difference(catalog->layout); !difference.empty()) {
+    fail(RIFFLE_MISMATCH, directory_.path(), " was overwritten with other records (", difference,
+         "); open it again");
+  }
+  files_.close_unlisted(*catalog);
+  const std::lock_guard lock(catalog_mutex_);
+  catalog_ = std::move(catalog);
+}
+
+std::shared_ptr<const Manifest> Dataset::manifest(const Catalog& catalog, const CatalogEntry& entry,
+                                                  IoCounters& counters) {
+  const auto load = [&] {
+    try {
+      return read_metadata(counters, [&](const DatasetDirectory& directory) {
+        return directory.read_manifest(catalog, entry);
+      });
+    } catch (const Error&) {
+      check_listed(entry.id, counters);
+      throw;
+    }
+  };
+  return cache_.get({entry.id, Cached::manifest, {}, 0}, load,
+                    [](const Manifest& manifest) { return memory_of(manifest); });
+}
+
+void Dataset::check_listed(const StepId& id, IoCounters& counters) {
+  try {
+    if (read_catalog(counters).lists(id)) return;
+  } catch (const Error& error) {
+    // A damaged catalog says nothing of the step. One that is out of reach must fail the query, or
+    // the files of a step that was dropped would pass for damaged.
+    if (error.status() != RIFFLE_NOT_FOUND) {
+      if (is_damage(error)) return;
+      throw;
+    }
+  }
+  fail(RIFFLE_STALE, "step ", id.step, " of ", directory_.path(),
+       " has been replaced or dropped; refresh the dataset and ask again");
+}
+
+}  // namespace riffle

@@ -1,0 +1,84 @@
+// An open dataset: its catalog, and the caches, buffers and threads that its queries share.
+#pragma once
+
+#include "formats/base/options.h"
+#include "libindex/workers.h"
+#include "query/dataset/buffer_pool.h"
+#include "query/dataset/file_pool.h"
+#include "query/dataset/index_cache.h"
+
+namespace riffle {
+
+// The most that one read of blocks fetches: it stays in the processor's cache while it is checked.
+constexpr size_t kReadSize = 256 * kKiB;
+
+struct ReadOptions {
+  static constexpr size_t kLeastMemory = 4 * kMiB;
+
+  size_t memory = 128 * kMiB;
+  size_t threads = Workers::default_threads();
+  size_t open_files = default_open_files();
+
+  static size_t default_open_files();
+  // Takes memory, threads and open_files. The caller says which names are allowed.
+  static ReadOptions from(const Options& options);
+};
+
+// How the memory option is divided.
+struct MemoryPlan {
+  size_t cache;    // a quarter
+  size_t window;   // half: the records being put in order
+  size_t columns;  // up to a sixteenth: a cursor's batch
+  size_t pinned;   // a sixteenth: indexes in use, which the cache may have dropped
+  size_t lanes;    // up to an eighth: threads that read at once, with kReadSize each
+
+  MemoryPlan(size_t memory, size_t threads);
+};
+
+// Safe to share between threads.
+class Dataset {
+ public:
+  // Reads the catalog. `files` outlives the dataset; without it, the real file system is used.
+  Dataset(const std::string& path, const ReadOptions& options, FileSystem* files = nullptr);
+
+  // Reading through it is not counted.
+  const DatasetDirectory& directory() const { return directory_; }
+  const Layout& layout() const { return layout_; }
+  const MemoryPlan& memory() const { return memory_; }
+  const Workers& workers() const { return workers_; }
+  IoCounters& counters() { return counters_; }
+  IndexCache& cache() { return cache_; }
+  FilePool& files() { return files_; }
+  BufferPool& buffers() { return buffers_; }
+
+  // As of the latest refresh.
+  std::shared_ptr<const Catalog> catalog() const;
+  void refresh();
+
+  std::shared_ptr<const Manifest> manifest(const Catalog& catalog, const CatalogEntry& entry,
+                                           IoCounters& counters);
+  // For use after a failure to read a step: fails with RIFFLE_STALE if the catalog on disk no
+  // longer lists it.
+  void check_listed(const StepId& id, IoCounters& counters);
+
+ private:
+  // Reads a catalog or a manifest through a directory that counts what is read.
+  template <typename Read>
+  auto read_metadata(IoCounters& counters, Read read);
+  Catalog read_catalog(IoCounters& counters);
+
+  std::unique_ptr<FileSystem> own_files_;
+  DatasetDirectory directory_;
+  FilePool files_;
+  IoCounters counters_;
+  std::mutex refresh_mutex_;
+  mutable std::mutex catalog_mutex_;
+  std::shared_ptr<const Catalog> catalog_;
+  Layout layout_;
+  Workers workers_;
+  MemoryPlan memory_;
+  IndexCache cache_;
+  BufferPool buffers_;
+};
+
+}  // namespace riffle

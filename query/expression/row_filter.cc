@@ -1,0 +1,203 @@
+#include "query/expression/row_filter.h"
+
+#include <algorithm>
+
+namespace riffle {
+namespace {
+
+using Kind = Predicate::Kind;
+
+// Rows evaluated at once, with a byte of a mask each.
+constexpr size_t kTile = 256;
+
+// A column's value in each of some rows.
+struct Cells {
+  riffle_type type;
+  const uint8_t* first;
+  size_t stride;
+
+  const uint8_t* operator[](size_t row) const { return first + row * stride; }
+};
+
+void test_range(Cells cells, KeyRange keys, size_t count, uint8_t* mask) {
+  if (keys.empty()) return static_cast<void>(std::fill_n(mask, count, 0));
+  visit_numeric(cells.type, [=]<typename T>(T) {
+    using Bits = BitsOf<T>;
+    const auto low = static_cast<Bits>(keys.low);
+    const auto width = static_cast<Bits>(keys.high - keys.low);
+    for (size_t row = 0; row < count; ++row) {
+      mask[row] = static_cast<Bits>(key_at<T>(cells[row]) - low) <= width;
+    }
+  });
+}
+
+// A long double holds every value of every field exactly. A NaN clears its row's mask, and is kept
+// away from the floating-point unit.
+void widen(Cells cells, size_t count, long double* numbers, uint8_t* mask) {
+  const KeyRange comparable = comparable_keys(cells.type);
+  visit_numeric(cells.type, [=]<typename T>(T) {
+    for (size_t row = 0; row < count; ++row) {
+      const Key key = key_at<T>(cells[row]);
+      mask[row] &= key <= comparable.high;
+      numbers[row] = value_of<T>(std::min(key, comparable.high));
+    }
+  });
+}
+
+// Not inlined, to keep its arrays out of every level of the recursion.
+[[gnu::noinline]] void test_relation(Cells left, unsigned relations, Cells right, size_t count,
+                                     uint8_t* mask) {
+  std::array<long double, kTile> a;
+  std::array<long double, kTile> b;
+  std::fill_n(mask, count, 1);
+  widen(left, count, a.data(), mask);
+  widen(right, count, b.data(), mask);
+  for (size_t row = 0; row < count; ++row) {
+    const unsigned relation = a[row] < b[row]   ? Predicate::kLess
+                              : a[row] > b[row] ? Predicate::kGreater
+                                                : Predicate::kEqual;
+    mask[row] &= (relation & relations) != 0;
+  }
+}
+
+void test_text(Cells cells, std::string_view text, size_t count, uint8_t* mask) {
+  for (size_t row = 0; row < count; ++row) {
+    const std::string_view value(reinterpret_cast<const char*>(cells[row]), type_size(cells.type));
+    mask[row] = value.starts_with(text) &&
+                value.find_first_not_of('\0', text.size()) == std::string_view::npos;
+  }
+}
+
+bool is_leaf(const Predicate& predicate) { return predicate.operands.empty(); }
+
+// Whether a comparison has the same outcome throughout a step.
+bool is_constant(const Predicate& leaf) {
+  return !leaf.column.is_field() && (leaf.kind != Kind::compare || !leaf.other.is_field());
+}
+
+}  // namespace
+
+RowFilter::RowFilter(const Predicate& predicate, const Layout& layout, const CatalogEntry& step)
+    : predicate_(&predicate), layout_(&layout), step_(&step), reach_(reach_of(predicate)) {
+  find_zone_fields(predicate);
+}
+
+RowFilter::Reach RowFilter::reach_of(const Predicate& predicate) const {
+  if (predicate.kind == Kind::all_of) {
+    Reach all{{}, true};
+    for (const Predicate& operand : predicate.operands) {
+      const Reach reach = reach_of(operand);
+      all = {all.keys.intersect(reach.keys), all.exact && reach.exact};
+    }
+    return all.keys.empty() ? Reach{KeyRange::none(), true} : all;
+  }
+  if (predicate.kind == Kind::any_of) {
+    Reach any{KeyRange::none(), true};
+    for (const Predicate& operand : predicate.operands) {
+      const Reach reach = reach_of(operand);
+      if (reach.keys.empty()) continue;
+      any.exact = any.exact && reach.exact && (any.keys.empty() || any.keys.overlaps(reach.keys));
+      any.keys.include(reach.keys);
+    }
+    return any;
+  }
+  if (is_constant(predicate)) {
+    uint8_t holds = 0;
+    evaluate(predicate, nullptr, 1, &holds);
+    return {holds != 0 ? KeyRange() : KeyRange::none(), true};
+  }
+  const bool on_key = predicate.kind == Kind::in_range && predicate.column.field == layout_->key;
+  return on_key && !predicate.negated ? Reach{predicate.keys, true} : Reach{{}, false};
+}
+
+void RowFilter::find_zone_fields(const Predicate& predicate) {
+  for (const Predicate& operand : predicate.operands) find_zone_fields(operand);
+  const size_t field = predicate.column.field;
+  if (predicate.kind == Kind::in_range && predicate.column.is_field() && field != layout_->key &&
+      std::find(zone_fields_.begin(), zone_fields_.end(), field) == zone_fields_.end()) {
+    zone_fields_.push_back(field);
+  }
+}
+
+bool RowFilter::may_match(FunctionRef<Zone(size_t field)> zone_of) const {
+  return may_match(*predicate_, zone_of);
+}
+
+bool RowFilter::may_match(const Predicate& predicate,
+                          FunctionRef<Zone(size_t field)> zone_of) const {
+  if (!is_leaf(predicate)) {
+    const auto may = [&](const Predicate& operand) { return may_match(operand, zone_of); };
+    const std::vector<Predicate>& operands = predicate.operands;
+    return predicate.kind == Kind::all_of ? std::all_of(operands.begin(), operands.end(), may)
+                                          : std::any_of(operands.begin(), operands.end(), may);
+  }
+  if (is_constant(predicate)) return !reach_of(predicate).keys.empty();
+  if (predicate.kind != Kind::in_range) return true;
+  const Zone zone = zone_of(predicate.column.field);
+  return predicate.negated ? zone.has_nan || !predicate.keys.covers(zone.keys)
+                           : predicate.keys.overlaps(zone.keys);
+}
+
+void RowFilter::evaluate(const Predicate& predicate, const uint8_t* records, size_t count,
+                         uint8_t* mask) const {
+  if (!is_leaf(predicate)) {
+    const bool all = predicate.kind == Kind::all_of;
+    std::array<uint8_t, kTile> next;
+    evaluate(predicate.operands.front(), records, count, mask);
+    for (const Predicate& operand : std::span(predicate.operands).subspan(1)) {
+      const bool undecided = std::memchr(mask, all ? 1 : 0, count) != nullptr;
+      if (!undecided) return;
+      evaluate(operand, records, count, next.data());
+      for (size_t row = 0; row < count; ++row) {
+        mask[row] = all ? mask[row] & next[row] : mask[row] | next[row];
+      }
+    }
+    return;
+  }
+
+  const auto cells = [&](const Column& column) {
+    return column.is_field() ? Cells{column.type, records + column.offset, layout_->record_size()}
+                             : Cells{column.type, column.value_in(*step_), 0};
+  };
+  if (predicate.kind == Kind::in_range) {
+    test_range(cells(predicate.column), predicate.keys, count, mask);
+  } else if (predicate.kind == Kind::compare) {
+    test_relation(cells(predicate.column), predicate.relations, cells(predicate.other), count,
+                  mask);
+  } else {
+    test_text(cells(predicate.column), predicate.text, count, mask);
+  }
+  if (!predicate.negated) return;
+  for (size_t row = 0; row < count; ++row) mask[row] ^= 1;
+}
+
+bool RowFilter::matches(const uint8_t* record) const {
+  uint8_t mask = 0;
+  evaluate(*predicate_, record, 1, &mask);
+  return mask != 0;
+}
+
+size_t RowFilter::select(Bytes records, uint8_t* out) const {
+  const size_t size = layout_->record_size();
+  const size_t rows = records.size() / size;
+  size_t kept = 0;
+  for (size_t first = 0; first < rows; first += kTile) {
+    const size_t count = std::min(kTile, rows - first);
+    const uint8_t* tile = records.data() + first * size;
+    std::array<uint8_t, kTile> mask;
+    evaluate(*predicate_, tile, count, mask.data());
+    // Listing the matches first spares a branch that cannot be predicted.
+    std::array<uint16_t, kTile> matches;
+    size_t found = 0;
+    for (size_t row = 0; row < count; ++row) {
+      matches[found] = static_cast<uint16_t>(row);
+      found += mask[row];
+    }
+    for (size_t i = 0; i < found; ++i) {
+      std::memmove(out + kept++ * size, tile + matches[i] * size, size);
+    }
+  }
+  return kept;
+}
+
+}  // namespace riffle

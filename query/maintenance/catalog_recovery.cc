@@ -1,0 +1,132 @@
+#include "query/maintenance/catalog_recovery.h"
+
+#include <algorithm>
+
+#include "formats/dataset/catalog_editor.h"
+#include "formats/dataset/unlisted_steps.h"
+#include "query/dataset/damage.h"
+
+namespace riffle {
+namespace {
+
+std::string left_out(const DatasetDirectory& directory, const StepId& id, std::string_view why) {
+  return concat(directory.step_path(id), " is left out: ", why);
+}
+
+// Adds a step to a catalog that holds all later commits. Its logs may be damaged: what is left of
+// them can be read only if it is listed.
+void add_step(const DatasetDirectory& directory, const StepId& id, RecoveredCatalog& recovered) {
+  const auto [manifest, entry] = directory.load_manifest(id);
+  if (!recovered.catalog) {
+    recovered.catalog = {
+        manifest.writer, manifest.sequence, manifest.layout, manifest.dataset_attributes, {}};
+  }
+  Catalog& catalog = *recovered.catalog;
+  expect(catalog.find(id.step) == nullptr, "the step was written again later");
+  expect(catalog.layout.difference(manifest.layout).empty(), "later steps have another schema");
+  catalog.put(entry);
+}
+
+// A step that is still being copied must not take the place of a whole one.
+void expect_all_logs(const DatasetDirectory& directory, const Manifest& manifest) {
+  FileSystem& files = directory.files();
+  for (const LogEntry& log : manifest.logs) {
+    const std::string path = directory.log_path(manifest.id, log.place.file);
+    expect(log.size == 0 || (files.kind(path) == PathKind::file &&
+                             files.open(path)->size() >= log.place.file_end(log.size)),
+           "the step is listed already, and this attempt lacks some of its logs");
+  }
+}
+
+void take_back(const DatasetDirectory& directory, const StepId& id, Catalog& catalog) {
+  const auto [manifest, entry] = directory.load_manifest(id);
+  expect(catalog.layout.difference(manifest.layout).empty(), "the dataset has another schema");
+  if (const CatalogEntry* listed = catalog.find(id.step)) {
+    uint64_t sequence = 0;
+    damage_in([&] { sequence = directory.read_manifest(catalog, *listed).sequence; });
+    expect(sequence < manifest.sequence,
+           "the listed attempt seems later; to use this one, move that away and rebuild again");
+    expect_all_logs(directory, manifest);
+    catalog.retire([&](const StepId& other) { return other.step == id.step; });
+  }
+  catalog.put(entry);
+  if (manifest.sequence < catalog.sequence) return;
+  catalog.sequence = manifest.sequence;
+  catalog.attributes.set_all(manifest.dataset_attributes);
+}
+
+// The intact catalog, with the whole steps that it does not know of. Returns whether there are any.
+bool extend_catalog(const DatasetDirectory& directory, RecoveredCatalog& result) {
+  result = {directory.read_catalog(), {}};
+  Catalog& catalog = *result.catalog;
+  UnlistedSteps unlisted = find_unlisted_steps(directory, directory.list().steps, catalog);
+  for (const StepId& id : unlisted.obsolete) {
+    result.left_out.push_back(left_out(directory, id, "the step was dropped or written again"));
+  }
+  std::ranges::sort(unlisted.strays, {}, &StrayStep::sequence);
+  bool extended = false;
+  for (const StrayStep& stray : unlisted.strays) {
+    const auto damage = damage_in([&] { take_back(directory, stray.id, catalog); });
+    if (damage) result.left_out.push_back(left_out(directory, stray.id, *damage));
+    extended = extended || !damage;
+  }
+  return extended;
+}
+
+}  // namespace
+
+RecoveredCatalog recover_catalog(const DatasetDirectory& directory) {
+  struct Commit {
+    uint64_t sequence;
+    StepId id;
+  };
+  RecoveredCatalog recovered;
+  const auto or_leave_out = [&](const StepId& id, FunctionRef<void()> work) {
+    if (const auto damage = damage_in(work)) {
+      recovered.left_out.push_back(left_out(directory, id, *damage));
+    }
+  };
+
+  // Manifests are read twice, so that only one is in memory at a time.
+  std::vector<Commit> commits;
+  for (const StepId& id : directory.list().steps) {
+    or_leave_out(id, [&] {
+      commits.push_back({directory.load_manifest(id).manifest.sequence, id});
+    });
+  }
+  std::ranges::sort(commits, [](const Commit& a, const Commit& b) {
+    return std::pair(a.sequence, a.id.attempt) > std::pair(b.sequence, b.id.attempt);
+  });
+  for (const Commit& commit : commits) {
+    or_leave_out(commit.id, [&] { add_step(directory, commit.id, recovered); });
+  }
+  std::ranges::sort(recovered.left_out);
+  return recovered;
+}
+
+RecoveredCatalog rebuild_catalog(FileSystem& files, const std::string& path) {
+  const DatasetDirectory directory(files, path);
+  RecoveredCatalog result;
+  const auto rebuild = [&] {
+    bool differs = true;
+    if (damage_in([&] { differs = extend_catalog(directory, result); })) {
+      result = recover_catalog(directory);
+    }
+    if (!result.catalog) {
+      fail(RIFFLE_DAMAGED, "cannot rebuild the catalog of ", path, ": no step has a sound manifest",
+           result.left_out.empty() ? "" : "; " + result.left_out.front());
+    }
+    return differs;
+  };
+  if (!rebuild()) return result;
+  replace_catalog(directory,
+                  [&] {
+                    rebuild();
+                    return *result.catalog;
+                  },
+                  {[&] { free_debris(directory); }});
+  directory.sync();
+  return result;
+}
+
+}  // namespace riffle

@@ -1,0 +1,83 @@
+#include "query/maintenance/compact.h"
+
+#include <sys/stat.h>
+
+#include "formats/dataset/dataset_writer.h"
+#include "query/dataset/step_choice.h"
+#include "query/maintenance/sorted_log_writer.h"
+#include "query/rows/row_stream.h"
+
+namespace riffle {
+namespace {
+
+// Only the operating system sees through links and mounts.
+bool same_directory(const std::string& a, const std::string& b) {
+  struct stat first;
+  struct stat second;
+  return a == b || (stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0 &&
+                    first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
+void copy_records(StepReader& step, SortedLogWriter& log, Progress& progress) {
+  const auto rows = step_rows(step, Selection::of(step), RowOrder::ascending);
+  for (RowBatch batch; (batch = rows->next()).size() > 0;) {
+    while (!batch.order.empty()) {
+      const size_t taken = log.add(batch.records, batch.order);
+      batch.order = batch.order.subspan(taken);
+      progress.advance(taken);
+    }
+  }
+}
+
+}  // namespace
+
+void compact_dataset(FileSystem& files, const std::string& path, std::string_view steps,
+                     const std::string& out_path, const Options& options, Progress progress) {
+  options.allow_only({"memory", "threads", "open_files", "compression", "if_exists"});
+  const auto compression =
+      static_cast<Compression>(options.choice("compression", {"auto", "none", "snappy"}));
+  const auto if_exists =
+      static_cast<IfExists>(options.choice("if_exists", {"error", "append", "overwrite"}));
+  ReadOptions reading = ReadOptions::from(options);
+  const size_t writing_memory = std::min(reading.memory / 4, 1024 * kMiB);
+  reading.memory -= writing_memory;
+
+  Query query(std::make_shared<Dataset>(path, reading, &files));
+  query.steps = choose_steps(*query.catalog, steps);
+  if (same_directory(path, out_path)) {
+    fail(RIFFLE_INVALID_ARGUMENT, "cannot compact ", path, " into itself; choose another path");
+  }
+  uint64_t records = 0;
+  for (const CatalogEntry& entry : query.steps) records += entry.records;
+  progress.start(records);
+
+  Execution execution(query);
+  const Layout& layout = execution.layout();
+  SortedLogMemory memory(layout, writing_memory);
+  const DatasetDirectory out(files, out_path);
+  DatasetWriter writer(out, layout, if_exists, std::nullopt);
+  writer.attributes().set_all(query.catalog->attributes);
+  try {
+    for (const CatalogEntry& entry : query.steps) {
+      const auto step = StepReader::open(execution, entry);
+      Manifest manifest;
+      manifest.id = writer.begin_step(entry.id.step);
+      manifest.time = entry.time;
+      manifest.attributes = step->manifest().attributes;
+      SortedLogWriter log(out, manifest.id, layout, compression, memory, query.dataset->workers());
+      copy_records(*step, log, progress);
+      log.finish(manifest);
+      if (manifest.records != entry.records) {
+        fail(RIFFLE_DAMAGED, "step ", entry.id.step, " of ", path, " yields ", manifest.records,
+             " of its ", entry.records, " records; run 'riffle verify'");
+      }
+      writer.commit(manifest);
+    }
+  } catch (...) {
+    writer.discard();
+    throw;
+  }
+  writer.close();
+}
+
+}  // namespace riffle

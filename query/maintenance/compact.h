@@ -1,0 +1,14 @@
+// Writes a fully sorted copy of a dataset's steps.
+#pragma once
+
+#include "formats/base/options.h"
+#include "formats/io/file_system.h"
+#include "query/maintenance/progress.h"
+
+namespace riffle {
+
+// Progress is in records. Each step is committed as it is finished, and stays after a failure.
+void compact_dataset(FileSystem& files, const std::string& path, std::string_view steps,
+                     const std::string& out_path, const Options& options, Progress progress = {});
+
+}  // namespace riffle

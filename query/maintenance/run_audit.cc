@@ -1,0 +1,173 @@
+#include "query/maintenance/run_audit.h"
+
+#include "query/maintenance/id_audit.h"
+
+namespace riffle {
+namespace {
+
+// Keys as a multiset, whatever their order.
+struct KeyDigest {
+  uint64_t sum = 0;
+  uint64_t count = 0;
+
+  void add(Key key) {
+    sum += mix_bits(key);
+    ++count;
+  }
+  bool operator==(const KeyDigest&) const = default;
+};
+
+// For each run of each log, the keys of the pointers to it.
+using PointerDigests = std::vector<std::vector<KeyDigest>>;
+
+// Gives nothing if some pointers cannot be read, as the rest then prove nothing.
+std::optional<PointerDigests> check_pointers(StepAudit& audit) {
+  PointerDigests digests(audit.manifest().logs.size());
+  for (uint32_t log = 0; log < digests.size(); ++log) digests[log].resize(audit.runs(log).size());
+  // False if the target's footer is lost, so that it cannot be judged.
+  const auto check_target = [&](Target target) {
+    expect(target.log < digests.size(), "a pointer leads to a log that does not exist");
+    if (audit.footer_lost(target.log)) return false;
+    const std::vector<Run>& runs = audit.runs(target.log);
+    expect(target.number < runs.size() && runs[target.number].kind == RunKind::source,
+           "a pointer leads to no source run");
+    return true;
+  };
+  const auto add = [&](Key key, Target target) {
+    if (check_target(target)) digests[target.log][target.number].add(key);
+  };
+  const auto check_run = [&](uint32_t log, uint32_t number, const LogReader& reader) {
+    const Run& run = audit.runs(log)[number];
+    if (!audit.check_entries(reader, run, add)) return false;
+    // A wide query follows the whole table, also targets that no pointer uses.
+    const TargetTable targets = read_targets(reader, run);
+    reader.decoding(run.side().offset, [&] {
+      expect(targets.tag_count() <= run.count, "a run has more targets than pointers");
+      uint32_t tag = 0;
+      while (tag < targets.tag_count() && check_target(targets.resolve(tag))) ++tag;
+    });
+    return true;
+  };
+  const bool sound =
+      audit.check_runs([](RunKind kind) { return kind == RunKind::pointer; }, check_run);
+  if (!sound || !audit.knows_all(RunKind::pointer)) return std::nullopt;
+  return digests;
+}
+
+// Checks one run of records against itself and the ID index.
+class RecordRunAudit {
+ public:
+  RecordRunAudit(StepAudit& audit, IdAudit& ids, uint32_t log, const Run& run,
+                 const LogReader& reader)
+      : audit_(audit), layout_(audit.layout()), ids_(ids), log_(log), run_(run), reader_(reader) {}
+
+  // The run's keys, unless some of its blocks are damaged.
+  std::optional<KeyDigest> check() {
+    for (size_t field = 0; field < layout_.schema.fields().size(); ++field) {
+      if (!has_zone_map(layout_.schema, layout_.key, field)) continue;
+      audit_.passes([&] {
+        maps_.push_back({field, read_zone_map(reader_, run_, layout_.schema, field), {}});
+      });
+    }
+    // With no map to read, nothing above has looked at the side frames.
+    reader_.decoding(run_.side().offset,
+                     [&] { return zone_map_extent(layout_.schema, run_, layout_.key); });
+    const BlockIndex index = read_block_index(reader_, run_);
+    const bool sound =
+        audit_.check_blocks(reader_, run_, index, [&](const BlockReader& blocks, size_t block) {
+          const Bytes rows = blocks.records(block, layout_.record_size(), scratch_);
+          reader_.decoding(index.extent(block).offset, [&] {
+            check_keys(rows, index.keys(block));
+            if (layout_.id) check_ids(rows, block);
+          });
+          check_zones(rows, block);
+        });
+    return sound ? std::optional(keys_) : std::nullopt;
+  }
+
+ private:
+  struct Map {
+    size_t field;
+    ZoneMap stored;
+    Zone found;  // so far, in the current zone
+  };
+
+  // The index itself is in order, so this also orders the blocks among themselves.
+  void check_keys(Bytes rows, KeyRange indexed) {
+    const Field& field = layout_.key_field();
+    const size_t row_size = layout_.record_size();
+    visit_numeric(field.type, [&]<typename T>(T) {
+      const Key first = key_at<T>(&rows[field.offset]);
+      Key previous = first;
+      for (size_t at = field.offset; at < rows.size(); at += row_size) {
+        const Key key = key_at<T>(&rows[at]);
+        expect(previous <= key, "records are out of order");
+        keys_.add(key);
+        previous = key;
+      }
+      expect(KeyRange{first, previous} == indexed, "a block disagrees with its index");
+    });
+  }
+
+  void check_ids(Bytes rows, size_t block) {
+    block_ids_.resize(run_.rows_in(block));
+    for (size_t row = 0; row < block_ids_.size(); ++row) {
+      block_ids_[row] = id_at(*layout_.id_field(), &rows[row * layout_.record_size()]);
+    }
+    expect(ids_.agrees({log_, static_cast<uint32_t>(run_.first_block + block)}, block_ids_),
+           "the ID index disagrees with a block");
+  }
+
+  void check_zones(Bytes rows, size_t block) {
+    const size_t zone_blocks = blocks_in_zone(run_.block_rows);
+    const bool starts_zone = block % zone_blocks == 0;
+    // A zone that lost a block cannot be judged.
+    if (!starts_zone && block != next_block_) return;
+    next_block_ = block + 1;
+    for (Map& map : maps_) {
+      if (starts_zone) map.found = {};
+      map.found.include(scan_zone(layout_.schema.fields()[map.field], rows.data(),
+                                  layout_.record_size(), run_.rows_in(block)));
+    }
+    if (next_block_ % zone_blocks != 0 && next_block_ != run_.block_count()) return;
+    for (const Map& map : maps_) {
+      if (map.found == map.stored.get(block / zone_blocks)) continue;
+      reader_.damaged(zone_map_extent(layout_.schema, run_, map.field).offset,
+                      concat("the zone map of '", layout_.schema.fields()[map.field].name,
+                             "' is wrong for block ", block));
+    }
+  }
+
+  StepAudit& audit_;
+  const Layout& layout_;
+  IdAudit& ids_;
+  uint32_t log_;
+  const Run& run_;
+  const LogReader& reader_;
+  std::vector<Map> maps_;
+  size_t next_block_ = 0;
+  KeyDigest keys_;
+  std::vector<uint64_t> block_ids_;
+  Buffer scratch_;
+};
+
+}  // namespace
+
+void audit_runs(StepAudit& audit, size_t id_memory, Progress& progress) {
+  const std::optional<PointerDigests> pointers = check_pointers(audit);
+  IdAudit ids(audit, id_memory);
+  const auto check = [&](uint32_t log, uint32_t number, const LogReader& reader) {
+    const Run& run = audit.runs(log)[number];
+    const std::optional<KeyDigest> keys = RecordRunAudit(audit, ids, log, run, reader).check();
+    if (keys && pointers && run.kind == RunKind::source && *keys != (*pointers)[log][number]) {
+      reader.damaged(run.offset,
+                     concat("the ", (*pointers)[log][number].count,
+                            " pointers to a run do not match its ", run.count, " keys"));
+    }
+    progress.advance(run.count);
+    return keys.has_value();
+  };
+  audit.check_runs([](RunKind kind) { return holds_records(kind); }, check);
+}
+
+}  // namespace riffle

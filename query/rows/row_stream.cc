@@ -1,0 +1,159 @@
+// A step is put in order a window of keys at a time. Windows share no state but their bounds, so
+// memory does not grow with the number of runs, and a block that straddles a bound is read twice.
+#include "query/rows/row_stream.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/log/record_block.h"
+#include "query/rows/row_window.h"
+#include "query/rows/window_cuts.h"
+#include "query/scan/matching_runs.h"
+
+namespace riffle {
+namespace {
+
+// Rows that stay in the processors' caches between being read and being handed over.
+constexpr size_t kBytesInLane = kMiB;
+// With this many blocks from each run in a window, few are read twice.
+constexpr size_t kBlocksFromRun = 16;
+// How much more is read each time that the rows wanted have not turned up.
+constexpr uint64_t kGrowth = 8;
+
+// If the runs follow one another in the step's order, as far as `keys` go, lists them so.
+bool put_end_to_end(std::vector<RunRef>& runs, KeyRange keys) {
+  const auto first = [keys](RunRef run) {
+    return std::pair(run->keys.intersect(keys).low, run.id);
+  };
+  const auto last = [keys](RunRef run) {
+    return std::pair(run->keys.intersect(keys).high, run.id);
+  };
+  const auto overlap = [&](RunRef a, RunRef b) { return last(a) > first(b) && last(b) > first(a); };
+  if (std::adjacent_find(runs.begin(), runs.end(), overlap) != runs.end()) return false;
+  std::vector<RunRef> sorted = runs;
+  std::sort(sorted.begin(), sorted.end(), [&](RunRef a, RunRef b) { return first(a) < first(b); });
+  if (std::adjacent_find(sorted.begin(), sorted.end(), overlap) != sorted.end()) return false;
+  runs = std::move(sorted);
+  return true;
+}
+
+class StepRows final : public RowStream {
+ public:
+  StepRows(StepReader& step, Selection selection, RowOrder order, uint64_t wanted)
+      : step_(step),
+        selection_(std::move(selection)),
+        order_(order),
+        window_(step),
+        record_size_(step.layout().record_size()),
+        batch_rows_(std::clamp<size_t>(kBytesInLane * step.dataset().memory().lanes / record_size_,
+                                       1, window_.capacity() / 2)),
+        wanted_(std::max<uint64_t>(wanted, 1)),
+        unplanned_(selection_.keys) {}
+
+  RowBatch next() override {
+    for (;;) {
+      RowBatch batch;
+      if (stored_ && !stored_->done()) {
+        batch = next_stored();
+      } else if (!pending_.empty()) {
+        const KeyWindow window = pending_.back();
+        pending_.pop_back();
+        batch = open(window);
+      } else if (!unplanned_.empty()) {
+        plan_more();
+      } else {
+        return {};
+      }
+      if (batch.size() > 0) return batch;
+    }
+  }
+
+ private:
+  // The rows to read next. A small wish is taken literally at first, and less so each time.
+  uint64_t take_wanted() {
+    if (wanted_ >= batch_rows_) return wanted_;
+    return std::exchange(wanted_, wanted_ * kGrowth);
+  }
+
+  // Takes keys off the near end of those that no window covers yet.
+  void plan_more() {
+    const KeyRange all = std::exchange(unplanned_, KeyRange::none());
+    KeyRange keys = all;
+    if (order_ != RowOrder::as_stored && wanted_ < step_.manifest().records / kGrowth) {
+      const uint64_t rank = std::exchange(wanted_, wanted_ * kGrowth) - 1;
+      if (order_ == RowOrder::ascending) {
+        keys.high = key_at_rank(step_, all, rank);
+        if (keys != all) unplanned_ = {keys.high + 1, all.high};
+      } else {
+        keys.low = key_at_rank(step_, all, rank, Direction::descending);
+        if (keys != all) unplanned_ = {all.low, keys.low - 1};
+      }
+    }
+    pending_.push_back({keys, false});
+  }
+
+  RowBatch next_stored() {
+    window_.reset(RowOrder::as_stored);
+    window_.load(stored_->selection(), stored_->next(std::min(batch_rows_, take_wanted())));
+    return window_.finish();
+  }
+
+  void push(std::vector<KeyWindow> windows) {
+    if (order_ == RowOrder::ascending) std::reverse(windows.begin(), windows.end());
+    pending_.insert(pending_.end(), windows.begin(), windows.end());
+  }
+
+  // Returns the window's rows, or none if it only prepared to read them.
+  RowBatch open(KeyWindow window) {
+    const KeyRange keys = window.keys;
+    std::vector<RunRef> runs = matching_runs(step_, keys);
+    if (runs.size() > 1) step_.hold_small_runs(runs);
+    const bool in_order = order_ == RowOrder::as_stored || keys.low == keys.high ||
+                          (order_ == RowOrder::ascending && put_end_to_end(runs, keys));
+    ScanPlanner planner(step_, selection_.within(keys), std::move(runs));
+    if (in_order) {
+      stored_ = std::move(planner);
+      return {};
+    }
+
+    const uint64_t from_runs = planner.runs().size() * kBlocksFromRun * rows_in_block(record_size_);
+    const uint64_t rows = std::clamp<uint64_t>(from_runs, batch_rows_, window_.capacity() * 3 / 4);
+    ReadPlan plan = planner.next(rows);
+    if (!planner.done() && !window.likely_fits) {
+      plan = {};
+      push(cut_by_indexes(step_, planner.runs(), keys, rows));
+      return {};
+    }
+
+    window_.reset(order_);
+    while (window_.load(planner.selection(), plan)) {
+      if (planner.done()) return window_.finish();
+      plan = {};
+      plan = planner.next(rows);
+    }
+    push(cut_by_rows(step_.layout(), window_.finish(), keys));
+    return {};
+  }
+
+  StepReader& step_;
+  Selection selection_;
+  RowOrder order_;
+  RowWindow window_;
+  size_t record_size_;
+  uint64_t batch_rows_;
+  uint64_t wanted_;
+  // What is yet to come, the nearest first: runs that are in order as they are stored, windows
+  // (from the back), and then the other keys.
+  std::optional<ScanPlanner> stored_;
+  std::vector<KeyWindow> pending_;
+  KeyRange unplanned_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowStream> step_rows(StepReader& step, Selection selection, RowOrder order,
+                                     uint64_t wanted) {
+  return std::make_unique<StepRows>(step, std::move(selection), order, wanted);
+}
+
+}  // namespace riffle

@@ -1,0 +1,107 @@
+#include "query/rows/window_cuts.h"
+
+#include <algorithm>
+
+namespace riffle {
+namespace {
+
+constexpr size_t kMostWindows = 128;
+constexpr size_t kSamplesInWindow = 128;
+
+// Each window gets at most `most` samples, unless it is a single key.
+std::vector<KeyWindow> cut_by_samples(std::vector<Key> samples, size_t most, KeyRange keys,
+                                      bool likely_fit) {
+  for (Key& sample : samples) sample = std::clamp(sample, keys.low, keys.high);
+  std::sort(samples.begin(), samples.end());
+  std::vector<KeyWindow> windows;
+  for (std::span<const Key> rest = samples; rest.size() > most;) {
+    const Key key = rest[most];
+    if (key > keys.low) windows.push_back({{keys.low, key - 1}, likely_fit});
+    keys.low = key;
+    const auto [first, last] = std::equal_range(rest.begin(), rest.end(), key);
+    rest = {first, rest.end()};
+    if (static_cast<size_t>(last - first) <= most / 2) continue;
+    windows.push_back({{key, key}, true});
+    if (key == keys.high) return windows;
+    keys.low = key + 1;
+    rest = {last, rest.end()};
+  }
+  windows.push_back({keys, likely_fit});
+  return windows;
+}
+
+// Estimates take the keys of a block to be evenly spread.
+class RunEstimate {
+ public:
+  RunEstimate(const Run& run, const BlockIndex& index) : run_(run), index_(index) {}
+
+  RowSpan rows_with(KeyRange keys) const {
+    const BlockSpan blocks = index_.overlapping(keys);
+    if (blocks.empty()) return {0, 0};
+    return {row_of(blocks.begin, keys.low), row_of(blocks.end - 1, __uint128_t{keys.high} + 1)};
+  }
+
+  Key key_of(uint64_t row) const {
+    const size_t block = row / run_.block_rows;
+    const __uint128_t within = width_of(block) * (row % run_.block_rows) / run_.rows_in(block);
+    return index_.keys(block).low + static_cast<Key>(within);
+  }
+
+ private:
+  __uint128_t width_of(size_t block) const {
+    return __uint128_t{index_.keys(block).high - index_.keys(block).low} + 1;
+  }
+
+  uint64_t row_of(size_t block, __uint128_t key) const {
+    const Key low = index_.keys(block).low;
+    const __uint128_t within = key <= low ? 0 : std::min(key - low, width_of(block));
+    return uint64_t{block} * run_.block_rows +
+           static_cast<uint64_t>(within * run_.rows_in(block) / width_of(block));
+  }
+
+  const Run& run_;
+  const BlockIndex& index_;
+};
+
+}  // namespace
+
+std::vector<KeyWindow> cut_by_indexes(StepReader& step, std::span<const RunRef> runs, KeyRange keys,
+                                      uint64_t rows) {
+  const auto for_each_estimate = [&](const auto& visit) {
+    for (const RunRef run : runs) {
+      step.attempt(Part::of(run.id), 0, [&] { visit(RunEstimate(*run.run, *step.index(run))); });
+    }
+  };
+  if (step.is_cold()) step.will_read_indexes(runs);
+  uint64_t total = 0;
+  for_each_estimate([&](const RunEstimate& run) { total += run.rows_with(keys).size(); });
+  if (total <= rows) return {{keys, true}};
+
+  // The runs are sampled at one stride as if they lay end to end, so each starts at another phase.
+  const uint64_t windows = std::min<uint64_t>(divide_up(total, rows), kMostWindows);
+  const uint64_t stride = divide_up(total, windows * kSamplesInWindow) | 1;
+  std::vector<Key> samples;
+  uint64_t ahead = 0;
+  for_each_estimate([&](const RunEstimate& run) {
+    const RowSpan span = run.rows_with(keys);
+    for (; ahead < span.size(); ahead += stride) samples.push_back(run.key_of(span.begin + ahead));
+    ahead -= span.size();
+  });
+  const size_t most = divide_up(samples.size(), windows);
+  return cut_by_samples(std::move(samples), most, keys, total <= windows * rows);
+}
+
+std::vector<KeyWindow> cut_by_rows(const Layout& layout, const RowBatch& rows, KeyRange keys) {
+  constexpr size_t kWindows = 4;
+  const Field& key = layout.key_field();
+  std::vector<Key> samples;
+  const size_t stride = divide_up(rows.size(), kWindows * kSamplesInWindow);
+  for (size_t i = 0; i < rows.size(); i += stride) {
+    const uint8_t* record = rows.records + rows.order[i] * layout.record_size();
+    samples.push_back(key_at(key.type, record + key.offset));
+  }
+  const size_t most = divide_up(samples.size(), kWindows);
+  return cut_by_samples(std::move(samples), most, keys, true);
+}
+
+}  // namespace riffle

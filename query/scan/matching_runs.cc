@@ -1,0 +1,151 @@
+#include "query/scan/matching_runs.h"
+
+#include <algorithm>
+
+namespace riffle {
+namespace {
+
+constexpr size_t kPointerBlocksInRead = 8;
+// Reading a block of a source run in vain costs about as much as decoding this many of pointers.
+constexpr size_t kPointerBlocksWorthARun = 2;
+
+// Which of a pointer run's tags have been met.
+class TagSet {
+ public:
+  explicit TagSet(size_t tags) : seen_(tags), unseen_(tags) {}
+
+  size_t unseen() const { return unseen_; }
+  bool contains(size_t tag) const { return unseen_ == 0 || seen_[tag] != 0; }
+  void add_all() { unseen_ = 0; }
+
+  void add(const PointerBlock& block, size_t begin, size_t end) {
+    for (size_t entry = begin; entry < end && unseen_ > 0; ++entry) {
+      const uint32_t tag = block.tag(entry);
+      expect(tag < seen_.size(), "a pointer has no target");
+      unseen_ -= 1 - seen_[tag];
+      seen_[tag] = 1;
+    }
+  }
+
+ private:
+  std::vector<uint8_t> seen_;
+  size_t unseen_;
+};
+
+// Adds the tags of the pointers in `keys`, or all tags once that is cheaper than reading on.
+void find_tags(StepReader& step, RunRef run, const BlockIndex& index, KeyRange keys, TagSet& tags) {
+  const LogReader& log = step.log(run.id.log);
+  const BlockSpan blocks = index.overlapping(keys);
+  std::optional<BlockReader> reader;
+  Buffer frames;
+  std::array<Key, kMostBlockRows> decoded;
+  for (size_t block = blocks.begin; block < blocks.end; ++block) {
+    if (tags.unseen() * kPointerBlocksWorthARun < blocks.end - block) return tags.add_all();
+    if ((block - blocks.begin) % kPointerBlocksInRead == 0) {
+      const BlockSpan some{block, std::min(blocks.end, block + kPointerBlocksInRead)};
+      frames.resize(index.extent(some).size);
+      reader.emplace(log, *run.run, index, some, frames);
+    }
+    const PointerBlock pointers = reader->pointers(block);
+    log.decoding(index.extent(block).offset, [&] {
+      if (keys.covers(index.keys(block))) return tags.add(pointers, 0, pointers.size());
+      pointers.keys(decoded.data());
+      const Key* first = decoded.data();
+      const Key* last = first + pointers.size();
+      tags.add(pointers, std::lower_bound(first, last, keys.low) - first,
+               std::upper_bound(first, last, keys.high) - first);
+    });
+  }
+}
+
+// Adds the source runs that one pointer run names.
+void follow_pointers(StepReader& step, RunRef run, KeyRange keys, std::vector<Target>& sources) {
+  const auto index = step.index(run);
+  if (index->overlapping(keys).empty()) return;
+  const auto table = step.targets(run);
+  if (table->tag_count() > run->count) {
+    step.log(run.id.log).damaged(run->side().offset, "a run has more targets than pointers");
+  }
+  TagSet tags(table->tag_count());
+  keys.covers(run->keys) ? tags.add_all() : find_tags(step, run, *index, keys, tags);
+  for (uint32_t tag = 0; tag < table->tag_count(); ++tag) {
+    if (!tags.contains(tag)) continue;
+    sources.push_back(table->resolve(tag));
+    if (sources.back().log >= step.manifest().logs.size()) {
+      step.log(run.id.log).damaged(run->side().offset, "a pointer names a log that does not exist");
+    }
+  }
+}
+
+void remove_repeats(std::vector<Target>& targets) {
+  std::sort(targets.begin(), targets.end());
+  targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+}
+
+// Null if damage was skipped on the way.
+std::optional<std::vector<RunRef>> sources_by_pointer(StepReader& step, KeyRange keys) {
+  std::vector<Target> sources;
+  size_t distinct = 1024;
+  std::vector<RunRef> pointer_runs;
+  const auto add = [&](RunRef run) { pointer_runs.push_back(run); };
+  bool whole = step.for_each_run({RunKind::pointer}, keys, add);
+  if (step.is_cold()) step.will_read_indexes(pointer_runs);
+  for (const RunRef run : pointer_runs) {
+    whole &= step.attempt(Part::of(run.id, Part::kSideFrames), 0,
+                          [&] { follow_pointers(step, run, keys, sources); });
+    // Every owner names much the same runs.
+    if (sources.size() < 2 * distinct) continue;
+    remove_repeats(sources);
+    distinct = std::max(distinct, sources.size());
+  }
+  if (!whole) return std::nullopt;
+  remove_repeats(sources);
+
+  std::vector<RunRef> runs;
+  runs.reserve(sources.size());
+  std::span<const Run> all;
+  for (const Target id : sources) {
+    if (runs.empty() || runs.back().id.log != id.log) {
+      if (!step.attempt({id.log}, 0, [&] { all = step.runs(id.log); })) return std::nullopt;
+    }
+    if (id.number >= all.size() || all[id.number].kind != RunKind::source) {
+      step.attempt(Part::of(id, Part::kSideFrames), 0, [&] {
+        const LogReader& log = step.log(id.log);
+        log.damaged(log.entry().footer().offset, "a pointer names a source run that it lacks");
+      });
+      return std::nullopt;
+    }
+    // Where pointers were not worth decoding, all of a run's targets were taken.
+    if (all[id.number].keys.overlaps(keys)) runs.push_back({id, &all[id.number]});
+  }
+  return runs;
+}
+
+bool pointers_can_prune(const Manifest& manifest, KeyRange keys) {
+  return std::any_of(manifest.logs.begin(), manifest.logs.end(), [keys](const LogEntry& log) {
+    const KeyRange sources = log.of(RunKind::source).keys;
+    return keys.overlaps(sources) && !keys.covers(sources);
+  });
+}
+
+}  // namespace
+
+std::vector<RunRef> matching_runs(StepReader& step, KeyRange keys) {
+  auto sources =
+      pointers_can_prune(step.manifest(), keys) ? sources_by_pointer(step, keys) : std::nullopt;
+  std::vector<RunRef> runs;
+  const auto add = [&runs](RunRef run) { runs.push_back(run); };
+  if (!sources) {
+    // Every record of a source run has a pointer, so pointers only ever rule runs out.
+    step.for_each_run({RunKind::source, RunKind::owned, RunKind::unrouted}, keys, add);
+    return runs;
+  }
+  runs = std::move(*sources);
+  const auto pointed_to = static_cast<ptrdiff_t>(runs.size());
+  step.for_each_run({RunKind::owned, RunKind::unrouted}, keys, add);
+  std::inplace_merge(runs.begin(), runs.begin() + pointed_to, runs.end(),
+                     [](RunRef a, RunRef b) { return a.id < b.id; });
+  return runs;
+}
+
+}  // namespace riffle

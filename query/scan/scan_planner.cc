@@ -1,0 +1,81 @@
+#include "query/scan/scan_planner.h"
+
+#include <algorithm>
+
+namespace riffle {
+namespace {
+
+constexpr size_t kMostPieces = 512;
+constexpr size_t kMostHintedRuns = 256;
+
+}  // namespace
+
+void ScanPlanner::enter(RunRef run) {
+  current_ = {run, nullptr, {}, selection_.share_of(run.id), 0};
+  const auto& [keys, rows] = current_.share;
+  if (!run->keys.overlaps(keys) ||
+      !step_->attempt(Part::of(run.id), run->count, [&] { current_.index = step_->index(run); })) {
+    return;
+  }
+  left_ = current_.index->overlapping(keys);
+  left_.begin = std::max<uint64_t>(left_.begin, rows.begin / run->block_rows);
+  left_.end = std::min<uint64_t>(left_.end, divide_up(rows.end, run->block_rows));
+
+  zone_maps_.clear();
+  if (!selection_.filter || left_.empty()) return;
+  const auto load_maps = [&] {
+    for (const size_t field : selection_.filter->zone_fields()) {
+      zone_maps_.push_back(step_->zone_map(run, field));
+    }
+  };
+  step_->attempt(Part::of(run.id, Part::kSideFrames), 0, load_maps);
+}
+
+bool ScanPlanner::may_match(size_t block) const {
+  if (!selection_.filter) return true;
+  const std::vector<size_t>& fields = selection_.filter->zone_fields();
+  return selection_.filter->may_match([&](size_t field) -> Zone {
+    // A NaN key lies outside of every range that a comparison makes, so it needs no flag.
+    if (field == step_->layout().key) return {current_.index->keys(block), false};
+    const size_t map = std::find(fields.begin(), fields.end(), field) - fields.begin();
+    if (map >= zone_maps_.size()) return {KeyRange(), true};
+    return zone_maps_[map]->get(block / blocks_in_zone(current_.run->block_rows));
+  });
+}
+
+ReadPlan ScanPlanner::next(uint64_t rows) {
+  ReadPlan plan;
+  size_t pinned = 0;
+  while (!done() && plan.rows < rows && plan.pieces.size() < kMostPieces &&
+         pinned < step_->dataset().memory().pinned) {
+    if (left_.empty()) {
+      if (hinted_runs_ <= next_run_ && step_->is_cold()) {
+        hinted_runs_ = std::min(runs_.size(), next_run_ + kMostHintedRuns);
+        step_->will_read_indexes(std::span(runs_).first(hinted_runs_).subspan(next_run_));
+      }
+      enter(runs_[next_run_++]);
+      continue;
+    }
+    if (!may_match(left_.begin)) {
+      ++left_.begin;
+      ++plan.blocks_skipped;
+      continue;
+    }
+    const BlockIndex& index = *current_.index;
+    BlockSpan blocks{left_.begin, left_.begin};
+    do {
+      plan.rows += current_.run->rows_in(blocks.end++);
+    } while (blocks.end < left_.end && plan.rows < rows &&
+             index.extent({blocks.begin, blocks.end + 1}).size <= kReadSize &&
+             may_match(blocks.end));
+    left_.begin = blocks.end;
+
+    if (plan.pieces.empty() || plan.pieces.back().index != current_.index) pinned += index.memory();
+    plan.pieces.push_back({current_.run, current_.index, blocks, current_.share, plan.blocks});
+    plan.blocks += blocks.end - blocks.begin;
+    plan.bytes += index.extent(blocks).size;
+  }
+  return plan;
+}
+
+}  // namespace riffle

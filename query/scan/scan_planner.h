@@ -1,0 +1,53 @@
+// Decides which blocks a selection needs, by their keys and zones, and groups them into reads.
+#pragma once
+
+#include "query/scan/selection.h"
+
+namespace riffle {
+
+// Consecutive blocks of one run, fetched with one read.
+struct Piece {
+  RunRef run;
+  std::shared_ptr<const BlockIndex> index;
+  BlockSpan blocks;
+  RunShare share;
+  size_t first_slot = 0;  // the blocks of earlier pieces in the plan
+};
+
+struct ReadPlan {
+  std::vector<Piece> pieces;
+  size_t blocks = 0;
+  uint64_t rows = 0;  // in those blocks, matching or not
+  uint64_t bytes = 0;
+  uint64_t blocks_skipped = 0;  // by their zones
+};
+
+// Divides the reading of some runs into plans of bounded size, in order.
+class ScanPlanner {
+ public:
+  ScanPlanner(StepReader& step, Selection selection, std::vector<RunRef> runs)
+      : step_(&step), selection_(std::move(selection)), runs_(std::move(runs)) {}
+
+  const Selection& selection() const { return selection_; }
+  const std::vector<RunRef>& runs() const { return runs_; }
+  bool done() const { return left_.empty() && next_run_ == runs_.size(); }
+
+  // Plans fewer than `rows` rows and one more block. The plan may be empty.
+  ReadPlan next(uint64_t rows);
+
+ private:
+  void enter(RunRef run);
+  bool may_match(size_t block) const;
+
+  StepReader* step_;
+  Selection selection_;
+  std::vector<RunRef> runs_;
+  size_t next_run_ = 0;
+  size_t hinted_runs_ = 0;
+  // The run being divided: what its pieces share, the blocks to come, and the filter's zone maps.
+  Piece current_;
+  BlockSpan left_;
+  std::vector<std::shared_ptr<const ZoneMap>> zone_maps_;
+};
+
+}  // namespace riffle

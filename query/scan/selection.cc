@@ -1,0 +1,83 @@
+#include "query/scan/selection.h"
+
+#include "query/scan/matching_runs.h"
+
+namespace riffle {
+namespace {
+
+KeyRange above(Key key) { return key == KeyRange().high ? KeyRange::none() : KeyRange{key + 1}; }
+KeyRange below(Key key) { return key == 0 ? KeyRange::none() : KeyRange{0, key - 1}; }
+
+// The place just before a record.
+struct Cut {
+  Key key;
+  std::optional<TieCut> tie;  // unless it is the first with its key
+};
+
+// Before the record that follows `rank` others among those in `keys`.
+Cut cut_at_rank(StepReader& step, KeyRange keys, uint64_t rank) {
+  const Key key = key_at_rank(step, keys, rank);
+  uint64_t ties = rank - std::min(rank, count_keys(step, keys.intersect(below(key))));
+  if (ties == 0) return {key, std::nullopt};
+  for (const RunRef run : matching_runs(step, {key, key})) {
+    const RowSpan rows = rows_with_keys(step, run, {key, key});
+    if (ties < rows.size()) return {key, TieCut{key, run.id, rows.begin + ties}};
+    ties -= rows.size();
+  }
+  // Skipped damage has inflated the counts.
+  return {key, TieCut{key, {Part::kWhole, Part::kWhole}, 0}};
+}
+
+}  // namespace
+
+Selection Selection::unsharded(const StepReader& step) {
+  const Query& query = step.execution().query();
+  Selection selection;
+  selection.keys = query.keys;
+  if (query.where) {
+    RowFilter filter(*query.where, step.layout(), step.entry());
+    selection.keys = selection.keys.intersect(filter.keys());
+    if (!filter.is_key_range()) selection.filter = std::move(filter);
+  }
+  return selection;
+}
+
+Selection Selection::of(StepReader& step) {
+  Selection selection = unsharded(step);
+  const Shard shard = step.execution().query().shard;
+  if (shard.count == 1) return selection;
+
+  const KeyRange keys = selection.keys;
+  const uint64_t total = count_keys(step, keys);
+  const uint64_t begin = shard.start(shard.index, total, step.manifest().sequence);
+  const uint64_t end = shard.start(shard.index + 1, total, step.manifest().sequence);
+  if (begin == end) return selection.within(KeyRange::none());
+  if (begin > 0) {
+    const Cut cut = cut_at_rank(step, keys, begin);
+    selection.keys.low = cut.key;
+    selection.from = cut.tie;
+  }
+  if (end < total) {
+    const Cut cut = cut_at_rank(step, keys, end);
+    selection.keys = selection.keys.intersect(cut.tie ? KeyRange{0, cut.key} : below(cut.key));
+    selection.until = cut.tie;
+  }
+  return selection;
+}
+
+Selection Selection::within(KeyRange range) const {
+  Selection narrowed = *this;
+  narrowed.keys = keys.intersect(range);
+  return narrowed;
+}
+
+RunShare Selection::share_of(Target run) const {
+  RunShare share{keys, {}};
+  if (from && run < from->run) share.keys = share.keys.intersect(above(from->key));
+  if (from && run == from->run) share.rows.begin = from->row;
+  if (until && run > until->run) share.keys = share.keys.intersect(below(until->key));
+  if (until && run == until->run) share.rows.end = until->row;
+  return share;
+}
+
+}  // namespace riffle

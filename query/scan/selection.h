@@ -1,0 +1,43 @@
+// The records of one step that a query matches: its range, its where-expression and its shard.
+//
+// A step's records have one order, by key, then by run, then by row. A shard is a stretch of that
+// order, so it can end in the midst of equal keys.
+#pragma once
+
+#include "query/expression/row_filter.h"
+#include "query/scan/key_counts.h"
+
+namespace riffle {
+
+// A place among the records that have one key: just before this row of this run.
+struct TieCut {
+  Key key = 0;
+  Target run;
+  uint64_t row = 0;
+};
+
+// A run's share of a selection: those of these rows that have these keys.
+struct RunShare {
+  KeyRange keys;
+  RowSpan rows;
+};
+
+// Any caller may narrow `keys`.
+struct Selection {
+  KeyRange keys;
+  std::optional<TieCut> from;
+  std::optional<TieCut> until;
+  std::optional<RowFilter> filter;
+
+  // What the step's query asks for, with and without regard to its shard.
+  static Selection of(StepReader& step);
+  static Selection unsharded(const StepReader& step);
+
+  Selection within(KeyRange range) const;
+  RunShare share_of(Target run) const;
+  // Whether it is exactly the records with a key in `keys`, so that indexes can answer for it,
+  // unless damage is skipped.
+  bool is_key_range() const { return !from && !until && !filter; }
+};
+
+}  // namespace riffle

@@ -1,0 +1,57 @@
+#include "query/step/execution.h"
+
+#include "query/dataset/damage.h"
+
+namespace riffle {
+namespace {
+
+constexpr size_t kMostDamageLines = 1000;
+
+}  // namespace
+
+bool Execution::attempt(int64_t step, Part part, uint64_t lost, FunctionRef<void()> read) {
+  if (!query_.skip_damaged) {
+    read();
+    return true;
+  }
+  const std::pair name(step, part);
+  std::unique_lock lock(mutex_);
+  if (!lost_.contains(name)) {
+    lock.unlock();
+    try {
+      read();
+      return true;
+    } catch (const Error& error) {
+      if (!is_damage(error)) throw;
+      lock.lock();
+      if (lost_.emplace(name, 0).second && lost_.size() <= kMostDamageLines) {
+        damage_ += concat(error.what(), "\n");
+      }
+    }
+  }
+  lost_[name] = std::max(lost_[name], lost);
+  return false;
+}
+
+Values Execution::stats() const {
+  Values stats;
+  io_.report(stats);
+  stats.set_number("rows", rows.load());
+  stats.set_number("data_blocks_read", data_blocks_read.load());
+  stats.set_number("blocks_skipped", blocks_skipped.load());
+  stats.set_number("ids_not_found", ids_not_found.load());
+  stats.set_number("ids_filtered_out", ids_filtered_out.load());
+  stats.set_number("ids_repeated", ids_repeated.load());
+
+  const std::lock_guard lock(mutex_);
+  uint64_t lost_records = 0;
+  for (const auto& [part, lost] : lost_) lost_records += lost;
+  stats.set_number("lost_records", lost_records);
+  stats.set_number<uint64_t>("damaged_parts", lost_.size());
+  const size_t unlisted = lost_.size() - std::min(lost_.size(), kMostDamageLines);
+  stats.set_text("damage",
+                 unlisted == 0 ? damage_ : concat(damage_, "and ", unlisted, " more parts\n"));
+  return stats;
+}
+
+}  // namespace riffle

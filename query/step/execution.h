@@ -1,0 +1,55 @@
+// One execution of a query: the query as it stood, what it has cost, and the damage it has met.
+#pragma once
+
+#include "query/step/query.h"
+
+namespace riffle {
+
+// A part of a step that can be damaged on its own. The default is the whole step.
+struct Part {
+  static constexpr uint32_t kWhole = ~uint32_t{0};
+  static constexpr uint32_t kSideFrames = kWhole - 1;
+
+  uint32_t log = kWhole;
+  uint32_t run = kWhole;
+  uint32_t block = kWhole;
+
+  static Part of(Target run, size_t block = kWhole) {
+    return {run.log, run.number, static_cast<uint32_t>(block)};
+  }
+  auto operator<=>(const Part&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+
+// Safe to share between threads.
+class Execution {
+ public:
+  explicit Execution(Query query) : query_(std::move(query)), io_(&query_.dataset->counters()) {}
+
+  const Query& query() const { return query_; }
+  Dataset& dataset() const { return *query_.dataset; }
+  const Layout& layout() const { return dataset().layout(); }
+  IoCounters& io() { return io_; }
+
+  // Runs `read`, and returns true. But if the query skips damage and the part proves damaged, now
+  // or earlier, notes once that up to `lost` matches went with it and returns false.
+  bool attempt(int64_t step, Part part, uint64_t lost, FunctionRef<void()> read);
+
+  // As riffle_query_stats gives them.
+  Values stats() const;
+
+  std::atomic<uint64_t> rows = 0;
+  std::atomic<uint64_t> data_blocks_read = 0;
+  std::atomic<uint64_t> blocks_skipped = 0;
+  std::atomic<uint64_t> ids_not_found = 0;
+  std::atomic<uint64_t> ids_filtered_out = 0;
+  std::atomic<uint64_t> ids_repeated = 0;
+
+ private:
+  Query query_;
+  IoCounters io_;
+  mutable std::mutex mutex_;
+  std::map<std::pair<int64_t, Part>, uint64_t> lost_;
+  std::string damage_;
+};
+
+}  // namespace riffle

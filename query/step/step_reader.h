@@ -1,0 +1,87 @@
+// One execution's way into a step: its manifest, logs, runs and indexes, through the shared caches.
+// Reading is counted, and fails with RIFFLE_STALE where the step has been replaced or dropped.
+#pragma once
+
+#include "libindex/run_reader.h"
+#include "query/step/execution.h"
+
+namespace riffle {
+
+// A run and where it is. Valid for as long as the StepReader that it came from.
+struct RunRef {
+  Target id;
+  const Run* run = nullptr;
+
+  const Run* operator->() const { return run; }
+};
+
+// Safe to share between threads.
+class StepReader {
+ public:
+  // `entry` is in the query's catalog, and `execution` outlives the reader. Returns null if the
+  // manifest is damaged and the query skips damage.
+  static std::unique_ptr<StepReader> open(Execution& execution, const CatalogEntry& entry);
+  StepReader(Execution& execution, const CatalogEntry& entry,
+             std::shared_ptr<const Manifest> manifest);
+  ~StepReader();
+
+  Execution& execution() const { return execution_; }
+  Dataset& dataset() const { return execution_.dataset(); }
+  const Layout& layout() const { return execution_.layout(); }
+  const CatalogEntry& entry() const { return entry_; }
+  const Manifest& manifest() const { return *manifest_; }
+
+  // Both fail with RIFFLE_DAMAGED for a log that the manifest lacks.
+  const LogReader& log(uint32_t log);
+  const std::vector<Run>& runs(uint32_t log);
+
+  // Visits the runs of these kinds whose keys overlap `keys`, in the order of their ids, and opens
+  // only logs that have some. Returns false if it skipped a damaged log.
+  bool for_each_run(std::initializer_list<RunKind> kinds, KeyRange keys,
+                    FunctionRef<void(RunRef)> visit);
+
+  // Hold these briefly: a step can have more indexes than fit in memory.
+  std::shared_ptr<const BlockIndex> index(RunRef run);
+  std::shared_ptr<const TargetTable> targets(RunRef run);
+  std::shared_ptr<const ZoneMap> zone_map(RunRef run, size_t field);
+  // The keys in one block of pointers or records.
+  std::shared_ptr<const std::vector<Key>> block_keys(RunRef run, const BlockIndex& index,
+                                                     size_t block);
+
+  // Whether a read has had to wait for a device. Only then are hints worth their system calls.
+  bool is_cold() const { return cold_; }
+  // Hints, which never fail. The second passes over indexes that are cached.
+  void will_read(uint32_t log, Extent extent) const;
+  void will_read_indexes(std::span<const RunRef> runs) const;
+
+  // Reads in one piece each run that is all its log owns and is small, unless its index is cached.
+  // A hybrid step spreads its hot records over many such runs, and a read for the index and more
+  // for the blocks would cost more than the bytes saved. No other thread may be reading.
+  void hold_small_runs(std::span<const RunRef> runs);
+
+  // See Execution::attempt.
+  bool attempt(Part part, uint64_t lost, FunctionRef<void()> read) const {
+    return execution_.attempt(entry_.id.step, part, lost, read);
+  }
+
+ private:
+  class Log;
+
+  Log& open_log(uint32_t log);
+  CacheKey cache_key(Cached what, Target run, size_t item = 0) const {
+    return {entry_.id, what, run, static_cast<uint32_t>(item)};
+  }
+
+  Execution& execution_;
+  const CatalogEntry& entry_;
+  std::shared_ptr<const Manifest> manifest_;
+  std::atomic<bool> cold_ = false;
+  size_t held_bytes_ = 0;
+  std::mutex mutex_;
+  std::unordered_map<uint32_t, std::unique_ptr<Log>> logs_;
+};
+
+// Fills `keys` with the key of each record.
+void extract_keys(const Layout& layout, Bytes records, Key* keys);
+
+}  // namespace riffle

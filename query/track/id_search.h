@@ -1,0 +1,53 @@
+// Finds the records of one step that have some IDs, a bounded number of blocks at a time.
+#pragma once
+
+#include "query/scan/selection.h"
+#include "query/track/id_set.h"
+
+namespace riffle {
+
+// Records, each with the position of its ID in the IdSet.
+struct IdMatches {
+  Buffer records;
+  std::vector<uint32_t> ids;
+};
+
+class IdSearch {
+ public:
+  // Probes the index for `ids`, which are some of those in `set`. Only records in `selection`,
+  // which has no shard, match. `set` outlives the search.
+  IdSearch(std::unique_ptr<StepReader> step, Selection selection, const IdSet& set,
+           std::span<const uint64_t> ids);
+
+  const CatalogEntry& entry() const { return step_->entry(); }
+  bool done() const { return next_ == blocks_.size(); }
+
+  // Reads up to about `rows` more records, and returns those that match and whose ID is among the
+  // first `id_count` of the set. Their order is repeatable.
+  std::vector<IdMatches> next(size_t rows, uint32_t id_count);
+
+ private:
+  // Blocks of one run, for one thread.
+  struct Task {
+    RunRef run;
+    std::vector<uint32_t> blocks;
+  };
+  struct Lane {
+    Buffer frames;
+    Buffer records;
+  };
+
+  std::vector<Task> plan(size_t rows);
+  RunRef run_of(Target block);
+  IdMatches search(Task& task, Lane& lane, uint32_t id_count);
+  void keep_matches(Bytes records, uint32_t id_count, IdMatches& matches) const;
+
+  std::unique_ptr<StepReader> step_;
+  const IdSet& set_;
+  Selection selection_;
+  std::vector<Target> blocks_;
+  size_t next_ = 0;
+  std::vector<Lane> lanes_;
+};
+
+}  // namespace riffle

@@ -1,0 +1,99 @@
+#include "shuffle/step/buffers.h"
+
+#include <algorithm>
+
+#include "libindex/row_sort.h"
+#include "shuffle/network/exchange.h"
+#include "shuffle/rounds/negotiator.h"
+#include "shuffle/step/id_lane.h"
+
+namespace riffle {
+namespace {
+
+// Stack, small objects, and the pages of Riffle's own code.
+constexpr size_t kFixedReserve = 640 * kKiB;
+// The blocks that threads encode at once.
+constexpr size_t kThreadsReserve = 384 * kKiB;
+// On the root, which gathers the logs' entries and holds the manifest's bytes twice.
+constexpr size_t kManifestPerRank = sizeof(LogEntry) + 256;
+constexpr size_t kMemoryPerRank = kManifestPerRank + Nodes::kMemoryPerRank +
+                                  HopSender::kMemoryPerPeer + 3 * sizeof(Cut) +
+                                  2 * Balancer::kMemoryPerOwner + 2 * sizeof(uint64_t);
+constexpr size_t kLeastForRecords = 1280 * kKiB;
+// Every count stays well below 2^32.
+constexpr size_t kMostEntries = size_t{1} << 28;
+
+}  // namespace
+
+MemoryPlan::MemoryPlan(const WriterOptions& options, size_t ranks, size_t hops) {
+  const size_t memory = options.memory;
+  const size_t record = options.layout.record_size();
+  const size_t pair = pair_size(options.layout.key_field().size());
+
+  constexpr size_t kKnotMemory = Summary::kMemoryPerKnot + sizeof(Knot);
+  knots = std::min(std::max<size_t>(8 * ranks, 2048), memory / 16 / kKnotMemory);
+  const size_t messages = Exchange::buffers(hops);
+  exchange_bytes = messages * std::clamp(memory / 24 / messages / 64 * 64,
+                                         Exchange::least_message_size(record), 512 * kKiB);
+  const size_t fixed = kFixedReserve + (options.threads > 1 ? kThreadsReserve : 0) + memory / 32 +
+                       ranks * kMemoryPerRank + knots * kKnotMemory + exchange_bytes;
+  if (memory < fixed + kLeastForRecords) {
+    // A seventh of any memory added goes to the parts that grow with it.
+    fail(RIFFLE_INVALID_ARGUMENT, "option memory is too small for ", ranks,
+         " ranks; it must be at least ", divide_up((fixed + kLeastForRecords) * 7 / 6, kMiB),
+         "MiB");
+  }
+  // The log's ring keeps the disk busy while a batch is sorted or a round is held.
+  log_bytes = std::clamp((memory - fixed) * 3 / 10, LogWriter::kLeastMemory, 65 * kMiB);
+
+  // Each buffer holds a multiple of the batch. Keys are small, so a round spans several batches.
+  const size_t spread = std::clamp<size_t>(record / 8, 4, 256);
+  const bool has_id = options.layout.id.has_value();
+  pointer_outbox = options.sends_pointers() ? spread : 0;
+  pointer_inbox = pointer_outbox / 2;
+  inline_outbox = options.sends_records() ? 1 : 0;
+  inline_inbox = options.placement == Placement::records_inline ? 4 : inline_outbox;
+  id_reserve = has_id ? inline_inbox + inline_outbox : 0;
+  id_outbox = has_id ? std::max(pointer_outbox, id_reserve) + id_reserve : 0;
+  id_inbox = has_id ? spread / 2 : 0;
+
+  const size_t longest_run = std::max<size_t>(1, inline_inbox);
+  scratch_bytes = std::max({longest_run * std::max(pair, has_id ? IdLane::kScratchPerRecord : 0),
+                            pointer_inbox * pair, id_inbox * sizeof(NarrowPair)});
+  const size_t in_arena = record + sizeof(uint32_t) + pair + scratch_bytes +
+                          (pointer_outbox + id_outbox) * sizeof(Key) + pointer_inbox * pair +
+                          inline_outbox * (record + sizeof(Key)) + inline_inbox * (record + pair) +
+                          id_inbox * sizeof(NarrowPair);
+  const size_t on_heap = (pointer_inbox + id_inbox) * PointerRunBuilder::kHeapPerEntry +
+                         longest_run * divide_up(record, 32);
+
+  constexpr size_t kPadding = 16 * Arena::kAlignment;
+  batch = std::min((memory - fixed - log_bytes - kPadding) / (in_arena + on_heap),
+                   kMostEntries / (spread + 8));
+  for (size_t* multiple : {&scratch_bytes, &pointer_outbox, &pointer_inbox, &inline_outbox,
+                           &inline_inbox, &id_reserve, &id_outbox, &id_inbox}) {
+    *multiple *= batch;
+  }
+  arena_bytes = batch * in_arena + log_bytes + exchange_bytes + kPadding;
+}
+
+Buffers::Buffers(const MemoryPlan& plan, const Layout& layout)
+    : arena(plan.arena_bytes),
+      log(arena.take(plan.log_bytes)),
+      exchange(arena.take(plan.exchange_bytes)),
+      scratch(arena.take(plan.scratch_bytes)),
+      staging(arena.take(plan.batch * layout.record_size())),
+      pairs(arena.take(plan.batch * RowSorter::memory_per_row(layout))),
+      order(arena.take_array<uint32_t>(plan.batch)),
+      keys(array_of<Key>(pairs)),
+      pointer_outbox(arena.take_array<Key>(plan.pointer_outbox)),
+      pointer_inbox(arena.take(plan.pointer_inbox * pair_size(layout.key_field().size()))),
+      inline_outbox_keys(arena.take_array<Key>(plan.inline_outbox)),
+      inline_outbox(arena.take(plan.inline_outbox * layout.record_size())),
+      inline_inbox(arena.take(plan.inline_inbox * layout.record_size())),
+      inline_pairs(arena.take(plan.inline_inbox * RowSorter::memory_per_row(layout))),
+      id_outbox(arena.take_array<Key>(plan.id_outbox)),
+      id_inbox(arena.take(plan.id_inbox * sizeof(NarrowPair))),
+      id_reserve(plan.id_reserve) {}
+
+}  // namespace riffle

@@ -1,0 +1,58 @@
+// How a writer's memory budget is divided. All large buffers are taken once, when it opens.
+#pragma once
+
+#include "libindex/arena.h"
+#include "shuffle/step/writer_options.h"
+
+namespace riffle {
+
+struct MemoryPlan {
+  // Fails if the budget is too small for this many ranks.
+  MemoryPlan(const WriterOptions& options, size_t ranks, size_t hops);
+
+  size_t knots;
+  size_t exchange_bytes;
+  size_t log_bytes;
+  size_t scratch_bytes;
+  // In records. A lane that is not used has none.
+  size_t batch;
+  size_t pointer_outbox;
+  size_t pointer_inbox;
+  size_t inline_outbox;
+  size_t inline_inbox;
+  size_t id_outbox;
+  size_t id_inbox;
+  // The room that the ID outbox keeps for the blocks that an owner writes during a round.
+  size_t id_reserve;
+  size_t arena_bytes;
+};
+
+struct Buffers {
+  Buffers(const MemoryPlan& plan, const Layout& layout);
+
+  Arena arena;
+  MutableBytes log;
+  MutableBytes exchange;
+  // For whoever is sorting; nothing in it outlasts the writing of one run.
+  MutableBytes scratch;
+
+  // A batch: records as they are appended, and then their order and keys.
+  MutableBytes staging;
+  MutableBytes pairs;
+  std::span<uint32_t> order;
+  std::span<Key> keys;  // in place of the pairs
+
+  std::span<Key> pointer_outbox;
+  MutableBytes pointer_inbox;
+
+  std::span<Key> inline_outbox_keys;
+  MutableBytes inline_outbox;
+  MutableBytes inline_inbox;
+  MutableBytes inline_pairs;
+
+  std::span<Key> id_outbox;
+  MutableBytes id_inbox;
+  size_t id_reserve;
+};
+
+}  // namespace riffle

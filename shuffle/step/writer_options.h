@@ -1,0 +1,43 @@
+// The options of riffle_writer_open, checked and typed.
+#pragma once
+
+#include <optional>
+
+#include "formats/base/options.h"
+#include "formats/dataset/dataset_writer.h"
+#include "libindex/record_run_builder.h"
+
+namespace riffle {
+
+enum class Placement { pointer, records_inline, hybrid };
+enum class RouteChoice { automatic, direct, node };
+
+std::string_view placement_name(Placement placement);
+
+struct WriterOptions {
+  Layout layout;
+  Placement placement = Placement::pointer;
+  // The keys whose records travel: a range, or the highest share of each round's.
+  KeyRange hot_range = KeyRange::none();
+  std::optional<double> hot_share;
+  uint64_t memory = 0;
+  Compression compression = Compression::automatic;
+  size_t threads = 1;
+  double stall = 1;
+  IfExists if_exists = IfExists::error;
+  std::optional<int64_t> resume_after;
+  RouteChoice route = RouteChoice::automatic;
+  uint32_t ranks_per_node = 0;  // 0: detect
+  uint32_t ranks_per_file = 1;
+  WriteMode io = WriteMode::automatic;
+
+  static WriterOptions parse(const Schema& schema, const Options& options);
+
+  bool sends_pointers() const { return placement != Placement::records_inline; }
+  bool sends_records() const { return placement != Placement::pointer; }
+};
+
+// Checks the options, and applies the RIFFLE_<NAME> variables to them.
+Options with_environment(const Schema& schema, Options options);
+
+}  // namespace riffle
