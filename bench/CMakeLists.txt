@@ -24,7 +24,7 @@ riffle_internal_library(riffle_bench_read
   SOURCES read/main.cc read/questions.cc
   USES riffle_bench_harness)
 
-riffle_benchmark(trace SOURCES harness/convert_trace.cc USES riffle_bench_harness riffle_foreign)
+riffle_benchmark(trace SOURCES harness/convert_trace.cc USES riffle_bench_harness riffle_import)
 riffle_benchmark(write
   SOURCES write/dump_then_sort.cc write/own_roster.cc write/raw_dump.cc write/riffle_writer.cc
     write/species_writer.cc

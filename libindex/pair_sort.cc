@@ -115,24 +115,19 @@ void sort_in_two_passes(std::span<Pair> pairs, Pair* spare, Bounds bounds) {
   if (shift > 0) sort_ties(pairs, spare, low, shift);
 }
 
-// As sort_pairs. `workers` may be null.
 template <typename Pair>
-void split_and_sort(std::span<Pair> pairs, Pair* sorted, Bounds bounds, const Workers* workers) {
+void split_and_sort(std::span<Pair> pairs, Pair* sorted, Bounds bounds, const Workers& workers) {
   const unsigned shift = bounds.shift_to(kBinBits);
   const uint64_t low = bounds.low;
   const size_t bins = ((bounds.high - low) >> shift) + 1;
-  const bool parallel = workers != nullptr && workers->threads() > 1;
-  const auto for_each = [&](size_t count, const auto& task) {
-    if (parallel) return workers->for_each(count, task);
-    for (size_t i = 0; i < count; ++i) task(i);
-  };
+  const bool parallel = workers.threads() > 1;
 
   // Two threads count and scatter a half each.
   const size_t halves = parallel ? 2 : 1;
   const std::array<std::span<Pair>, 2> half{pairs.first(pairs.size() / halves),
                                             pairs.subspan(pairs.size() / halves)};
   std::array<std::array<uint32_t, 1 << kBinBits>, 2> counts{};
-  for_each(halves, [&, low, shift](size_t h) {
+  workers.for_each(halves, [&, low, shift](size_t h) {
     uint32_t* own = counts[h].data();
     for (const Pair pair : half[h]) ++own[(pair.key - low) >> shift];
   });
@@ -162,14 +157,14 @@ void split_and_sort(std::span<Pair> pairs, Pair* sorted, Bounds bounds, const Wo
   }
   start[buckets] = total;
 
-  for_each(halves, [&, low, shift, sorted](size_t h) {
+  workers.for_each(halves, [&, low, shift, sorted](size_t h) {
     const auto place = [&bucket_of, low, shift](Pair pair) {
       return bucket_of[(pair.key - low) >> shift];
     };
     scatter(half[h], place, next[h].data(), sorted);
   });
 
-  for_each(buckets, [&](size_t bucket) {
+  workers.for_each(buckets, [&](size_t bucket) {
     const std::span<Pair> part(sorted + start[bucket], sorted + start[bucket + 1]);
     // One thread reuses one spare, which then stays in the cache.
     Pair* spare = pairs.data() + (parallel ? start[bucket] : 0);
@@ -188,7 +183,7 @@ void sort_in_place(std::span<Pair> pairs, Pair* spare) {
   const Bounds bounds = bounds_of(pairs);
   if (bounds.bits() == 0) return;
   if (pairs.size() <= kMostForTwoPasses) return sort_in_two_passes(pairs, spare, bounds);
-  split_and_sort(pairs, spare, bounds, nullptr);
+  split_and_sort(pairs, spare, bounds, Workers(1, 1));
   std::copy_n(spare, pairs.size(), pairs.begin());
 }
 
@@ -196,7 +191,7 @@ template <typename Pair>
 void sort_into(std::span<Pair> pairs, Pair* sorted, const Workers& workers, KeyRange known) {
   if (pairs.size() > kMostForTwoPasses) {
     const Bounds bounds = known.empty() ? bounds_of(pairs) : Bounds{known.low, known.high};
-    return split_and_sort(pairs, sorted, bounds, &workers);
+    return split_and_sort(pairs, sorted, bounds, workers);
   }
   std::copy(pairs.begin(), pairs.end(), sorted);
   sort_in_place(std::span(sorted, pairs.size()), pairs.data());

@@ -11,11 +11,11 @@ constexpr unsigned kSpareFingerprintBits = 7;
 
 }  // namespace
 
-PointerRunBuilder::PointerRunBuilder(const Layout& layout, RunKind kind, MutableBytes pairs,
+PointerRunBuilder::PointerRunBuilder(const KeyedSchema& schema, RunKind kind, MutableBytes pairs,
                                      MutableBytes scratch, LogWriter& log, const Workers& workers)
     : kind_(kind),
-      field_(static_cast<uint32_t>(holds_ids(kind) ? layout.id.value_or(0) : layout.key)),
-      key_size_(holds_ids(kind) ? sizeof(uint32_t) : layout.key_field().size()),
+      field_(static_cast<uint32_t>(holds_ids(kind) ? schema.id.value_or(0) : schema.key)),
+      key_size_(holds_ids(kind) ? sizeof(uint32_t) : schema.key_field().size()),
       pairs_(pairs),
       scratch_(scratch),
       log_(log),

@@ -4,6 +4,7 @@
 
 #include "formats/log/log_writer.h"
 #include "formats/log/pointer_block.h"
+#include "formats/schema/schema.h"
 #include "libindex/pair_sort.h"
 
 namespace riffle {
@@ -15,8 +16,8 @@ class PointerRunBuilder {
 
   // `pairs` holds the waiting entries: pair_size(key size) bytes each, 8 in an ID run. `scratch` is
   // at least as large, and is used only during calls. All arguments outlive the builder.
-  PointerRunBuilder(const Layout& layout, RunKind kind, MutableBytes pairs, MutableBytes scratch,
-                    LogWriter& log, const Workers& workers);
+  PointerRunBuilder(const KeyedSchema& schema, RunKind kind, MutableBytes pairs,
+                    MutableBytes scratch, LogWriter& log, const Workers& workers);
 
   // Adds sorted keys whose records are in one source run.
   void add_keys(Target run, std::span<const Key> keys);

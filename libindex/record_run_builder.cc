@@ -13,20 +13,20 @@ constexpr size_t kMostBytesAtOnce = 256 * kKiB;
 
 }  // namespace
 
-RecordRunBuilder::RecordRunBuilder(const Layout& layout, Compression compression, LogWriter& log,
-                                   const Workers& workers)
-    : layout_(layout),
+RecordRunBuilder::RecordRunBuilder(const KeyedSchema& schema, Compression compression,
+                                   LogWriter& log, const Workers& workers)
+    : schema_(schema),
       compression_(compression),
       log_(log),
       workers_(workers),
-      scanner_(layout),
-      block_rows_(rows_in_block(layout.record_size())),
-      // Slots start on a cache line, and have a window's room after their rows.
-      slot_size_((divide_up(block_rows_ * layout.record_size(), kLaneBytes) + 1) * kLaneBytes) {
+      scanner_(schema),
+      block_rows_(rows_in_block(schema.record_size())),
+      // Slots start on a cache line, and have a group's room after their rows.
+      slot_size_((divide_up(block_rows_ * schema.record_size(), kGroupBytes) + 1) * kGroupBytes) {
   const size_t fields = scanner_.fields().size();
   const size_t most = std::min(kMostBytesAtOnce / slot_size_, kMostZonesAtOnce / (fields + 1));
   blocks_.resize(workers.threads() > 1 ? most : 1);
-  slots_.resize(blocks_.size() * slot_size_ + kLaneBytes);
+  slots_.resize(blocks_.size() * slot_size_ + kGroupBytes);
   zones_.resize(blocks_.size() * fields);
 }
 
@@ -48,16 +48,16 @@ void RecordRunBuilder::learn_from(const Block& block) {
 
 void RecordRunBuilder::encode(const uint8_t* rows, std::span<const uint32_t> order, size_t count,
                               uint64_t* ids, uint8_t* out, Block& block, Zone* zones) const {
-  const size_t row_size = layout_.record_size();
+  const size_t row_size = schema_.record_size();
   const size_t size = count * row_size;
   vector_kernels().gather(rows, row_size, order.data(), count, order.size(), out);
 
-  const Field& key = layout_.key_field();
+  const Field& key = schema_.key_field();
   block.keys = {key_at(key.type, out + key.offset),
                 key_at(key.type, out + size - row_size + key.offset)};
   scanner_.scan(out, count, zones);
   if (ids != nullptr) {
-    const Field id{{}, layout_.id_field()->type, {}, layout_.id_field()->offset};
+    const Field id{{}, schema_.id_field()->type, {}, schema_.id_field()->offset};
     for (size_t row = 0; row < count; ++row) ids[row] = id_at(id, out + row * row_size);
   }
 
@@ -72,7 +72,7 @@ Run RecordRunBuilder::write(RunKind kind, const uint8_t* rows, std::span<const u
                             uint64_t* ids) {
   Run run;
   run.kind = kind;
-  run.field = static_cast<uint32_t>(layout_.key);
+  run.field = static_cast<uint32_t>(schema_.key);
   run.block_rows = static_cast<uint32_t>(block_rows_);
   run.count = order.size();
   run.offset = log_.size();
@@ -81,7 +81,7 @@ Run RecordRunBuilder::write(RunKind kind, const uint8_t* rows, std::span<const u
   std::vector<ZoneMap> maps;
   for (const Field* field : scanner_.fields()) maps.emplace_back(field->type, zone_count(run));
   const size_t zone_blocks = blocks_in_zone(block_rows_);
-  uint8_t* slots = slots_.data() + -reinterpret_cast<uintptr_t>(slots_.data()) % kLaneBytes;
+  uint8_t* slots = slots_.data() + -reinterpret_cast<uintptr_t>(slots_.data()) % kGroupBytes;
 
   for (size_t first = 0; first < run.block_count(); first += blocks_.size()) {
     const size_t batch = std::min(blocks_.size(), run.block_count() - first);

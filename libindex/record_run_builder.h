@@ -15,7 +15,7 @@ enum class Compression { automatic, none, snappy };
 class RecordRunBuilder {
  public:
   // All three references outlive the builder.
-  RecordRunBuilder(const Layout& layout, Compression compression, LogWriter& log,
+  RecordRunBuilder(const KeyedSchema& schema, Compression compression, LogWriter& log,
                    const Workers& workers);
 
   // Writes rows order[0], order[1], ..., at least one, which are in key order. Unless `ids` is null
@@ -37,7 +37,7 @@ class RecordRunBuilder {
   bool next_tries_compression();
   void learn_from(const Block& block);
 
-  const Layout& layout_;
+  const KeyedSchema& schema_;
   Compression compression_;
   LogWriter& log_;
   const Workers& workers_;

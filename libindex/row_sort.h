@@ -7,17 +7,22 @@
 
 namespace riffle {
 
+// Sets pairs[first], pairs[first + 1], ... to the key and number of each of `count` rows, as
+// NarrowPair or WidePair. For a descending sort the keys are inverted. Returns their range.
+KeyRange extract_pairs(const KeyedSchema& schema, const uint8_t* rows, size_t first, size_t count,
+                       void* pairs, bool descending = false);
+
 // Takes the keys of rows as they come, best while those are in the cache, and then sorts them.
 class RowSorter {
  public:
   // For each row: in `pairs`, and as much again in the scratch.
-  static size_t memory_per_row(const Layout& layout) {
-    return pair_size(layout.key_field().size());
+  static size_t memory_per_row(const KeyedSchema& schema) {
+    return pair_size(schema.key_field().size());
   }
 
   // All arguments outlive the sorter.
-  RowSorter(const Layout& layout, MutableBytes pairs, const Workers& workers)
-      : layout_(layout), pairs_(pairs), workers_(workers) {}
+  RowSorter(const KeyedSchema& schema, MutableBytes pairs, const Workers& workers)
+      : schema_(schema), pairs_(pairs), workers_(workers) {}
 
   size_t size() const { return size_; }
   void clear() {
@@ -32,7 +37,7 @@ class RowSorter {
   void sort(MutableBytes scratch, uint32_t* order, Key* keys);
 
  private:
-  const Layout& layout_;
+  const KeyedSchema& schema_;
   MutableBytes pairs_;
   const Workers& workers_;
   size_t size_ = 0;

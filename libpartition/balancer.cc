@@ -39,13 +39,13 @@ bool Balancer::tolerates(std::span<const uint64_t> tally, RoundOutlook outlook) 
     squares += excess * excess;
   }
   // A table cut from one round misses the true distribution by that round's sampling noise. Cutting
-  // again would not help, except to settle the account at the end.
+  // again would not help, except to even out the loads in the last round.
   const double noise = outlook.last ? 0 : 1.5 / std::sqrt(round_mean + 1);
   return std::sqrt(squares / owners) <= std::max(kMostDeviation, noise) * mean + outlook.slack;
 }
 
 void Balancer::cut(const Summary& summary, RoundOutlook outlook, std::span<Cut> table) {
-  // The table may stay for many rounds, and would overshoot if it repaid a surplus in one.
+  // The table may stay for many rounds, and would overshoot if it corrected a surplus in one.
   const double horizon = outlook.last ? 1 : 2 * static_cast<double>(rounds_ + 1);
   const double even = summary.total() / static_cast<double>(loads_.size());
   double sum = 0;

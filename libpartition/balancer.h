@@ -13,7 +13,7 @@
 namespace riffle {
 
 struct RoundOutlook {
-  bool last = false;  // no later round can make amends
+  bool last = false;  // no round follows that could correct an imbalance
   double slack = 0;   // records that any owner may hold beyond the tolerance
 };
 

@@ -8,8 +8,9 @@ riffle_internal_library(riffle_query
     track/id_probe.cc track/id_search.cc track/track.cc
     rows/cursor.cc rows/query_rows.cc rows/row_stream.cc rows/row_window.cc rows/transposer.cc
     rows/window_cuts.cc
-    scan/key_counts.cc scan/matching_runs.cc scan/scan.cc scan/scan_planner.cc scan/selection.cc
-    step/execution.cc step/step_reader.cc
+    scan/count.cc scan/key_counts.cc scan/matching_runs.cc scan/scan.cc scan/scan_planner.cc
+    scan/selection.cc
+    step/execution.cc step/pooled_log.cc step/step_reader.cc
     expression/column.cc expression/predicate.cc expression/row_filter.cc expression/where_lexer.cc
     dataset/buffer_pool.cc dataset/dataset.cc dataset/file_pool.cc dataset/index_cache.cc
     dataset/io_counters.cc dataset/log_file.cc dataset/step_choice.cc

@@ -35,7 +35,7 @@ std::unique_ptr<Writer> Writer::open(MPI_Comm comm, const OpenRequest& request, 
   if (communicator.is_root()) {
     const WriterOptions& options = writer->setup_.options;
     failure.guard([&] {
-      writer->dataset_.emplace(writer->directory_, options.layout, options.if_exists,
+      writer->dataset_.emplace(writer->directory_, options.schema, options.if_exists,
                                options.resume_after);
     });
   }
@@ -51,16 +51,17 @@ Writer::Writer(const Communicator& communicator, WriterSetup setup, FileSystem* 
       directory_(files == nullptr ? *own_files_ : *files, setup_.path),
       route_(setup_.nodes, communicator.rank(), setup_.routes_through_nodes()),
       plan_(setup_.options, communicator.size(), route_.hops()),
-      buffers_(plan_, setup_.options.layout),
+      buffers_(plan_, setup_.options.schema),
       workers_(setup_.options.threads),
-      packer_(setup_.options.layout.schema),
-      tile_rows_(128 * kKiB / setup_.options.layout.record_size()),
-      rounds_(communicator, route_, plan_, setup_.options.layout.record_size(), buffers_.exchange),
+      packer_(setup_.options.schema),
+      tile_rows_(128 * kKiB / setup_.options.schema.record_size()),
+      rounds_(communicator, route_, plan_, setup_.options.schema.record_size(), buffers_.exchange),
       driver_(writers, rounds_, broken_, setup_.options) {}
 
-// Runs what may call MPI. After a failure of MPI, nobody knows which messages went.
+// Runs what may call MPI. After a failure of MPI, it is unknown which messages were sent, so
+// every later call fails too.
 template <typename Work>
-void Writer::talk(Work work) {
+void Writer::with_mpi(Work work) {
   const auto lock = driver_.lock();
   if (broken_) throw Error(broken_.status, broken_.message.data());
   if (!mpi_running()) fail(RIFFLE_OUT_OF_ORDER, "MPI_Finalize was called before the writer closed");
@@ -84,7 +85,7 @@ void Writer::take_batch(const uint8_t* rows, size_t count, size_t coming) {
 }
 
 void Writer::place_batch(bool another_follows) {
-  while (driver_.try_finish() && !step_->doomed()) {
+  while (driver_.try_finish() && !step_->will_fail()) {
     if (!step_->can_place()) {
       rounds_.join(Call::append, true);
       continue;
@@ -101,28 +102,28 @@ void Writer::place_batch(bool another_follows) {
   step_->place_locally();
 }
 
-// Copies some of the records that are `left` of this append to the batch being staged. Returns how
+// Copies some of the records that are `left` of this append to the batch. Returns how
 // many.
-size_t Writer::stage(size_t first, size_t left) {
-  const size_t record_size = setup_.options.layout.record_size();
-  const size_t count = std::min({left, tile_rows_ - staged_ % tile_rows_, plan_.batch - staged_});
-  packer_.copy(first, count, &buffers_.staging[staged_ * record_size]);
-  staged_ += count;
-  if (staged_ == plan_.batch) {
-    take_batch(buffers_.staging.data(), std::exchange(staged_, 0), left - count);
-  } else if (staged_ % tile_rows_ == 0) {
-    step_->preview_batch(buffers_.staging.data(), staged_);
+size_t Writer::fill_batch(size_t first, size_t left) {
+  const size_t record_size = setup_.options.schema.record_size();
+  const size_t count = std::min({left, tile_rows_ - filled_ % tile_rows_, plan_.batch - filled_});
+  packer_.copy(first, count, &buffers_.batch[filled_ * record_size]);
+  filled_ += count;
+  if (filled_ == plan_.batch) {
+    take_batch(buffers_.batch.data(), std::exchange(filled_, 0), left - count);
+  } else if (filled_ % tile_rows_ == 0) {
+    step_->preview_batch(buffers_.batch.data(), filled_);
   }
   return count;
 }
 
 void Writer::append(const riffle_column* columns, size_t column_count, size_t count) {
-  talk([&] {
+  with_mpi([&] {
     require_step("riffle_append");
     Failure& failure = step_->failure();
     failure.guard([&] { packer_.bind(columns, column_count, count); });
 
-    for (size_t done = 0; done < count && !step_->doomed();) {
+    for (size_t done = 0; done < count && !step_->will_fail();) {
       const size_t left = count - done;
       if (2 * left > plan_.batch && packer_.packed(done) != nullptr) {
         // Packed records are sorted where they lie, and copied only into the log or a message.
@@ -131,7 +132,7 @@ void Writer::append(const riffle_column* columns, size_t column_count, size_t co
         take_batch(packer_.packed(done), taken, left - taken);
         done += taken;
       } else {
-        done += stage(done, left);
+        done += fill_batch(done, left);
       }
     }
     driver_.serve(true);
@@ -141,9 +142,9 @@ void Writer::append(const riffle_column* columns, size_t column_count, size_t co
 }
 
 // Queues all that the outboxes can take. Returns whether anything is left for a later round.
-bool Writer::feed_last_rounds() {
-  step_->sort_batch(buffers_.staging.data(), std::exchange(staged_, 0));
-  if (step_->doomed()) return false;
+bool Writer::queue_remainder() {
+  step_->sort_batch(buffers_.batch.data(), std::exchange(filled_, 0));
+  if (step_->will_fail()) return false;
   if (step_->has_batch()) {
     if (!step_->can_place()) return true;
     step_->place();
@@ -152,14 +153,14 @@ bool Writer::feed_last_rounds() {
 }
 
 // Takes part in rounds until every rank is in a collective call, and fails unless it is this one.
-Roll Writer::meet(Call call, int64_t step) {
+Roll Writer::await_call(Call call, int64_t step) {
   driver_.finish();
   Roll roll;
   do {
-    rounds_.join(call, call == Call::end_step && step_ && feed_last_rounds(), step);
+    rounds_.join(call, call == Call::end_step && step_ && queue_remainder(), step);
     driver_.finish();
     roll = rounds_.roll();
-  } while (roll.has(Call::append) || (roll.more && !roll.ends_in_vain()));
+  } while (roll.has(Call::append) || (roll.more && !roll.discards_step()));
   if (!roll.mixed()) return roll;
 
   const bool was_open = step_ != nullptr;
@@ -177,7 +178,7 @@ Roll Writer::meet(Call call, int64_t step) {
 void Writer::close_step() {
   rounds_.attach(nullptr);
   step_.reset();
-  staged_ = 0;
+  filled_ = 0;
   step_attributes_ = Values();
   Failure none;
   communicator_->agree(none);
@@ -198,8 +199,8 @@ void Writer::fail_step(int64_t step, Failure failure) {
 }
 
 void Writer::begin_step(int64_t step, double time) {
-  talk([&] {
-    const Roll roll = meet(Call::begin_step, step);
+  with_mpi([&] {
+    const Roll roll = await_call(Call::begin_step, step);
     if (step_) {
       fail(RIFFLE_OUT_OF_ORDER, "step ", step_->id().step,
            " is still open; call riffle_end_step or riffle_abort_step first");
@@ -224,10 +225,10 @@ void Writer::begin_step(int64_t step, double time) {
 }
 
 void Writer::end_step() {
-  talk([&] {
-    const bool failed = meet(Call::end_step).failed;
+  with_mpi([&] {
+    const bool failed = await_call(Call::end_step).failed;
     require_step("riffle_end_step");
-    if (!failed && step_->flush_records()) meet(Call::end_step);
+    if (!failed && step_->flush_records()) await_call(Call::end_step);
     commit();
     close_step();
   });
@@ -236,13 +237,13 @@ void Writer::end_step() {
 void Writer::commit() {
   Failure& failure = step_->failure();
   Manifest manifest;
-  const LogEntry entry = step_->doomed() ? LogEntry() : step_->finish();
+  const LogEntry entry = step_->will_fail() ? LogEntry() : step_->finish();
   if (dataset_) failure.guard([&] { manifest.logs.resize(communicator_->size()); });
   if (!communicator_->agree(failure)) fail_step(step_->id().step, failure);
 
-  Merged<StepTotals> totals;
+  StructReduction<StepTotals> totals;
   totals.value = step_->totals();
-  rounds_.hold(totals);
+  rounds_.reduce(totals);
   communicator_->gather(entry, manifest.logs.data());
   if (dataset_) {
     failure.guard([&] {
@@ -269,7 +270,7 @@ Values Writer::facts(const StepTotals& totals) const {
   facts.set_number("id_shuffled_bytes", totals.id_shuffled_bytes);
   facts.set_number("id_stored_bytes", totals.id_stored_bytes);
   if (!totals.keys.empty()) {
-    const riffle_type type = setup_.options.layout.key_field().type;
+    const riffle_type type = setup_.options.schema.key_field().type;
     facts.set_keys("key_min", type, {&totals.keys.low, 1});
     facts.set_keys("key_max", type, {&totals.keys.high, 1});
   }
@@ -277,16 +278,16 @@ Values Writer::facts(const StepTotals& totals) const {
 }
 
 void Writer::abort_step() {
-  talk([&] {
-    meet(Call::abort_step);
+  with_mpi([&] {
+    await_call(Call::abort_step);
     require_step("riffle_abort_step");
     close_step();
   });
 }
 
 void Writer::close() {
-  talk([&] {
-    meet(Call::close);
+  with_mpi([&] {
+    await_call(Call::close);
     const std::optional<int64_t> left_open = step_ ? std::optional(step_->id().step) : std::nullopt;
     close_step();
     Failure failure;

@@ -36,12 +36,12 @@ class Writer {
          OpenWriters& writers);
 
   template <typename Work>
-  void talk(Work work);
+  void with_mpi(Work work);
   void take_batch(const uint8_t* rows, size_t count, size_t coming);
   void place_batch(bool another_follows);
-  size_t stage(size_t first, size_t left);
-  bool feed_last_rounds();
-  Roll meet(Call call, int64_t step = 0);
+  size_t fill_batch(size_t first, size_t left);
+  bool queue_remainder();
+  Roll await_call(Call call, int64_t step = 0);
   void require_step(const char* call) const;
   void commit();
   Values facts(const StepTotals& totals) const;
@@ -53,19 +53,20 @@ class Writer {
   std::unique_ptr<FileSystem> own_files_;
   DatasetDirectory directory_;
   Route route_;
-  MemoryPlan plan_;
+  WriterMemory plan_;
   Buffers buffers_;
   Workers workers_;
   ColumnPacker packer_;
-  size_t tile_rows_;  // staged records whose keys are taken together, before they leave the cache
+  size_t tile_rows_;  // records of the batch whose keys are taken together, before they leave the
+                      // cache
   Rounds rounds_;
   std::optional<DatasetWriter> dataset_;  // on the root
-  // Why ranks can no longer talk: MPI has failed, or some have closed.
+  // Why ranks can no longer communicate: MPI has failed, or some have closed.
   Failure broken_;
 
   std::unique_ptr<StepWriter> step_;
   double time_ = 0;
-  size_t staged_ = 0;
+  size_t filled_ = 0;
   Values step_attributes_;
   std::optional<Values> step_info_;
   // Last, so that other writers stop serving this one before any part of it is destroyed.

@@ -14,7 +14,7 @@ Buffer encode_request(const OpenRequest& request) {
   ByteWriter out;
   out.text(absolute_path(required(request.path, "path")));
   options.encode(out);
-  WriterOptions::parse(schema, options).layout.encode(out);
+  WriterOptions::parse(schema, options).schema.encode(out);
   return out.take();
 }
 
@@ -49,12 +49,12 @@ WriterSetup WriterSetup::agree(const Communicator& communicator, const OpenReque
     ByteReader in(encoded);
     path = in.text();
     const Options given = Options::decode(in);
-    const Layout layout = Layout::decode(in);
-    const Layout own{*required(request.schema, "schema"), layout.key, layout.id};
-    if (const std::string difference = own.difference(layout); !difference.empty()) {
+    const KeyedSchema schema = KeyedSchema::decode(in);
+    const KeyedSchema own{*required(request.schema, "schema"), schema.key, schema.id};
+    if (const std::string difference = own.difference(schema); !difference.empty()) {
       fail(RIFFLE_MISMATCH, "its schema differs from rank 0's: ", difference);
     }
-    options = WriterOptions::parse(layout.schema, given);
+    options = WriterOptions::parse(schema, given);
     leaders.resize(communicator.size());
   });
   agree_on_opening(communicator, failure);

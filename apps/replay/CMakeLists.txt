@@ -7,4 +7,4 @@ add_executable(riffle-replay
   arguments.cc launcher_terminal.cc main.cc mpi_team.cc replayer.cc stored_fields.cc
   synthetic_input.cc tally.cc)
 target_link_libraries(riffle-replay
-  PRIVATE Riffle::write MPI::MPI_C riffle_foreign riffle_synthetic riffle_terminal)
+  PRIVATE Riffle::write MPI::MPI_C riffle_import riffle_synthetic riffle_terminal)

@@ -36,14 +36,14 @@ constexpr std::array<WriterOption, 14> kWriterOptions{{
     {"io", "MODE", "auto (default), buffered, or direct to bypass the page cache"},
 }};
 
-void add_input_options(Command& command, foreign::InputOptions& input) {
+void add_input_options(Command& command, importing::InputOptions& input) {
   command.section("Input");
   command.option(
-      "--step", "STEPS", [&](const auto& text) { input.steps = foreign::StepRange::parse(text); },
+      "--step", "STEPS", [&](const auto& text) { input.steps = StepRange::parse(text); },
       "The steps to replay: N, A:B, last or all (default)");
   command.option("--species", "NAME", into(input.species), "The species, if there are several");
   command.option(
-      "--schema", "FIELDS", [&](const auto& text) { input.schema = foreign::parse_layout(text); },
+      "--schema", "FIELDS", [&](const auto& text) { input.schema = importing::parse_schema(text); },
       "The fields of headerless records, as NAME:TYPE[:UNIT],...");
   command.flag("--common-columns", input.common_columns,
                "If the columns change between steps, keep those that every step has");
@@ -52,7 +52,7 @@ void add_input_options(Command& command, foreign::InputOptions& input) {
   command.option("--run", "N", into(input.run),
                  "If a LAMMPS dump holds several runs whose steps overlap, read only the Nth");
   command.option(
-      "--mass", "MASS", [&](const auto& text) { input.mass = foreign::parse_mass(text); },
+      "--mass", "MASS", [&](const auto& text) { input.mass = importing::parse_mass(text); },
       "For the energy of openPMD or H5Part particles: kilograms, electron or proton");
   command.flag("--join", input.join,
                "If several openPMD or H5Part files hold a step, take the particles of all");

@@ -21,7 +21,7 @@ struct Arguments {
   void check_format(const std::string& format) const;
 
   std::string output;
-  foreign::InputOptions input;
+  importing::InputOptions input;
 
   std::optional<synthetic::Shape> shape;
   std::optional<uint64_t> records, steps, seed;

@@ -17,15 +17,16 @@ namespace {
 
 constexpr uint64_t kDefaultRecords = uint64_t{1} << 20;
 
-void tell(const foreign::Team& team, const std::string& message) {
+void tell(const importing::Team& team, const std::string& message) {
   if (team.share().rank == 0) std::fprintf(stderr, "%s: %s\n", kProgramName, message.c_str());
 }
 
-std::unique_ptr<foreign::Input> open_input(const Arguments& arguments, const foreign::Team& team) {
-  if (!arguments.shape) return foreign::open_input(arguments.input, team);
+std::unique_ptr<importing::Input> open_input(const Arguments& arguments,
+                                             const importing::Team& team) {
+  if (!arguments.shape) return importing::open_input(arguments.input, team);
   synthetic::Trace trace{*arguments.shape, arguments.records.value_or(kDefaultRecords)};
   trace.seed = arguments.seed.value_or(trace.seed);
-  std::unique_ptr<foreign::Input> input;
+  std::unique_ptr<importing::Input> input;
   team.agree(
       [&] { input = open_synthetic(trace, arguments.steps.value_or(1), arguments.input.steps); });
   return input;
@@ -41,8 +42,8 @@ std::string kept_steps(const std::vector<int64_t>& written, const std::string& d
                 " complete in ", dataset);
 }
 
-void write_steps(Replayer& replayer, const foreign::Contents& contents, const std::string& dataset,
-                 const foreign::Team& team, Tally& tally) {
+void write_steps(Replayer& replayer, const importing::Contents& contents,
+                 const std::string& dataset, const importing::Team& team, Tally& tally) {
   std::vector<std::string> losses;
   std::vector<int64_t> written;
   for (size_t i = 0; i < contents.steps.size(); ++i) {
@@ -70,10 +71,10 @@ void write_steps(Replayer& replayer, const foreign::Contents& contents, const st
        kept_steps(written, dataset));
 }
 
-void replay(Arguments arguments, const foreign::Team& team) {
+void replay(Arguments arguments, const importing::Team& team) {
   arguments.input.appended_to = follow_dataset(arguments.output, arguments.writer_options, team);
-  const std::unique_ptr<foreign::Input> input = open_input(arguments, team);
-  const foreign::Contents& contents = input->contents();
+  const std::unique_ptr<importing::Input> input = open_input(arguments, team);
+  const importing::Contents& contents = input->contents();
   arguments.check_format(contents.format);
   Tally tally(contents, team.share().ranks, team.share().rank == 0 && !arguments.quiet);
   Replayer replayer(*input, arguments.output, arguments.writer_options, arguments.input.appended_to,
@@ -86,7 +87,7 @@ void replay(Arguments arguments, const foreign::Team& team) {
 }
 
 int run(int argc, const char* const* argv) {
-  const foreign::Team team = world_team();
+  const importing::Team team = world_team();
   Arguments arguments;
   const terminal::Command command = describe_command_line(arguments);
   terminal::ParsedCommandLine parsed = terminal::parse_command_line(command, argc, argv);

@@ -35,7 +35,7 @@ std::vector<std::string> all_gather(const std::string& mine, size_t ranks) {
 
 }  // namespace
 
-foreign::Team world_team() {
+importing::Team world_team() {
   int rank = 0, ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -5,6 +5,6 @@
 
 namespace riffle::replay {
 
-foreign::Team world_team();
+importing::Team world_team();
 
 }  // namespace riffle::replay

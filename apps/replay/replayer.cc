@@ -14,24 +14,24 @@ using Schema = api::Handle<riffle_schema, riffle_schema_destroy>;
 // Large enough for the writer to sort a whole run where it lies, without copying it first.
 constexpr size_t kBatchBytes = size_t{16} << 20;
 
-void settle_key_and_id(WriterOptions& options, const foreign::Contents& contents) {
+void settle_key_and_id(WriterOptions& options, const importing::Contents& contents) {
   if (!options.contains("key")) {
-    options["key"] = foreign::choose_key(contents.layout, contents.why_no_energy);
-  } else if (options["key"] == "energy" && contents.layout.find("energy") == nullptr &&
+    options["key"] = importing::choose_key(contents.schema, contents.why_no_energy);
+  } else if (options["key"] == "energy" && contents.schema.find("energy") == nullptr &&
              !contents.why_no_energy.empty()) {
     fail(RIFFLE_INVALID_ARGUMENT,
          "the input has no energy to be the key: ", contents.why_no_energy);
   }
   const std::string& id = options.try_emplace("id", contents.default_id).first->second;
-  if (id.empty() || (lower_case(id) == "none" && contents.layout.find(id) == nullptr)) {
+  if (id.empty() || (lower_case(id) == "none" && contents.schema.find(id) == nullptr)) {
     options.erase("id");
   }
 }
 
 template <typename Setter>
 void set_attributes(Setter set, riffle_writer* writer,
-                    const std::vector<foreign::Attribute>& attributes) {
-  for (const foreign::Attribute& attribute : attributes) {
+                    const std::vector<importing::Attribute>& attributes) {
+  for (const importing::Attribute& attribute : attributes) {
     check(set(writer, attribute.name.c_str(), attribute.type, attribute.bytes.data(),
               attribute.count()));
   }
@@ -39,20 +39,20 @@ void set_attributes(Setter set, riffle_writer* writer,
 
 }  // namespace
 
-Replayer::Replayer(foreign::Input& input, const std::string& dataset, WriterOptions options,
-                   const std::optional<foreign::Layout>& appended_to, const foreign::Team& team,
-                   Tally& tally)
+Replayer::Replayer(importing::Input& input, const std::string& dataset, WriterOptions options,
+                   const std::optional<importing::InputSchema>& appended_to,
+                   const importing::Team& team, Tally& tally)
     : input_(input),
       team_(team),
       tally_(tally),
       writer_(nullptr, riffle_writer_close),
-      stored_(input.contents().layout, appended_to, options) {
-  const foreign::Contents& contents = input.contents();
+      stored_(input.contents().schema, appended_to, options) {
+  const importing::Contents& contents = input.contents();
   std::optional<Schema> schema;
   std::optional<api::Options> writer_options;
   team.agree([&] {
     schema.emplace(api::result_of<riffle_schema*>(riffle_schema_create));
-    for (const foreign::Field& field : stored_.fields()) {
+    for (const importing::Field& field : stored_.fields()) {
       check(riffle_schema_add(schema->get(), field.name.c_str(), field.type, field.unit.c_str()));
     }
     settle_key_and_id(options, contents);
@@ -66,7 +66,7 @@ Replayer::Replayer(foreign::Input& input, const std::string& dataset, WriterOpti
   team.agree([&] {
     set_attributes(riffle_set_dataset_attribute, writer_.get(), contents.attributes);
     set_attributes(riffle_set_dataset_attribute, writer_.get(),
-                   {foreign::text_attribute("input_format", contents.format)});
+                   {importing::text_attribute("input_format", contents.format)});
   });
 }
 
@@ -79,7 +79,7 @@ riffle_status Replayer::timed(const Call& call) {
 }
 
 void Replayer::start_batch() {
-  batcher_.emplace(input_.contents().layout.record_size, kBatchBytes,
+  batcher_.emplace(input_.contents().schema.record_size, kBatchBytes,
                    [this](const std::byte* records, size_t count) { append(records, count); });
 }
 
@@ -93,7 +93,7 @@ void Replayer::append(const std::byte* records, size_t count) {
 }
 
 Replayer::Outcome Replayer::write_step(size_t index) {
-  const foreign::Step& step = input_.contents().steps[index];
+  const importing::Step& step = input_.contents().steps[index];
   check(timed([&] { return riffle_begin_step(writer_.get(), step.number, step.time); }));
 
   // Peers may be waiting inside riffle_append for this rank, so whatever happens here, its next

@@ -18,8 +18,8 @@ namespace riffle::replay {
 class Replayer {
  public:
   // Opens the dataset. The key and id default to the input's own.
-  Replayer(foreign::Input& input, const std::string& dataset, WriterOptions options,
-           const std::optional<foreign::Layout>& appended_to, const foreign::Team& team,
+  Replayer(importing::Input& input, const std::string& dataset, WriterOptions options,
+           const std::optional<importing::InputSchema>& appended_to, const importing::Team& team,
            Tally& tally);
 
   struct Outcome {
@@ -37,12 +37,12 @@ class Replayer {
   template <typename Call>
   riffle_status timed(const Call& call);
 
-  foreign::Input& input_;
-  const foreign::Team& team_;
+  importing::Input& input_;
+  const importing::Team& team_;
   Tally& tally_;
   std::unique_ptr<riffle_writer, riffle_status (*)(riffle_writer*)> writer_;
   StoredFields stored_;
-  std::optional<foreign::Batcher> batcher_;
+  std::optional<importing::Batcher> batcher_;
   bool append_failed_ = false;
 };
 

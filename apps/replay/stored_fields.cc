@@ -8,7 +8,7 @@ namespace riffle::replay {
 namespace {
 
 struct ExistingDataset {
-  std::vector<foreign::Field> fields;  // none if there is no dataset
+  std::vector<importing::Field> fields;  // none if there is no dataset
   std::string key, id;
 
   auto members() { return std::tie(fields, key, id); }
@@ -19,12 +19,12 @@ ExistingDataset look_at(const std::string& dataset) {
   // If there is a catalog that cannot be read, the writer says so when it opens it.
   ignore_failure([&] {
     const auto files = posix_file_system();
-    const Layout layout = DatasetDirectory(*files, dataset).read_catalog().layout;
-    for (const Field& field : layout.schema.fields()) {
+    const KeyedSchema schema = DatasetDirectory(*files, dataset).read_catalog().schema;
+    for (const Field& field : schema.fields()) {
       found.fields.push_back({field.name, field.type, field.unit});
     }
-    found.key = layout.key_field().name;
-    if (const Field* id = layout.id_field()) found.id = id->name;
+    found.key = schema.key_field().name;
+    if (const Field* id = schema.id_field()) found.id = id->name;
   });
   return found;
 }
@@ -36,8 +36,9 @@ bool names(const WriterOptions& options, const char* option, std::string_view va
 
 }  // namespace
 
-std::optional<foreign::Layout> follow_dataset(const std::string& dataset, WriterOptions& options,
-                                              const foreign::Team& team) {
+std::optional<importing::InputSchema> follow_dataset(const std::string& dataset,
+                                                     WriterOptions& options,
+                                                     const importing::Team& team) {
   const auto action = options.find("if_exists");
   if (action == options.end() || lower_case(trim(action->second)) != "append") return std::nullopt;
   ExistingDataset found;
@@ -45,17 +46,17 @@ std::optional<foreign::Layout> follow_dataset(const std::string& dataset, Writer
   if (found.fields.empty()) return std::nullopt;
   options.try_emplace("key", found.key);
   options.try_emplace("id", found.id);
-  foreign::Layout layout;
-  for (const foreign::Field& field : found.fields) layout.add(field.name, field.type, field.unit);
-  return layout;
+  importing::InputSchema schema;
+  for (const importing::Field& field : found.fields) schema.add(field.name, field.type, field.unit);
+  return schema;
 }
 
-StoredFields::StoredFields(const foreign::Layout& input,
-                           const std::optional<foreign::Layout>& appended_to,
+StoredFields::StoredFields(const importing::InputSchema& input,
+                           const std::optional<importing::InputSchema>& appended_to,
                            const WriterOptions& options)
     : input_(input), fields_(input.fields), converted_(fields_.size()), rounding_(fields_.size()) {
-  for (foreign::Field& field : fields_) {
-    const foreign::Field* existing = appended_to ? appended_to->find(field.name) : nullptr;
+  for (importing::Field& field : fields_) {
+    const importing::Field* existing = appended_to ? appended_to->find(field.name) : nullptr;
     if (existing != nullptr) {
       // The writer refuses the rest, and names the difference.
       const bool loses_digits = field.type == RIFFLE_F64 && existing->type == RIFFLE_F32;
@@ -72,15 +73,15 @@ StoredFields::StoredFields(const foreign::Layout& input,
 std::vector<riffle_column> StoredFields::columns_of(const std::byte* records, size_t count) {
   std::vector<riffle_column> columns;
   for (size_t i = 0; i < fields_.size(); ++i) {
-    const foreign::Field &from = input_.fields[i], &to = fields_[i];
+    const importing::Field &from = input_.fields[i], &to = fields_[i];
     if (from.type == to.type) {
       columns.push_back({records + from.offset, static_cast<ptrdiff_t>(input_.record_size)});
       continue;
     }
     converted_[i].resize(count * type_size(to.type));
     columns.push_back({converted_[i].data(), static_cast<ptrdiff_t>(type_size(to.type))});
-    if (foreign::convert(from.type, records + from.offset, input_.record_size, count, to.type,
-                         converted_[i].data())) {
+    if (importing::convert(from.type, records + from.offset, input_.record_size, count, to.type,
+                           converted_[i].data())) {
       continue;
     }
     if (is_integer(to.type)) {
@@ -93,7 +94,7 @@ std::vector<riffle_column> StoredFields::columns_of(const std::byte* records, si
   return columns;
 }
 
-std::vector<std::string> StoredFields::take_notes(const foreign::Team& team) {
+std::vector<std::string> StoredFields::take_notes(const importing::Team& team) {
   std::vector<std::string> notes;
   if (fields_ == input_.fields) return notes;
   for (const auto& theirs : team.survey(team.share().ranks, [&](size_t) { return rounding_; })) {

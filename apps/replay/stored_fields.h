@@ -16,17 +16,19 @@ using WriterOptions = std::map<std::string, std::string>;  // by their names in 
 
 // Collective. If the options ask to append and there is a dataset, gives its fields, and makes its
 // key and id the defaults.
-std::optional<foreign::Layout> follow_dataset(const std::string& dataset, WriterOptions& options,
-                                              const foreign::Team& team);
+std::optional<importing::InputSchema> follow_dataset(const std::string& dataset,
+                                                     WriterOptions& options,
+                                                     const importing::Team& team);
 
 class StoredFields {
  public:
   // A field takes its type from the dataset that is appended to. Otherwise only a narrow integer
   // changes, if it is the key or the id, which need 32 bits.
-  StoredFields(const foreign::Layout& input, const std::optional<foreign::Layout>& appended_to,
+  StoredFields(const importing::InputSchema& input,
+               const std::optional<importing::InputSchema>& appended_to,
                const WriterOptions& options);
 
-  const std::vector<foreign::Field>& fields() const { return fields_; }
+  const std::vector<importing::Field>& fields() const { return fields_; }
 
   // The columns of the input's packed records, valid until the next call. Fails if an integer
   // field cannot hold a value.
@@ -34,13 +36,13 @@ class StoredFields {
 
   // Collective, inside Team::agree(). One note for each field in which an integer has been rounded
   // for the first time.
-  std::vector<std::string> take_notes(const foreign::Team& team);
+  std::vector<std::string> take_notes(const importing::Team& team);
 
  private:
   enum class Rounding : char { kNone, kHappened, kNoted };
 
-  const foreign::Layout& input_;
-  std::vector<foreign::Field> fields_;
+  const importing::InputSchema& input_;
+  std::vector<importing::Field> fields_;
   std::vector<std::vector<std::byte>> converted_;
   std::vector<Rounding> rounding_;
 };

@@ -21,8 +21,8 @@
 
 namespace riffle::synthetic {
 
-using foreign::Interval;
-using foreign::Share;
+using importing::Interval;
+using importing::Share;
 
 struct Particle {
   float energy;

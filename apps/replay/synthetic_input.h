@@ -9,7 +9,7 @@
 namespace riffle::replay {
 
 // Of the steps from 0 up to `steps`, it has those that are wanted.
-std::unique_ptr<foreign::Input> open_synthetic(const synthetic::Trace& trace, uint64_t steps,
-                                               const foreign::StepRange& wanted);
+std::unique_ptr<importing::Input> open_synthetic(const synthetic::Trace& trace, uint64_t steps,
+                                                 const StepRange& wanted);
 
 }  // namespace riffle::replay

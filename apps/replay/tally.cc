@@ -35,15 +35,15 @@ std::string timed(uint64_t bytes, Tally::Clock::duration time) {
 
 }  // namespace
 
-Tally::Tally(const foreign::Contents& contents, uint64_t ranks, bool enabled)
+Tally::Tally(const importing::Contents& contents, uint64_t ranks, bool enabled)
     : contents_(contents),
       ranks_(ranks),
       enabled_(enabled),
       bar_("replay", enabled, enabled ? screen_columns() : 0) {
-  for (const foreign::Step& step : contents.steps) expected_records_ += step.records;
+  for (const importing::Step& step : contents.steps) expected_records_ += step.records;
 }
 
-void Tally::begin_step(const foreign::Step& step) {
+void Tally::begin_step(const importing::Step& step) {
   step_records_ = step.records;
   step_progress_ = 0;
   bar_.set_label(concat("step ", step.number));
@@ -74,14 +74,14 @@ void Tally::end_step(const api::Values& info) {
 void Tally::finish(const std::string& dataset) {
   if (!enabled_) return;
   bar_.clear();
-  const uint64_t bytes = records_ * contents_.layout.record_size;
+  const uint64_t bytes = records_ * contents_.schema.record_size;
   const auto sized = [&](uint64_t total) {
     if (records_ == 0) return format_bytes(total);
     const double each = static_cast<double>(total) / static_cast<double>(records_);
     return concat(format_bytes(total), " (", format_fixed(each, 2), " bytes a record)");
   };
   print_line(concat("wrote ", dataset, ": ", counted(steps_, "step"), ", ",
-                    counted(records_, "record"), " of ", contents_.layout.record_size, " bytes, ",
+                    counted(records_, "record"), " of ", contents_.schema.record_size, " bytes, ",
                     counted(ranks_, "rank")));
   print_line(concat("  throughput  ", timed(bytes, writer_time_), " in the writer, ",
                     timed(bytes, Clock::now() - start_), " with the input"));

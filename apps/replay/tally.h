@@ -15,18 +15,18 @@ class Tally {
   using Clock = std::chrono::steady_clock;
 
   // Only an enabled tally prints.
-  Tally(const foreign::Contents& contents, uint64_t ranks, bool enabled);
+  Tally(const importing::Contents& contents, uint64_t ranks, bool enabled);
 
   bool enabled() const { return enabled_; }
 
-  void begin_step(const foreign::Step& step);
+  void begin_step(const importing::Step& step);
   void add_records(uint64_t count);  // of this rank, which stands for all
   void add_writer_time(Clock::duration time) { writer_time_ += time; }
   void end_step(const api::Values& info);
   void finish(const std::string& dataset);
 
  private:
-  const foreign::Contents& contents_;
+  const importing::Contents& contents_;
   uint64_t ranks_;
   bool enabled_;
   terminal::ProgressBar bar_;

@@ -23,7 +23,7 @@ Json element(const api::Value& value, size_t index) {
       if (std::isnan(number)) return "NaN";
       if (std::isinf(number)) return number > 0 ? "Infinity" : "-Infinity";
       // An f32 keeps the digits that it has in CSV: 0.1, not 0.10000000149011612.
-      return parse_whole<double>(concat(number)).value_or(number);
+      return parse_number<double>(concat(number)).value_or(number);
     } else {
       return number;
     }

@@ -29,8 +29,8 @@ struct QueryArguments : QuestionArguments {
 
 Shard parse_shard(std::string_view text) {
   const size_t slash = text.find('/');
-  const auto index = parse_whole<uint64_t>(text.substr(0, slash));
-  const auto count = parse_whole<uint64_t>(text.substr(slash + 1));
+  const auto index = parse_number<uint64_t>(text.substr(0, slash));
+  const auto count = parse_number<uint64_t>(text.substr(slash + 1));
   if (slash == std::string_view::npos || !index || !count || *index >= *count) {
     throw UsageError(concat("'", text, "' is not I/N with I from 0 to N-1, such as 0/4"));
   }
@@ -84,8 +84,8 @@ void run_batch(const QueryArguments& arguments, Question& question) {
     const double seconds = seconds_since(start);
 
     constexpr double kInfinity = std::numeric_limits<double>::infinity();
-    const double min = parse_whole<double>(batch[i].min).value_or(-kInfinity);
-    const double max = parse_whole<double>(batch[i].max).value_or(kInfinity);
+    const double min = parse_number<double>(batch[i].min).value_or(-kInfinity);
+    const double max = parse_number<double>(batch[i].max).value_or(kInfinity);
     table->write(std::array<const void*, 6>{&epoch, &steps[epoch], &min, &max, &count, &seconds},
                  1);
     question.record_run();

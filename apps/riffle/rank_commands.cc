@@ -22,7 +22,7 @@ struct QuantileArguments : QuestionArguments {
 };
 
 void add_fraction(std::vector<double>& fractions, const std::string& text) {
-  const std::optional<double> fraction = parse_whole<double>(text);
+  const std::optional<double> fraction = parse_number<double>(text);
   if (!fraction || !(*fraction >= 0 && *fraction <= 1)) {
     throw terminal::UsageError(concat("'", text, "' is not a fraction from 0 to 1, such as 0.99"));
   }

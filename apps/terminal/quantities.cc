@@ -11,21 +11,6 @@
 namespace riffle::terminal {
 namespace {
 
-// Takes "K", "KB", "KiB" and their kin off the end of a lower-case text, and gives the exponent
-// of 2.
-int take_unit(std::string_view& text) {
-  const bool binary = text.ends_with("ib");
-  std::string_view rest = text.substr(0, text.size() - (binary ? 2 : text.ends_with('b') ? 1 : 0));
-  const size_t power =
-      rest.empty() ? std::string_view::npos : std::string_view("kmgt").find(rest.back());
-  if (power == std::string_view::npos) {
-    if (!binary) text = rest;
-    return 0;
-  }
-  text = rest.substr(0, rest.size() - 1);
-  return 10 * static_cast<int>(power + 1);
-}
-
 std::string formatted(double value, std::chars_format format, int precision) {
   std::array<char, 400> digits;
   return {digits.data(), std::to_chars(digits.begin(), digits.end(), value, format, precision).ptr};
@@ -38,18 +23,11 @@ std::string three_digits(double value) {
 }  // namespace
 
 uint64_t parse_count(std::string_view text) {
-  std::string word = lower_case(trim(text));
-  std::erase(word, '_');
-  std::string_view digits = word;
-  const int shift = take_unit(digits);
-  if (const auto whole = parse_whole<uint64_t>(digits)) {
-    if (*whole <= UINT64_MAX >> shift) return *whole << shift;
-  } else if (const auto real = parse_whole<double>(digits)) {
-    const double count = std::ldexp(*real, shift);
-    // A fraction of a unit may be rounded; a fraction of one is a mistake.
-    if (count >= 0 && count < 0x1p64 && (shift > 0 || count == std::floor(count))) {
-      return static_cast<uint64_t>(std::round(count));
-    }
+  const auto count = parse_quantity(text, 1024);
+  // A fraction of a unit may be rounded; a fraction of one is a mistake.
+  const bool has_unit = text.find_first_of("kmgtKMGT") != std::string_view::npos;
+  if (count && std::round(*count) < 0x1p64L && (has_unit || *count == std::floor(*count))) {
+    return static_cast<uint64_t>(std::round(*count));
   }
   fail(RIFFLE_INVALID_ARGUMENT, "'", text,
        "' is not a whole number from 0 to 2^64-1, such as 1000, 1e6 or 16M");

@@ -14,32 +14,33 @@ struct Digest {
   uint64_t rows = 0;
   uint64_t checksum = 0;
 
-  void add_records(const Layout& layout, Bytes records, Delivery delivery = Delivery::checksummed) {
+  void add_records(const KeyedSchema& schema, Bytes records,
+                   Delivery delivery = Delivery::checksummed) {
     if (delivery == Delivery::counted) {
-      rows += records.size() / layout.record_size();
+      rows += records.size() / schema.record_size();
       return;
     }
-    for (size_t at = 0; at < records.size(); at += layout.record_size()) {
-      checksum += hash_bytes(records.subspan(at, layout.record_size()));
+    for (size_t at = 0; at < records.size(); at += schema.record_size()) {
+      checksum += hash_bytes(records.subspan(at, schema.record_size()));
       ++rows;
     }
   }
 
   // One array of `count` values for each field.
-  void add_columns(const Layout& layout, std::span<const uint8_t* const> columns, size_t count,
+  void add_columns(const KeyedSchema& schema, std::span<const uint8_t* const> columns, size_t count,
                    Delivery delivery) {
     if (delivery == Delivery::counted) {
       rows += count;
       return;
     }
-    const std::vector<Field>& fields = layout.schema.fields();
-    Buffer record(layout.record_size());
+    const std::vector<Field>& fields = schema.fields();
+    Buffer record(schema.record_size());
     for (size_t row = 0; row < count; ++row) {
       for (size_t i = 0; i < fields.size(); ++i) {
         const size_t size = fields[i].size();
         std::memcpy(&record[fields[i].offset], columns[i] + row * size, size);
       }
-      add_records(layout, record);
+      add_records(schema, record);
     }
   }
 

@@ -16,12 +16,12 @@ inline api::Query record_query(const api::Dataset& dataset) {
   return query;
 }
 
-inline Digest drain(api::Cursor cursor, const Layout& layout, Delivery delivery) {
+inline Digest drain(api::Cursor cursor, const KeyedSchema& schema, Delivery delivery) {
   Digest digest;
-  std::vector<const uint8_t*> columns(layout.schema.fields().size());
+  std::vector<const uint8_t*> columns(schema.fields().size());
   while (const size_t rows = cursor.next()) {
     for (size_t i = 0; i < columns.size(); ++i) columns[i] = cursor.column<uint8_t>(i);
-    digest.add_columns(layout, columns, rows, delivery);
+    digest.add_columns(schema, columns, rows, delivery);
   }
   return digest;
 }

@@ -22,17 +22,17 @@ void TraceOptions::describe(terminal::Command& command) {
                  "A step that riffle-bench-trace has converted, in place of synthetic records");
 }
 
-Layout particle_layout() {
+KeyedSchema particle_schema() {
   Schema schema;
   for (const synthetic::ParticleField& field : synthetic::kParticleFields) {
     schema.add(field.name, field.type, field.unit);
   }
-  return Layout::choose(schema, "energy", "id");
+  return KeyedSchema::choose(schema, "energy", "id");
 }
 
-Buffer trace_file_header(const Layout& layout) {
+Buffer trace_file_header(const KeyedSchema& schema) {
   ByteWriter fields;
-  layout.encode(fields);
+  schema.encode(fields);
   Buffer header(kPreambleSize + fields.bytes().size());
   store(header.data(), kTraceMagic);
   store<uint64_t>(header.data() + sizeof kTraceMagic, header.size());
@@ -42,7 +42,7 @@ Buffer trace_file_header(const Layout& layout) {
 
 Trace::Trace(const TraceOptions& options, synthetic::Share share) {
   if (options.file.empty()) {
-    layout_ = particle_layout();
+    schema_ = particle_schema();
     const synthetic::Interval mine = share.of(options.synthetic.records);
     allocate(mine.size());
     synthetic::generate(options.synthetic, options.step, mine, mine.begin,
@@ -60,22 +60,22 @@ Trace::Trace(const TraceOptions& options, synthetic::Share share) {
   header.resize(header_size - kPreambleSize);
   file->read(kPreambleSize, header);
   ByteReader fields(header);
-  layout_ = Layout::decode(fields);
+  schema_ = KeyedSchema::decode(fields);
 
-  const synthetic::Interval mine = share.of((file->size() - header_size) / layout_.record_size());
+  const synthetic::Interval mine = share.of((file->size() - header_size) / schema_.record_size());
   allocate(mine.size());
-  file->read(header_size + mine.begin * layout_.record_size(), records_);
+  file->read(header_size + mine.begin * schema_.record_size(), records_);
 }
 
 void Trace::allocate(size_t count) {
-  const size_t size = count * layout_.record_size();
+  const size_t size = count * schema_.record_size();
   records_ = memory_.emplace(size + 2 * Arena::kAlignment).take(size);
 }
 
 const std::vector<Buffer>& Trace::columns() const {
   if (!columns_.empty()) return columns_;
   const size_t rows = count();
-  for (const Field& field : layout_.schema.fields()) {
+  for (const Field& field : schema_.fields()) {
     const size_t size = field.size();
     Buffer& column = columns_.emplace_back(rows * size);
     for (size_t row = 0; row < rows; ++row) {

@@ -20,21 +20,21 @@ struct TraceOptions {
 };
 
 // The fields of a synthetic particle, with its key and id.
-Layout particle_layout();
+KeyedSchema particle_schema();
 
 // A trace file is this header, and then packed records to its end.
-Buffer trace_file_header(const Layout& layout);
+Buffer trace_file_header(const KeyedSchema& schema);
 
 class Trace {
  public:
   Trace(const TraceOptions& options, synthetic::Share share);
 
-  const Layout& layout() const { return layout_; }
-  size_t count() const { return records_.size() / layout_.record_size(); }
+  const KeyedSchema& schema() const { return schema_; }
+  size_t count() const { return records_.size() / schema_.record_size(); }
   // The first record starts a page, so that it can be written past the page cache.
   Bytes records() const { return records_; }
   Bytes records(size_t first, size_t count) const {
-    return records().subspan(first * layout_.record_size(), count * layout_.record_size());
+    return records().subspan(first * schema_.record_size(), count * schema_.record_size());
   }
   const uint8_t* record(size_t index) const { return records(index, 1).data(); }
 
@@ -44,14 +44,14 @@ class Trace {
  private:
   void allocate(size_t count);
 
-  Layout layout_;
+  KeyedSchema schema_;
   std::optional<Arena> memory_;
   MutableBytes records_;
   mutable std::vector<Buffer> columns_;
 };
 
-inline Key key_in(const Layout& layout, const uint8_t* record) {
-  return key_at(layout.key_field().type, record + layout.key_field().offset);
+inline Key key_in(const KeyedSchema& schema, const uint8_t* record) {
+  return key_at(schema.key_field().type, record + schema.key_field().offset);
 }
 
 }  // namespace riffle::bench

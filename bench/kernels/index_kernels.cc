@@ -3,6 +3,7 @@
 
 #include "bench/harness/machine.h"
 #include "bench/kernels/particles.h"
+#include "formats/dataset/dataset_directory.h"
 #include "libindex/id_entries.h"
 #include "libindex/pointer_run_builder.h"
 #include "libindex/run_reader.h"
@@ -86,10 +87,11 @@ class IdLog {
 
   // Hashes the IDs, drops a block's repeats, sorts, packs and checksums.
   void build() {
-    LogWriter log(directory_, kStep, 0, {}, WriteMode::buffered, ring_);
-    PointerRunBuilder builder(layout_, RunKind::id, pairs_, scratch_, log, workers_);
+    LogWriter log(directory_.files(), directory_.log_address(kStep, 0, {}), WriteMode::buffered,
+                  ring_);
+    PointerRunBuilder builder(schema_, RunKind::id, pairs_, scratch_, log, workers_);
     entries_.clear();
-    for_each_id_entry(ids_, rows_in_block(layout_.record_size()), [&](IdHash hash, uint32_t block) {
+    for_each_id_entry(ids_, rows_in_block(schema_.record_size()), [&](IdHash hash, uint32_t block) {
       entries_.push_back({hash.fingerprint(), block});
     });
     builder.add_ids(0, entries_);
@@ -100,8 +102,8 @@ class IdLog {
   // Reads, checks, decodes and searches the one block of the run that can hold each ID.
   void time_probes(benchmark::State& state) const {
     const auto file = files_->open(directory_.log_path(kStep, 0));
-    const LogReader log(directory_, kStep, 0, entry_, *file);
-    const Run run = log.read_runs(layout_).front();
+    const LogReader log(directory_.log_address(kStep, 0, {}), entry_, *file);
+    const Run run = log.read_runs(schema_).front();
     const BlockIndex index = read_block_index(log, run);
     Buffer frame(most_pointer_block_size(kPointerBlockRows) + kChecksumSize);
     std::array<Key, kPointerBlockRows> keys;
@@ -125,7 +127,7 @@ class IdLog {
 
   std::unique_ptr<FileSystem> files_ = posix_file_system();
   DatasetDirectory directory_{*files_, concat("/dev/shm/riffle-kernels-", getpid())};
-  Layout layout_ = particle_layout();
+  KeyedSchema schema_ = particle_schema();
   Workers workers_{1};
   Arena arena_{4 * kBufferSize};
   MutableBytes ring_ = arena_.take(kBufferSize);

@@ -13,11 +13,11 @@ struct Particles {
       : trace({.synthetic = {.shape = shape, .records = count}, .file = {}}, {0, 1}),
         order(count),
         keys(count),
-        scratch(count * key_sort_memory(trace.layout())) {
+        scratch(count * key_sort_memory(trace.schema())) {
     sort();
   }
 
-  void sort() { sort_by_key(trace.layout(), trace.record(0), order, keys.data(), scratch); }
+  void sort() { sort_by_key(trace.schema(), trace.record(0), order, keys.data(), scratch); }
 
   Trace trace;
   std::vector<uint32_t> order;

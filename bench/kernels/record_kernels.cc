@@ -38,7 +38,7 @@ BENCHMARK(gather_records)->Apply(buffer_sizes);
 // A block of particles with slack after it. Fields that are zeroed make it compress.
 Buffer block_of_particles(size_t zeroed_bytes = 0) {
   const Particles particles(kBlockRows);
-  Buffer block(kRecordBlockSize + kLaneBytes);
+  Buffer block(kRecordBlockSize + kGroupBytes);
   for (size_t row = 0; row < kBlockRows; ++row) {
     std::memcpy(&block[row * kRowSize], particles.trace.record(row), kRowSize - zeroed_bytes);
   }
@@ -55,8 +55,8 @@ BENCHMARK(checksum_block);
 
 void scan_zones(benchmark::State& state) {
   const Buffer block = block_of_particles();
-  const Layout layout = particle_layout();
-  const ZoneScanner scanner(layout);
+  const KeyedSchema schema = particle_schema();
+  const ZoneScanner scanner(schema);
   std::vector<Zone> zones(scanner.fields().size());
   time_items(state, kBlockRows, [&] { scanner.scan(block.data(), kBlockRows, zones.data()); });
 }

@@ -24,7 +24,7 @@ struct ReadSetting {
 class ReadContender {
  public:
   ReadContender(const ReadSetting& setting, std::string path)
-      : layout_(setting.trace.layout()), path_(std::move(path)) {}
+      : schema_(setting.trace.schema()), path_(std::move(path)) {}
   virtual ~ReadContender() = default;
 
   // The directory that a cold run drops from the page cache.
@@ -44,15 +44,15 @@ class ReadContender {
   virtual void describe(Sample& /*sample*/) const {}
 
  protected:
-  const Layout& layout_;
+  const KeyedSchema& schema_;
 
  private:
   std::string path_;
 };
 
 // A key as text that reads back exactly.
-inline std::string key_text(const Layout& layout, Key key) {
-  return visit_numeric(layout.key_field().type,
+inline std::string key_text(const KeyedSchema& schema, Key key) {
+  return visit_numeric(schema.key_field().type,
                        [key]<typename T>(T) { return concat(+value_of<T>(key)); });
 }
 

@@ -14,7 +14,7 @@ void DumpScan::open() {
 
 template <typename Matches>
 Digest DumpScan::scan(Delivery delivery, Matches matches) const {
-  const size_t size = layout_.record_size();
+  const size_t size = schema_.record_size();
   // Files are divided only where they are too few, since the kernel reads ahead once for each.
   const size_t parts = divide_up(workers_.threads(), std::max<size_t>(1, files_.size()));
   std::vector<Digest> found(files_.size() * parts);
@@ -32,7 +32,7 @@ Digest DumpScan::scan(Delivery delivery, Matches matches) const {
         std::memmove(&piece[kept], &piece[at], size);
         kept += size;
       }
-      digest.add_records(layout_, piece.first(kept), delivery);
+      digest.add_records(schema_, piece.first(kept), delivery);
     }
     found[task] = digest;
   });
@@ -40,7 +40,7 @@ Digest DumpScan::scan(Delivery delivery, Matches matches) const {
 }
 
 Digest DumpScan::fetch(KeyRange keys, Delivery delivery) {
-  const Field& key = layout_.key_field();
+  const Field& key = schema_.key_field();
   return visit_numeric(key.type, [&]<typename T>(T) {
     return scan(delivery, [keys, offset = key.offset](const uint8_t* record) {
       return key_at<T>(record + offset) - keys.low <= keys.high - keys.low;
@@ -49,7 +49,7 @@ Digest DumpScan::fetch(KeyRange keys, Delivery delivery) {
 }
 
 Digest DumpScan::track(std::span<const uint64_t> ids, Delivery delivery) {
-  const Field& id = *layout_.id_field();
+  const Field& id = *schema_.id_field();
   if (ids.size() == 1) {
     return scan(delivery, [&](const uint8_t* record) { return id_at(id, record) == ids[0]; });
   }

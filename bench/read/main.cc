@@ -37,7 +37,7 @@ terminal::Command describe_read_program(ReadArguments& arguments) {
       [&arguments](const std::string& list) {
         arguments.percents.clear();
         for (const std::string& word : split_list(list)) {
-          const double percent = parse_whole<double>(word).value_or(0);
+          const double percent = parse_number<double>(word).value_or(0);
           if (!(percent > 0 && percent <= 100)) {
             fail(RIFFLE_INVALID_ARGUMENT, "'", word, "' is not a number above 0 and up to 100");
           }

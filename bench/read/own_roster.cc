@@ -14,19 +14,19 @@ class RiffleReader : public ReadContender {
   void open() override { dataset_.emplace(path()); }
   uint64_t count(KeyRange keys) override { return query_for(keys).count(); }
   Digest fetch(KeyRange keys, Delivery delivery) override {
-    return drain(query_for(keys).rows(), layout_, delivery);
+    return drain(query_for(keys).rows(), schema_, delivery);
   }
 
   bool tracks() const override { return dataset_->info().has("id"); }
   Digest track(std::span<const uint64_t> ids, Delivery delivery) override {
-    const riffle_type type = layout_.id_field()->type;
+    const riffle_type type = schema_.id_field()->type;
     std::vector<uint64_t> widened;
     if (type == RIFFLE_I32) {
       for (const uint64_t id : ids) widened.push_back(static_cast<int32_t>(id));
       ids = widened;
     }
     query_.emplace(record_query(*dataset_));
-    return drain(query_->track(ids, is_unsigned(type) ? RIFFLE_U64 : RIFFLE_I64), layout_,
+    return drain(query_->track(ids, is_unsigned(type) ? RIFFLE_U64 : RIFFLE_I64), schema_,
                  delivery);
   }
 
@@ -46,7 +46,7 @@ class RiffleReader : public ReadContender {
   }
 
   api::Query& query_for(KeyRange keys) {
-    const riffle_type type = layout_.key_field().type;
+    const riffle_type type = schema_.key_field().type;
     uint64_t low = 0, high = 0;
     store_key(type, keys.low, &low);
     store_key(type, keys.high, &high);

@@ -10,32 +10,32 @@
 namespace riffle::bench {
 
 Questions::Questions(const Trace& trace) : trace_(trace), order_(trace.count()) {
-  const Layout& layout = trace.layout();
-  Buffer scratch(order_.size() * key_sort_memory(layout));
-  sort_by_key(layout, trace.records().data(), order_, nullptr, scratch);
-  const KeyRange numbers = comparable_keys(layout.key_field().type);
-  while (!order_.empty() && !numbers.contains(key_in(layout, trace.record(order_.back())))) {
+  const KeyedSchema& schema = trace.schema();
+  Buffer scratch(order_.size() * key_sort_memory(schema));
+  sort_by_key(schema, trace.records().data(), order_, nullptr, scratch);
+  const KeyRange numbers = comparable_keys(schema.key_field().type);
+  while (!order_.empty() && !numbers.contains(key_in(schema, trace.record(order_.back())))) {
     order_.pop_back();
   }
   if (order_.empty()) fail(RIFFLE_INVALID_ARGUMENT, "the trace has no key that is a number");
 }
 
 Question Questions::range(double share, uint64_t number) const {
-  const Layout& layout = trace_.layout();
+  const KeyedSchema& schema = trace_.schema();
   const size_t count = std::max<size_t>(1, std::llround(share * order_.size()));
   const double place = std::fmod((number + 1) * std::numbers::phi, 1);
   const auto first = static_cast<size_t>(place * (order_.size() - count));
   Question question;
-  question.keys = {key_in(layout, trace_.record(order_[first])),
-                   key_in(layout, trace_.record(order_[first + count - 1]))};
+  question.keys = {key_in(schema, trace_.record(order_[first])),
+                   key_in(schema, trace_.record(order_[first + count - 1]))};
 
-  const Field& key = layout.key_field();
+  const Field& key = schema.key_field();
   visit_numeric(key.type, [&]<typename T>(T) {
     const Bytes records = trace_.records();
-    const size_t size = layout.record_size();
+    const size_t size = schema.record_size();
     for (size_t at = 0; at < records.size(); at += size) {
       if (question.keys.contains(key_at<T>(&records[at + key.offset]))) {
-        question.answer.add_records(layout, records.subspan(at, size));
+        question.answer.add_records(schema, records.subspan(at, size));
       }
     }
   });
@@ -43,9 +43,9 @@ Question Questions::range(double share, uint64_t number) const {
 }
 
 Question Questions::ids(size_t count, uint64_t number) const {
-  const Layout& layout = trace_.layout();
-  if (!layout.id) fail(RIFFLE_INVALID_ARGUMENT, "the trace has no id to track");
-  const Field& id = *layout.id_field();
+  const KeyedSchema& schema = trace_.schema();
+  if (!schema.id) fail(RIFFLE_INVALID_ARGUMENT, "the trace has no id to track");
+  const Field& id = *schema.id_field();
   const size_t rows = trace_.count();
   Question question;
   count = std::min(count, rows);
@@ -60,9 +60,9 @@ Question Questions::ids(size_t count, uint64_t number) const {
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 
   const Bytes records = trace_.records();
-  for (size_t at = 0; at < records.size(); at += layout.record_size()) {
+  for (size_t at = 0; at < records.size(); at += schema.record_size()) {
     if (std::ranges::binary_search(ids, id_at(id, &records[at]))) {
-      question.answer.add_records(layout, records.subspan(at, layout.record_size()));
+      question.answer.add_records(schema, records.subspan(at, schema.record_size()));
     }
   }
   return question;

@@ -34,7 +34,7 @@ class Adios2Writer : public WriteContender {
       adios(adios2_set_parameters(io, "DirectIO=true, DirectIOAlignOffset=4096"));
       adios(adios2_set_parameter(io, "BufferChunkSize", concat(kDirectPiece).c_str()));
     }
-    const size_t shape = count * layout().record_size(), start = 0;
+    const size_t shape = count * schema().record_size(), start = 0;
     records_ = adios(adios2_define_variable(io, "records", adios2_type_uint8_t, 1, &shape, &start,
                                             &shape, adios2_constant_dims_false));
     engine_ = adios(adios2_open(io, path_.c_str(), adios2_mode_write));
@@ -69,12 +69,12 @@ class Adios2Writer : public WriteContender {
     adios2_io* io = adios(adios2_declare_io(adios_.get(), "reading"));
     adios2_engine* reader = adios(adios2_open(io, path_.c_str(), adios2_mode_readRandomAccess));
     adios2_variable* records = adios(adios2_inquire_variable(io, "records"));
-    Buffer buffer(kDirectPiece / layout().record_size() * layout().record_size());
+    Buffer buffer(kDirectPiece / schema().record_size() * schema().record_size());
     for (size_t at = 0; at < size_; at += buffer.size()) {
       const size_t size = std::min(buffer.size(), size_ - at);
       adios(adios2_set_selection(records, 1, &at, &size));
       adios(adios2_get(reader, records, buffer.data(), adios2_mode_sync));
-      digest.add_records(layout(), {buffer.data(), size});
+      digest.add_records(schema(), {buffer.data(), size});
     }
     adios(adios2_close(reader));
     return digest;

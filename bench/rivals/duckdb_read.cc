@@ -81,7 +81,7 @@ void fill_vector(duckdb_vector vector, const Field& field, Bytes records, size_t
 }
 
 void load_table(const Session& session, const Trace& trace) {
-  const std::vector<Field>& fields = trace.layout().schema.fields();
+  const std::vector<Field>& fields = trace.schema().fields();
   std::string columns;
   for (size_t i = 0; i < fields.size(); ++i) {
     columns += concat(i == 0 ? "c" : ", c", i, " ", sql_type(fields[i].type), " NOT NULL");
@@ -101,7 +101,7 @@ void load_table(const Session& session, const Trace& trace) {
     duckdb_data_chunk_reset(chunk.value);
     for (size_t i = 0; i < fields.size(); ++i) {
       fill_vector(duckdb_data_chunk_get_vector(chunk.value, i), fields[i],
-                  trace.records(first, count), trace.layout().record_size());
+                  trace.records(first, count), trace.schema().record_size());
     }
     duckdb_data_chunk_set_size(chunk.value, count);
     expect_success(duckdb_append_data_chunk(appender.value, chunk.value), "append");
@@ -114,7 +114,7 @@ void write_parquet(const Trace& trace, const std::string& directory) {
   load_table(session, trace);
   const std::string file = parquet_in(directory);
   // Sorting by the bare column would turn its -0 into +0.
-  session.run("COPY (FROM records ORDER BY c" + std::to_string(trace.layout().key) + " + 0) TO " +
+  session.run("COPY (FROM records ORDER BY c" + std::to_string(trace.schema().key) + " + 0) TO " +
               sql_text(file) + " (FORMAT parquet, COMPRESSION uncompressed)");
   // DuckDB does not trust what it has cached of a file that changed in the last few seconds.
   const utimbuf an_hour_ago{time(nullptr) - 3600, time(nullptr) - 3600};
@@ -164,10 +164,10 @@ class DuckDbReader : public ReadContender {
  private:
   std::unique_ptr<Result> select(const char* what, KeyRange keys) const {
     const auto bound = [this](Key key) {
-      return concat(sql_text(key_text(layout_, key)), "::", sql_type(layout_.key_field().type));
+      return concat(sql_text(key_text(schema_, key)), "::", sql_type(schema_.key_field().type));
     };
     return session_->run(concat("SELECT ", what, " FROM read_parquet(",
-                                sql_text(parquet_in(path())), ") WHERE c", layout_.key, " BETWEEN ",
+                                sql_text(parquet_in(path())), ") WHERE c", schema_.key, " BETWEEN ",
                                 bound(keys.low), " AND ", bound(keys.high)));
   }
 
@@ -175,13 +175,13 @@ class DuckDbReader : public ReadContender {
     const size_t count = duckdb_data_chunk_get_size(chunk.value);
     std::vector<Buffer> blobs;
     std::vector<const uint8_t*> columns;
-    for (const Field& field : layout_.schema.fields()) {
+    for (const Field& field : schema_.fields()) {
       const void* values =
           duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk.value, columns.size()));
       if (is_bytes(field.type)) values = blobs.emplace_back(join_blobs(values, count)).data();
       columns.push_back(static_cast<const uint8_t*>(values));
     }
-    digest.add_columns(layout_, columns, count, Delivery::checksummed);
+    digest.add_columns(schema_, columns, count, Delivery::checksummed);
   }
 
   std::optional<Session> session_;

@@ -32,7 +32,7 @@ class Hdf5Writer : public WriteContender {
   explicit Hdf5Writer(const WriteSetting& setting)
       : WriteContender(setting),
         access_(H5Pcreate(H5P_FILE_ACCESS)),
-        record_(H5Tcreate(H5T_OPAQUE, layout().record_size())) {
+        record_(H5Tcreate(H5T_OPAQUE, schema().record_size())) {
     h5(H5Pset_fapl_mpio(access_, MPI_COMM_WORLD, MPI_INFO_NULL));
     h5(H5Pset_alignment(access_, kMiB, kMiB));
     h5(H5Pset_coll_metadata_write(access_, true));
@@ -67,13 +67,13 @@ class Hdf5Writer : public WriteContender {
   Digest read_back(int64_t /*step*/) override {
     file_.emplace(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access_));
     dataset_.emplace(H5Dopen2(*file_, "records", H5P_DEFAULT));
-    const size_t size = layout().record_size();
+    const size_t size = schema().record_size();
     Buffer buffer(kMiB);
     Digest digest;
     while (const size_t count = std::min<size_t>(kMiB / size, next_ - first_ - digest.rows)) {
       h5(H5Dread(*dataset_, record_, Hdf5Id(space_of(count)),
                  Hdf5Id(select(first_ + digest.rows, count)), H5P_DEFAULT, buffer.data()));
-      digest.add_records(layout(), {buffer.data(), count * size});
+      digest.add_records(schema(), {buffer.data(), count * size});
     }
     close();
     return digest;

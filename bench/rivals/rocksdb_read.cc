@@ -30,11 +30,11 @@ class RocksDbReader : public ReadContender {
     std::vector<Digest> found(stores_.size());
     workers_.for_each(stores_.size(), [&](size_t i) {
       Digest digest;
-      scan_store(*stores_[i], layout_, keys, [&](Bytes record) {
+      scan_store(*stores_[i], schema_, keys, [&](Bytes record) {
         if (delivery == Delivery::counted) {
           ++digest.rows;
         } else {
-          digest.add_records(layout_, record);
+          digest.add_records(schema_, record);
         }
       });
       found[i] = digest;

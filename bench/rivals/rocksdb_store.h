@@ -50,8 +50,8 @@ inline std::unique_ptr<rocksdb::DB> open_store(const rocksdb::Options& options,
 
 // Calls visit with each record whose key is in the range, in order.
 template <typename Visit>
-void scan_store(rocksdb::DB& database, const Layout& layout, KeyRange keys, Visit visit) {
-  const size_t key_size = layout.key_field().size();
+void scan_store(rocksdb::DB& database, const KeyedSchema& schema, KeyRange keys, Visit visit) {
+  const size_t key_size = schema.key_field().size();
   const StoreKey low(key_size, keys.low, 0), high(key_size, keys.high, StoreKey::kAfterAll);
   const rocksdb::Slice end = high.slice();
   rocksdb::ReadOptions options;

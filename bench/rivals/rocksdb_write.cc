@@ -28,12 +28,12 @@ class RocksDbWriter : public WriteContender {
     rocksdb::WriteOptions options;
     options.disableWAL = true;
     rocksdb::WriteBatch batch;
-    const size_t key_size = layout().key_field().size();
+    const size_t key_size = schema().key_field().size();
     for (size_t row = first; row < first + count; ++row) {
       const uint8_t* record = trace().record(row);
-      const StoreKey key(key_size, key_in(layout(), record), position_++);
+      const StoreKey key(key_size, key_in(schema(), record), position_++);
       expect_ok(
-          batch.Put(key.slice(), {reinterpret_cast<const char*>(record), layout().record_size()}));
+          batch.Put(key.slice(), {reinterpret_cast<const char*>(record), schema().record_size()}));
       if (batch.Count() == kBatchRecords || row + 1 == first + count) {
         expect_ok(store_->Write(options, &batch));
         batch.Clear();
@@ -52,8 +52,8 @@ class RocksDbWriter : public WriteContender {
     rocksdb::Options options = store_options();
     options.disable_auto_compactions = true;
     Digest digest;
-    scan_store(*open_store(options, setting_.my_part(step)), layout(), {},
-               [&](Bytes record) { digest.add_records(layout(), record); });
+    scan_store(*open_store(options, setting_.my_part(step)), schema(), {},
+               [&](Bytes record) { digest.add_records(schema(), record); });
     return digest;
   }
 

@@ -8,7 +8,7 @@ namespace {
 
 void run(const Settings& settings) {
   const size_t ranks = settings.number("ranks", 1024);
-  const MemoryPlan plan = settings.plan(ranks);
+  const WriterMemory plan = settings.plan(ranks);
   const ModelStep step{.ranks = ranks,
                        .rounds = settings.rounds(),
                        .keys_in_round = settings.number("keys", 64),

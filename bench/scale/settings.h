@@ -39,7 +39,7 @@ class Settings {
   size_t rounds() const { return number("rounds", 16); }
 
   // As the writer divides its budget.
-  MemoryPlan plan(size_t ranks) const {
+  WriterMemory plan(size_t ranks) const {
     const WriterOptions options = WriterOptions::parse(schema, writer);
     return {options, ranks, options.route == RouteChoice::node ? Route::kMostHops : 1};
   }
@@ -50,7 +50,7 @@ class Settings {
 };
 
 // The records that one rank sends in a full round.
-inline size_t records_in_round(const MemoryPlan& plan) {
+inline size_t records_in_round(const WriterMemory& plan) {
   return plan.pointer_outbox > 0 ? plan.pointer_outbox : plan.inline_outbox;
 }
 

@@ -14,7 +14,7 @@ namespace {
 // than a processor's cache, as a node's outboxes would be.
 constexpr size_t kBatchesInPool = 64;
 
-std::vector<SortedKeys> full_outbox(const MemoryPlan& plan, uint32_t rank) {
+std::vector<SortedKeys> full_outbox(const WriterMemory& plan, uint32_t rank) {
   static std::vector<Key> pool;
   const OffTheClock pause;
   const auto batch = [&](size_t number) {
@@ -35,7 +35,7 @@ std::vector<SortedKeys> full_outbox(const MemoryPlan& plan, uint32_t rank) {
 }  // namespace
 
 void table_trial(const Settings& settings, const Communicator& world) {
-  const MemoryPlan plan = settings.plan(world.size());
+  const WriterMemory plan = settings.plan(world.size());
   const std::vector<SortedKeys> outbox = full_outbox(plan, world.rank());
   Requests requests(world);
   Tree tree(world, requests, Negotiator::message_size(world.size(), plan.knots));
@@ -46,15 +46,16 @@ void table_trial(const Settings& settings, const Communicator& world) {
   const auto settle = [&](std::string_view name, std::span<const SortedKeys> batches) {
     check_mpi(MPI_Barrier(world.get()), "MPI_Barrier");
     const double began = MPI_Wtime();
-    size_t ballots = 0;
-    for (negotiator.begin_table(partition, batches, {}); negotiator.prepare(); ++ballots) {
+    size_t reductions = 0;
+    for (negotiator.begin_table(partition, batches, {}); negotiator.prepare(); ++reductions) {
       tree.start(negotiator);
       while (!tree.advance()) requests.wait();
     }
     const double own = MPI_Wtime() - began;
     double seconds = 0;
     check_mpi(MPI_Reduce(&own, &seconds, 1, MPI_DOUBLE, MPI_MAX, 0, world.get()), "MPI_Reduce");
-    sample.number(concat(name, "_seconds"), seconds).number(concat(name, "_ballots"), ballots);
+    sample.number(concat(name, "_seconds"), seconds)
+        .number(concat(name, "_reductions"), reductions);
   };
 
   // A table for only the lower half of the keys is sure to be given up when all of them come.

@@ -9,8 +9,8 @@ namespace riffle::scale {
 // One step through the writer, from opening to closing.
 void write_trial(const Settings& settings, const Communicator& world);
 
-// One renegotiation by the writer's own ballots, on full outboxes of a budget that is too large to
-// give every simulated rank.
+// One renegotiation by the writer's own reductions, on full outboxes of a budget that is too large
+// to give every simulated rank.
 void table_trial(const Settings& settings, const Communicator& world);
 
 }  // namespace riffle::scale

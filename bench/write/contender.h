@@ -48,7 +48,7 @@ class WriteContender {
 
  protected:
   const Trace& trace() const { return setting_.trace; }
-  const Layout& layout() const { return setting_.trace.layout(); }
+  const KeyedSchema& schema() const { return setting_.trace.schema(); }
 
   WriteSetting setting_;
 };

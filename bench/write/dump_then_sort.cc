@@ -58,14 +58,14 @@ struct SortedRun {
   std::span<const Key> fences;
 
   // Where the first record whose key is not below `key` starts.
-  uint64_t seek(const Layout& layout, Key key) const {
+  uint64_t seek(const KeyedSchema& schema, Key key) const {
     const size_t fence = std::ranges::lower_bound(fences, key) - fences.begin();
     if (fence == 0) return offset;
-    const size_t size = layout.record_size(), first = (fence - 1) * kFenceRows;
+    const size_t size = schema.record_size(), first = (fence - 1) * kFenceRows;
     Buffer rows(std::min(kFenceRows, count - first) * size);
     file->read(offset + first * size, rows);
     size_t at = 0;
-    while (at < rows.size() && key_in(layout, &rows[at]) < key) at += size;
+    while (at < rows.size() && key_in(schema, &rows[at]) < key) at += size;
     return offset + first * size + at;
   }
 };
@@ -103,7 +103,7 @@ void DumpThenSort::end_step() {
 }
 
 DumpThenSort::RunList DumpThenSort::make_runs() {
-  const size_t size = layout().record_size(), scratch_size = key_sort_memory(layout());
+  const size_t size = schema().record_size(), scratch_size = key_sort_memory(schema());
   const size_t capacity = memory_.size() / (size + sizeof(uint32_t) + scratch_size);
   const MutableBytes scratch = memory_.first(capacity * scratch_size);
   const auto orders = array_of<uint32_t>(memory_.subspan(scratch.size())).first(capacity);
@@ -117,10 +117,10 @@ DumpThenSort::RunList DumpThenSort::make_runs() {
   RunList runs;
   for (Bytes rows = input.next(); !rows.empty(); rows = input.next()) {
     const std::span<uint32_t> order = orders.first(rows.size() / size);
-    sort_by_key(layout(), rows.data(), order, nullptr, scratch);
+    sort_by_key(schema(), rows.data(), order, nullptr, scratch);
     runs.push_back(order.size());
     for (size_t i = 0; i < order.size(); i += kFenceRows) {
-      runs.push_back(key_in(layout(), &rows[order[i] * size]));
+      runs.push_back(key_in(schema(), &rows[order[i] * size]));
     }
     for (size_t first = 0; first < order.size(); first += block_rows) {
       const size_t left = order.size() - first, count = std::min(block_rows, left);
@@ -133,7 +133,7 @@ DumpThenSort::RunList DumpThenSort::make_runs() {
 }
 
 void DumpThenSort::merge(const std::vector<RunList>& ranks) {
-  const size_t size = layout().record_size();
+  const size_t size = schema().record_size();
   std::deque<Descriptor> files;
   std::vector<SortedRun> runs;
   std::vector<Key> fences;
@@ -154,7 +154,7 @@ void DumpThenSort::merge(const std::vector<RunList>& ranks) {
   const synthetic::Share share = setting_.share;
   const auto start_of = [&](const SortedRun& run, uint64_t rank) {
     if (rank == share.ranks) return run.offset + run.count * size;
-    return run.seek(layout(), fences[fences.size() * rank / share.ranks]);
+    return run.seek(schema(), fences[fences.size() * rank / share.ranks]);
   };
   std::vector<Stream> streams;
   for (const SortedRun& run : runs) {
@@ -172,8 +172,8 @@ void DumpThenSort::merge(const std::vector<RunList>& ranks) {
     filled += size;
     if (filled == block.size()) output.append({block.data(), std::exchange(filled, 0)});
   };
-  visit_numeric(layout().key_field().type, [&]<typename T>(T) {
-    if constexpr (sizeof(T) >= 4) merge_streams<T>(streams, layout(), emit);
+  visit_numeric(schema().key_field().type, [&]<typename T>(T) {
+    if constexpr (sizeof(T) >= 4) merge_streams<T>(streams, schema(), emit);
   });
   output.append({block.data(), filled});
   output.finish().sync();
@@ -184,13 +184,13 @@ Digest DumpThenSort::read_back(int64_t step) {
   Key last = 0;
   if (setting_.share.rank > 0) return digest;
   for (uint64_t rank = 0; rank < setting_.share.ranks; ++rank) {
-    for_each_piece(setting_.part(step, rank) + ".sorted", layout(), [&](Bytes records) {
-      for (size_t at = 0; at < records.size(); at += layout().record_size()) {
-        const Key key = key_in(layout(), &records[at]);
+    for_each_piece(setting_.part(step, rank) + ".sorted", schema(), [&](Bytes records) {
+      for (size_t at = 0; at < records.size(); at += schema().record_size()) {
+        const Key key = key_in(schema(), &records[at]);
         if (key < last) fail(RIFFLE_MISMATCH, "dump-then-sort left records out of order");
         last = key;
       }
-      digest.add_records(layout(), records);
+      digest.add_records(schema(), records);
     });
   }
   return digest;

@@ -125,7 +125,7 @@ class WriteBenchmark {
         arguments_.roster.make(name, {trace_, share_, path, arguments_.riffle_options});
     const size_t count = contender->records_taken(trace_.count());
     if (!arguments_.no_warm_up) {
-      const size_t few = std::min(count, kWarmUpBytes / trace_.layout().record_size());
+      const size_t few = std::min(count, kWarmUpBytes / trace_.schema().record_size());
       write_step(*contender, kWarmUpStep, few, 1);
     }
     settle(path);
@@ -136,11 +136,11 @@ class WriteBenchmark {
     sample.label("contender", name)
         .number("seconds", seconds)
         .number("records", over_ranks(count, MPI_SUM) * arguments_.passes)
-        .number("record_size", trace_.layout().record_size())
+        .number("record_size", trace_.schema().record_size())
         .number("peak_memory", over_ranks(memory.bytes(), MPI_MAX));
     if (check) {
       Digest given;
-      given.add_records(trace_.layout(), trace_.records(0, count));
+      given.add_records(trace_.schema(), trace_.records(0, count));
       given = over_ranks({given.rows * arguments_.passes, given.checksum * arguments_.passes});
       const Digest stored = over_ranks(contender->read_back(kTimedStep));
       stored.expect(given, name);

@@ -57,15 +57,15 @@ void RawDump::end_step() {
 
 Digest RawDump::read_back(int64_t step) {
   Digest digest;
-  for_each_piece(setting_.my_part(step), layout(),
-                 [&](Bytes records) { digest.add_records(layout(), records); });
+  for_each_piece(setting_.my_part(step), schema(),
+                 [&](Bytes records) { digest.add_records(schema(), records); });
   return digest;
 }
 
-void for_each_piece(const std::string& path, const Layout& layout,
+void for_each_piece(const std::string& path, const KeyedSchema& schema,
                     const std::function<void(Bytes)>& visit) {
   const Descriptor file(path, O_RDONLY);
-  Buffer buffer(kMiB / layout.record_size() * layout.record_size());
+  Buffer buffer(kMiB / schema.record_size() * schema.record_size());
   for (uint64_t offset = 0; offset < file.size(); offset += buffer.size()) {
     visit(file.read(offset, buffer));
   }

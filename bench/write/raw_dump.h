@@ -52,7 +52,7 @@ class RawDump : public WriteContender {
 };
 
 // Calls visit with each piece of a file of packed records, in order.
-void for_each_piece(const std::string& path, const Layout& layout,
+void for_each_piece(const std::string& path, const KeyedSchema& schema,
                     const std::function<void(Bytes)>& visit);
 
 }  // namespace riffle::bench

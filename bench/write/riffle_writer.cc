@@ -12,14 +12,14 @@ RiffleWriter::RiffleWriter(const WriteSetting& setting, RiffleVariant variant)
       writer_(nullptr, riffle_writer_close) {
   const api::Handle<riffle_schema, riffle_schema_destroy> schema(
       api::result_of<riffle_schema*>(riffle_schema_create));
-  for (const Field& field : layout().schema.fields()) {
+  for (const Field& field : schema().fields()) {
     check(riffle_schema_add(schema.get(), field.name.c_str(), field.type, field.unit.c_str()));
   }
   api::Options options;
-  options.set("key", layout().key_field().name).set("placement", variant.placement);
+  options.set("key", schema().key_field().name).set("placement", variant.placement);
   if (variant.with_id) {
-    if (!layout().id) fail(RIFFLE_INVALID_ARGUMENT, "the trace has no id to index");
-    options.set("id", layout().id_field()->name);
+    if (!schema().id) fail(RIFFLE_INVALID_ARGUMENT, "the trace has no id to index");
+    options.set("id", schema().id_field()->name);
   }
   for (const auto& [name, value] : setting.riffle_options) options.set(name, value);
   writer_.reset(api::result_of<riffle_writer*>(riffle_writer_open, MPI_COMM_WORLD,
@@ -32,8 +32,8 @@ void RiffleWriter::begin_step(int64_t step, size_t /*count*/) {
 
 void RiffleWriter::append(size_t first, size_t count) {
   std::vector<riffle_column> columns;
-  for (const Field& field : layout().schema.fields()) {
-    const auto stride = from_columns_ ? field.size() : layout().record_size();
+  for (const Field& field : schema().fields()) {
+    const auto stride = from_columns_ ? field.size() : schema().record_size();
     const uint8_t* data = from_columns_ ? &trace().columns()[columns.size()][first * stride]
                                         : trace().record(first) + field.offset;
     columns.push_back({data, static_cast<ptrdiff_t>(stride)});
@@ -47,7 +47,7 @@ Digest RiffleWriter::read_back(int64_t step) {
   api::Query query = record_query(api::Dataset(setting_.path));
   query.step(step);
   check(riffle_query_shard(query.get(), setting_.share.rank, setting_.share.ranks));
-  return drain(query.rows(), layout(), Delivery::checksummed);
+  return drain(query.rows(), schema(), Delivery::checksummed);
 }
 
 void RiffleWriter::describe(Sample& sample) const {

@@ -41,11 +41,11 @@ class Stream {
 // Calls emit with every record of the sorted streams, in the order of their keys of type T. It is a
 // tree of losers whose entries compare as one integer, so that it has no branch to mispredict.
 template <typename T, typename Emit>
-void merge_streams(std::span<Stream> streams, const Layout& layout, Emit emit) {
+void merge_streams(std::span<Stream> streams, const KeyedSchema& schema, Emit emit) {
   using Entry = unsigned __int128;  // the key, and below it the stream
   constexpr Entry kEnded = ~Entry{0};
-  const size_t size = layout.record_size();
-  const size_t key_offset = layout.key_field().offset;
+  const size_t size = schema.record_size();
+  const size_t key_offset = schema.key_field().offset;
   std::vector<Bytes> waiting(streams.size());
   const auto front = [&](size_t stream) -> Entry {
     Bytes& records = waiting[stream];

@@ -1,15 +1,19 @@
 // Little-endian numbers, varints and length-prefixed strings, written and safely read back.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "formats/schema/field_type.h"
+#include "formats/base/error.h"
 
 namespace riffle {
+
+static_assert(std::endian::native == std::endian::little, "Riffle needs a little-endian machine");
 
 using Bytes = std::span<const uint8_t>;
 using MutableBytes = std::span<uint8_t>;
@@ -20,6 +24,19 @@ constexpr size_t kMiB = 1024 * kKiB;
 constexpr size_t kMaxVarintSize = 10;
 
 constexpr uint64_t divide_up(uint64_t a, uint64_t b) { return a / b + (a % b != 0 ? 1 : 0); }
+
+// Records are packed, so their values are unaligned.
+template <typename T>
+T load(const void* from) {
+  T value;
+  std::memcpy(&value, from, sizeof(T));
+  return value;
+}
+
+template <typename T>
+void store(void* to, T value) {
+  std::memcpy(to, &value, sizeof(T));
+}
 
 inline Bytes bytes_of(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};

@@ -13,18 +13,6 @@ std::string canonical(std::string_view name) {
   return word;
 }
 
-std::optional<double> bytes_in(std::string_view unit) {
-  if (unit.empty() || unit == "b") return 1;
-  const size_t power = std::string_view("kmgt").find(unit[0]);
-  const std::string_view rest = unit.substr(1);
-  if (power == std::string_view::npos || !(rest.empty() || rest == "ib" || rest == "b")) {
-    return std::nullopt;
-  }
-  double bytes = 1;
-  for (size_t i = 0; i <= power; ++i) bytes *= rest == "b" ? 1000 : 1024;
-  return bytes;
-}
-
 }  // namespace
 
 void Options::set(std::string_view name, std::string_view value) {
@@ -75,21 +63,18 @@ int64_t Options::integer(std::string_view name, int64_t fallback, int64_t least,
                          int64_t most) const {
   const auto value = text(name);
   if (!value) return fallback;
-  const auto number = parse_whole<int64_t>(*value);
+  const auto number = parse_number<int64_t>(*value);
   if (number && *number >= least && *number <= most) return *number;
   reject(name, concat("it must be a whole number from ", least, " to ", most));
 }
 
 uint64_t Options::size(std::string_view name, uint64_t fallback, uint64_t least) const {
-  constexpr size_t kMostDigits = 24;
   constexpr double kMostBytes = 0x1p50;
   const auto value = text(name);
   if (!value) return fallback;
-  const size_t digits = std::min(value->find_first_not_of("0123456789."), value->size());
-  const auto number = parse_whole<double>(value->substr(0, digits));
-  const auto unit = bytes_in(lower_case(trim(value->substr(digits))));
-  if (!number || !unit || digits > kMostDigits) reject(name, "write a size such as 64MiB or 1GiB");
-  const double bytes = *number * *unit;
+  const auto quantity = parse_quantity(*value, 1000);
+  if (!quantity) reject(name, "write a size such as 64MiB or 1GiB");
+  const long double bytes = *quantity;
   if (bytes > kMostBytes) reject(name, "it must be at most 1024TiB");
   if (bytes < static_cast<double>(least)) {
     reject(name, concat("it must be at least ", divide_up(least, kMiB), "MiB"));

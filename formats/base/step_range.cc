@@ -5,7 +5,7 @@
 #include "formats/base/error.h"
 #include "formats/base/words.h"
 
-namespace riffle::foreign {
+namespace riffle {
 
 StepRange StepRange::parse(std::string_view text) {
   const std::string word = lower_case(trim(text));
@@ -15,13 +15,17 @@ StepRange StepRange::parse(std::string_view text) {
   const size_t colon = word.find(':');
   const auto end = [&](std::string_view part, int64_t open) {
     if (colon != std::string::npos && trim(part).empty()) return open;
-    if (const auto number = parse_whole<int64_t>(part)) return *number;
+    if (const auto number = parse_number<int64_t>(part)) return *number;
     fail(RIFFLE_INVALID_ARGUMENT, "'", text, "' is not a step; use N, A:B, last or all");
   };
   StepRange range;
   range.low = end(word.substr(0, colon), range.low);
-  range.high = colon == std::string::npos ? range.low : end(word.substr(colon + 1), range.high);
-  if (range.low > range.high) fail(RIFFLE_INVALID_ARGUMENT, "'", text, "' ends before it starts");
+  if (colon == std::string::npos) return {range.low, range.low};
+  if (trim(word.substr(colon + 1)) != "last") range.high = end(word.substr(colon + 1), range.high);
+  if (range.low > range.high) {
+    fail(RIFFLE_INVALID_ARGUMENT, "'", text, "' ends before it starts; write ", range.high, ":",
+         range.low);
+  }
   return range;
 }
 
@@ -38,4 +42,4 @@ StepRange StepRange::resolve(std::span<const int64_t> ascending) const {
        "; nearest: ", nearest);
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle

@@ -1,4 +1,4 @@
-// The steps of an input that the user asked for.
+// The steps of a dataset or an input that the user asked for.
 #pragma once
 
 #include <cstdint>
@@ -9,15 +9,16 @@
 #include <string_view>
 #include <vector>
 
-namespace riffle::foreign {
+namespace riffle {
 
 struct StepRange {
-  // Reads "N", "A:B" (either end optional), "last" or "all".
+  // Reads "N", "A:B" (either end optional), "A:last", "last" or "all".
   static StepRange parse(std::string_view text);
 
   bool contains(int64_t step) const { return step >= low && step <= high; }
 
-  // Erases the steps that were not asked for. Fails, naming the nearest, if that is all of them.
+  // Erases an input's steps that were not asked for. Fails, naming the nearest, if that is all of
+  // them.
   template <typename Value>
   void narrow(std::map<int64_t, Value>& steps) const {
     std::vector<int64_t> numbers;
@@ -32,6 +33,8 @@ struct StepRange {
   int64_t low = std::numeric_limits<int64_t>::min();
   int64_t high = std::numeric_limits<int64_t>::max();
   bool only_last = false;
+
+  bool operator==(const StepRange&) const = default;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle

@@ -83,22 +83,22 @@ void stream(const uint8_t* from, size_t size, uint8_t* to) {
   __builtin_memcpy(to + done, from + done, size - done);
 }
 
-template <typename Lane>
-void extremes_of(const LaneWindow& window, const uint8_t* rows, size_t row_size, size_t count,
+template <typename Element>
+void extremes_of(const ElementGroup& group, const uint8_t* rows, size_t row_size, size_t count,
                  uint8_t* least, uint8_t* greatest) {
-  using Vector [[gnu::vector_size(kVectorBytes)]] = Lane;
+  using Vector [[gnu::vector_size(kVectorBytes)]] = Element;
   const auto read = [](const uint8_t* from) {
-    Vector lanes;
-    __builtin_memcpy(&lanes, from, kVectorBytes);
-    return lanes;
+    Vector elements;
+    __builtin_memcpy(&elements, from, kVectorBytes);
+    return elements;
   };
-  for (size_t part = 0; part < kLaneBytes && window.offset + part < row_size;
+  for (size_t part = 0; part < kGroupBytes && group.offset + part < row_size;
        part += kVectorBytes) {
-    const Vector flip = read(window.flip + part);
-    const Vector fold = read(window.fold + part);
+    const Vector flip = read(group.flip + part);
+    const Vector fold = read(group.fold + part);
     const auto compared = [&](size_t row) {
-      const Vector lanes = read(rows + row * row_size + window.offset + part);
-      return lanes ^ flip ^ ((lanes >> (8 * sizeof(Lane) - 1)) & fold);
+      const Vector elements = read(rows + row * row_size + group.offset + part);
+      return elements ^ flip ^ ((elements >> (8 * sizeof(Element) - 1)) & fold);
     };
     Vector low = compared(0);
     Vector high = low;
@@ -116,17 +116,17 @@ void extremes_of(const LaneWindow& window, const uint8_t* rows, size_t row_size,
   }
 }
 
-void lane_extremes(const LaneWindow& window, const uint8_t* rows, size_t row_size, size_t count,
-                   uint8_t* least, uint8_t* greatest) {
-  const auto scan = window.lane_size == 8   ? extremes_of<int64_t>
-                    : window.lane_size == 4 ? extremes_of<int32_t>
-                    : window.lane_size == 2 ? extremes_of<int16_t>
-                                            : extremes_of<int8_t>;
-  scan(window, rows, row_size, count, least, greatest);
+void group_extremes(const ElementGroup& group, const uint8_t* rows, size_t row_size, size_t count,
+                    uint8_t* least, uint8_t* greatest) {
+  const auto scan = group.element_size == 8   ? extremes_of<int64_t>
+                    : group.element_size == 4 ? extremes_of<int32_t>
+                    : group.element_size == 2 ? extremes_of<int16_t>
+                                              : extremes_of<int8_t>;
+  scan(group, rows, row_size, count, least, greatest);
 }
 
 }  // namespace
 
-const VectorKernels RIFFLE_KERNELS = {xxh3, gather, stream, lane_extremes};
+const VectorKernels RIFFLE_KERNELS = {xxh3, gather, stream, group_extremes};
 
 }  // namespace riffle

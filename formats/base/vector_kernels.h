@@ -7,15 +7,15 @@
 
 namespace riffle {
 
-constexpr size_t kLaneBytes = 64;
+constexpr size_t kGroupBytes = 64;
 
-// 64 bytes of a record, seen as lanes of one width. Each lane x is compared as the signed integer
+// 64 bytes of a record, as elements of one width. Each element x is compared as the signed integer
 // x ^ flip ^ (x < 0 ? fold : 0), which orders unsigned integers and floats too.
-struct alignas(kLaneBytes) LaneWindow {
-  uint8_t flip[kLaneBytes];
-  uint8_t fold[kLaneBytes];
+struct alignas(kGroupBytes) ElementGroup {
+  uint8_t flip[kGroupBytes];
+  uint8_t fold[kGroupBytes];
   size_t offset;
-  size_t lane_size;
+  size_t element_size;
 };
 
 struct VectorKernels {
@@ -29,10 +29,10 @@ struct VectorKernels {
   // read. They are certain to have arrived only after a full memory fence.
   void (*stream)(const uint8_t* from, size_t size, uint8_t* to);
 
-  // The least and greatest of each lane over count > 0 rows, as compared. It reads whole windows,
-  // so kLaneBytes after the last row must be readable.
-  void (*lane_extremes)(const LaneWindow& window, const uint8_t* rows, size_t row_size,
-                        size_t count, uint8_t* least, uint8_t* greatest);
+  // The least and greatest of each element over count > 0 rows, as compared. It reads whole groups,
+  // so kGroupBytes after the last row must be readable.
+  void (*group_extremes)(const ElementGroup& group, const uint8_t* rows, size_t row_size,
+                         size_t count, uint8_t* least, uint8_t* greatest);
 };
 
 extern const VectorKernels kBaselineKernels;

@@ -44,6 +44,25 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::optional<long double> parse_quantity(std::string_view text, unsigned bytes_in_kb) {
+  std::string word = lower_case(trim(text));
+  std::erase(word, '_');
+  const size_t end = std::min(word.find_first_not_of("0123456789.e+- "), word.size());
+  const std::string_view digits = std::string_view(word).substr(0, end);
+  std::string_view unit = std::string_view(word).substr(end);
+  const size_t power = unit.empty() ? 0 : std::string_view("kmgt").find(unit[0]) + 1;
+  if (power > 0) unit.remove_prefix(1);
+  const auto real = parse_number<double>(digits);
+  if (!real || *real < 0 || !(unit.empty() || unit == "b" || (unit == "ib" && power > 0))) {
+    return std::nullopt;
+  }
+  // A double would round a large integer.
+  const auto whole = parse_number<uint64_t>(digits);
+  long double quantity = whole ? static_cast<long double>(*whole) : *real;
+  for (size_t i = 0; i < power; ++i) quantity *= unit == "b" ? bytes_in_kb : 1024;
+  return quantity;
+}
+
 bool may_be_rounded(std::string_view text, double number) {
   const auto digits = std::ranges::count_if(text.substr(0, text.find_first_of("eE")),
                                             [](char c) { return c >= '0' && c <= '9'; });

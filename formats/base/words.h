@@ -14,7 +14,7 @@ std::string lower_case(std::string_view text);
 
 // The number that all of `text` spells, apart from blanks around it and a leading '+'.
 template <typename T>
-std::optional<T> parse_whole(std::string_view text) {
+std::optional<T> parse_number(std::string_view text) {
   text = trim(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   T value{};
@@ -22,6 +22,10 @@ std::optional<T> parse_whole(std::string_view text) {
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }
+
+// A number that is not negative, such as "1_000", "1e6", "16M" or "1.5GiB". K, M, G and T are
+// powers of 1024, in either case. With a plain "B", as in "kB", they are powers of `bytes_in_kb`.
+std::optional<long double> parse_quantity(std::string_view text, unsigned bytes_in_kb);
 
 // Whether a whole `number`, which `text` spells as a float, may be another one rounded. "%g" keeps
 // six digits, as in "1.23457e+06", and a double has 53 bits.

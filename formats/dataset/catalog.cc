@@ -44,7 +44,7 @@ Buffer Catalog::encode() const {
   ByteWriter out;
   out.fixed(writer);
   out.varint(sequence);
-  layout.encode(out);
+  schema.encode(out);
   attributes.encode(out);
   out.varint(steps.size());
   for (const CatalogEntry& entry : steps) {
@@ -67,7 +67,7 @@ Catalog Catalog::decode(Bytes body) {
   Catalog catalog;
   catalog.writer = in.fixed<uint64_t>();
   catalog.sequence = in.varint();
-  catalog.layout = Layout::decode(in);
+  catalog.schema = KeyedSchema::decode(in);
   catalog.attributes = Values::decode(in);
   catalog.steps.resize(in.count(5 * sizeof(uint64_t)));
   const CatalogEntry* previous = nullptr;

@@ -18,7 +18,7 @@ struct CatalogEntry {
 struct Catalog {
   uint64_t writer = 0;    // the job that opened the dataset last; no other may add steps
   uint64_t sequence = 0;  // of the latest step committed
-  Layout layout;
+  KeyedSchema schema;
   Values attributes;
   std::vector<CatalogEntry> steps;  // ascending
   // Attempts that were replaced or dropped, and whose files may still be there. A whole step is

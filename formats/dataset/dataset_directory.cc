@@ -36,14 +36,14 @@ std::string trash_name(uint64_t id) { return "trash-" + hex(id); }
 // A name is Riffle's only if Riffle would spell it the same.
 std::optional<StepId> parse_step_name(std::string_view name) {
   if (!name.starts_with("step-")) return std::nullopt;
-  const StepId id{parse_whole<int64_t>(name.substr(5, name.find('.') - 5)).value_or(0),
+  const StepId id{parse_number<int64_t>(name.substr(5, name.find('.') - 5)).value_or(0),
                   trailing_id(name)};
   return step_name(id) == name ? std::optional(id) : std::nullopt;
 }
 
 bool is_numbered(std::string_view name, std::string_view prefix) {
   return name.starts_with(prefix) &&
-         concat(prefix, parse_whole<uint32_t>(name.substr(prefix.size())).value_or(0)) == name;
+         concat(prefix, parse_number<uint32_t>(name.substr(prefix.size())).value_or(0)) == name;
 }
 
 // On NFS an open file goes stale when another node replaces it. Opening it again gives the new one.
@@ -64,7 +64,7 @@ Buffer read_whole(FileSystem& files, const std::string& path) {
 }
 
 // Rethrows what went wrong with a catalog or manifest, naming it.
-[[noreturn]] void blame(const Error& error, const std::string& file, std::string_view advice) {
+[[noreturn]] void rethrow_at(const Error& error, const std::string& file, std::string_view advice) {
   if (error.status() == RIFFLE_NEWER_FORMAT) fail(error.status(), file, ": ", error.what());
   if (error.status() == RIFFLE_NOT_FOUND) fail(RIFFLE_DAMAGED, file, " is missing", advice);
   if (error.status() != RIFFLE_DAMAGED) throw error;
@@ -135,7 +135,7 @@ Catalog DatasetDirectory::read_catalog() const {
     if (unreadable && !text.starts_with(kCatalogMagic) && list().steps.empty()) {
       fail(RIFFLE_NOT_FOUND, path_, " is not a dataset: it has no catalog of Riffle's");
     }
-    blame(error, catalog_path(), "; 'riffle verify --rebuild-catalog' makes a new one");
+    rethrow_at(error, catalog_path(), "; 'riffle verify --rebuild-catalog' makes a new one");
   }
 }
 
@@ -152,7 +152,7 @@ LoadedManifest DatasetDirectory::load_manifest(const StepId& id) const {
     const CatalogEntry entry{id, manifest.time, manifest.records, sealed_checksum(file)};
     return {std::move(manifest), entry};
   } catch (const Error& error) {
-    blame(error, concat("step ", id.step, ": ", manifest_path(id)), "");
+    rethrow_at(error, concat("step ", id.step, ": ", manifest_path(id)), "");
   }
 }
 
@@ -160,9 +160,9 @@ Manifest DatasetDirectory::read_manifest(const Catalog& catalog, const CatalogEn
   LoadedManifest loaded = load_manifest(entry.id);
   if (loaded.entry.manifest_checksum != entry.manifest_checksum ||
       loaded.entry.records != entry.records ||
-      !loaded.manifest.layout.difference(catalog.layout).empty()) {
-    blame(Error(RIFFLE_DAMAGED, "it is not the one that the catalog lists"),
-          concat("step ", entry.id.step, ": ", manifest_path(entry.id)), "");
+      !loaded.manifest.schema.difference(catalog.schema).empty()) {
+    rethrow_at(Error(RIFFLE_DAMAGED, "it is not the one that the catalog lists"),
+               concat("step ", entry.id.step, ": ", manifest_path(entry.id)), "");
   }
   return std::move(loaded.manifest);
 }

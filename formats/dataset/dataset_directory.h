@@ -39,6 +39,9 @@ class DatasetDirectory {
   std::string step_path(const StepId& id) const;
   std::string manifest_path(const StepId& id) const;
   std::string log_path(const StepId& id, uint32_t file) const;
+  LogAddress log_address(const StepId& id, uint32_t log, LogPlace place) const {
+    return {id, log, place, log_path(id, place.file)};
+  }
   std::string spill_path(const StepId& id, uint32_t rank) const;
   std::string abandoned_path(const StepId& id) const;
   std::string staging_path(uint64_t id) const;

@@ -8,9 +8,9 @@
 
 namespace riffle {
 
-DatasetWriter::DatasetWriter(const DatasetDirectory& directory, Layout layout, IfExists if_exists,
-                             std::optional<int64_t> resume_after)
-    : directory_(directory), layout_(std::move(layout)), resume_after_(resume_after) {
+DatasetWriter::DatasetWriter(const DatasetDirectory& directory, KeyedSchema schema,
+                             IfExists if_exists, std::optional<int64_t> resume_after)
+    : directory_(directory), schema_(std::move(schema)), resume_after_(resume_after) {
   FileSystem& files = directory_.files();
   const std::string& path = directory_.path();
   if (!files.make_directory(path, Access::by_umask) && files.kind(path) != PathKind::directory) {
@@ -46,7 +46,7 @@ DatasetWriter::DatasetWriter(const DatasetDirectory& directory, Layout layout, I
 
 Catalog DatasetWriter::opening_catalog(IfExists if_exists, const DirectoryListing& listing) const {
   const std::string& path = directory_.path();
-  Catalog fresh{writer_, 0, layout_, {}, {}};
+  Catalog fresh{writer_, 0, schema_, {}, {}};
   if (!listing.has_catalog && listing.steps.empty()) {
     if (listing.foreign.empty()) return fresh;
     fail(RIFFLE_EXISTS, path, " is not a dataset, and holds other files such as '",
@@ -68,7 +68,7 @@ Catalog DatasetWriter::opening_catalog(IfExists if_exists, const DirectoryListin
     fresh.obsolete = listing.steps;
     return fresh;
   }
-  if (const std::string difference = old.layout.difference(layout_); !difference.empty()) {
+  if (const std::string difference = old.schema.difference(schema_); !difference.empty()) {
     fail(RIFFLE_MISMATCH, "cannot append to ", path, ": in its schema ", difference);
   }
   old.writer = writer_;
@@ -114,7 +114,7 @@ Catalog DatasetWriter::catalog_with(const CatalogEntry& entry) const {
 void DatasetWriter::commit(Manifest& manifest) {
   manifest.writer = writer_;
   manifest.sequence = ++sequence_;
-  manifest.layout = layout_;
+  manifest.schema = schema_;
   manifest.dataset_attributes = attributes_;
   if (!manifest.adds_up()) {
     fail(RIFFLE_INTERNAL_ERROR, "the logs do not hold the ", manifest.records, " records appended");

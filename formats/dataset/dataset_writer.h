@@ -17,7 +17,7 @@ enum class IfExists { error, append, overwrite };
 class DatasetWriter {
  public:
   // Creates the dataset or takes it over, and clears the debris of dead attempts.
-  DatasetWriter(const DatasetDirectory& directory, Layout layout, IfExists if_exists,
+  DatasetWriter(const DatasetDirectory& directory, KeyedSchema schema, IfExists if_exists,
                 std::optional<int64_t> resume_after);
 
   // Stored with the next commit, or by close.
@@ -45,7 +45,7 @@ class DatasetWriter {
   Catalog catalog_with(const CatalogEntry& entry) const;
 
   DatasetDirectory directory_;
-  Layout layout_;
+  KeyedSchema schema_;
   uint64_t writer_ = random_id();
   uint64_t sequence_ = 0;
   std::optional<int64_t> resume_after_;

@@ -39,13 +39,6 @@ LogEntry decode_log(ByteReader in) {
 
 }  // namespace
 
-void LogEntry::count_in(const Run& run) {
-  if (static_cast<size_t>(run.kind) >= kRunKinds) return;
-  RunTotals& sum = totals[static_cast<size_t>(run.kind)];
-  sum.count += run.count;
-  sum.keys.include(run.keys);
-}
-
 uint64_t Manifest::count_of(RunKind kind) const {
   uint64_t count = 0;
   for (const LogEntry& log : logs) count += log.of(kind).count;
@@ -99,7 +92,7 @@ Buffer Manifest::encode() const {
   attributes.encode(out);
   out.fixed(writer);
   out.varint(sequence);
-  layout.encode(out);
+  schema.encode(out);
   dataset_attributes.encode(out);
   return out.take();
 }
@@ -120,7 +113,7 @@ Manifest Manifest::decode(Bytes body) {
   manifest.attributes = Values::decode(in);
   manifest.writer = in.fixed<uint64_t>();
   manifest.sequence = in.varint();
-  manifest.layout = Layout::decode(in);
+  manifest.schema = KeyedSchema::decode(in);
   manifest.dataset_attributes = Values::decode(in);
   return manifest;
 }

@@ -22,7 +22,7 @@ constexpr size_t longest_text(size_t bytes) { return 2 * bytes + 3; }
 
 bool reads_as_formula(std::string_view text) {
   return text.size() > 1 && std::string_view("=+-@\t\r").find(text[0]) != std::string_view::npos &&
-         !parse_whole<double>(text);
+         !parse_number<double>(text);
 }
 
 char* put_hexadecimal(char* out, std::string_view bytes) {

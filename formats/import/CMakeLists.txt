@@ -1,4 +1,4 @@
-riffle_internal_library(riffle_foreign
+riffle_internal_library(riffle_import
   SOURCES
     discovery.cc listing.cc open_input.cc recognition.cc signatures.cc
     vpic/vpic_dump.cc vpic/vpic_input.cc
@@ -8,18 +8,18 @@ riffle_internal_library(riffle_foreign
     npy/npy_array.cc npy/npy_input.cc npy/python_literal.cc
     raw/headerless_input.cc
     common/binary_file.cc common/choices.cc common/conversion.cc common/file_name.cc
-    common/kinetic_energy.cc common/layout.cc common/rank_files.cc common/team.cc
+    common/kinetic_energy.cc common/input_schema.cc common/rank_files.cc common/team.cc
   USES riffle_formats)
-target_link_libraries(riffle_foreign PRIVATE ZLIB::ZLIB)
+target_link_libraries(riffle_import PRIVATE ZLIB::ZLIB)
 # A decoded value must not depend on whether the processor fuses multiplies and adds.
-target_compile_options(riffle_foreign PRIVATE -ffp-contract=off -fno-math-errno)
+target_compile_options(riffle_import PRIVATE -ffp-contract=off -fno-math-errno)
 
 if(RIFFLE_WITH_HDF5)
-  target_sources(riffle_foreign PRIVATE
+  target_sources(riffle_import PRIVATE
     openpmd/openpmd_energy.cc openpmd/openpmd_input.cc openpmd/openpmd_records.cc
     openpmd/openpmd_species.cc
     h5part/h5part_input.cc h5part/h5part_particles.cc
     hdf5/hdf5_input.cc hdf5/hdf5_node.cc hdf5/hdf5_particles.cc hdf5/hdf5_parts.cc)
-  target_compile_definitions(riffle_foreign PRIVATE RIFFLE_FOREIGN_HDF5)
-  target_link_libraries(riffle_foreign PRIVATE HDF5::HDF5)
+  target_compile_definitions(riffle_import PRIVATE RIFFLE_IMPORT_HDF5)
+  target_link_libraries(riffle_import PRIVATE HDF5::HDF5)
 endif()

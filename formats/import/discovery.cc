@@ -11,7 +11,7 @@
 #include "formats/import/listing.h"
 #include "formats/import/recognition.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 constexpr std::string_view kFormatsRead = "VPIC, LAMMPS, openPMD, H5Part or .npy";
@@ -196,4 +196,4 @@ std::vector<InputFile> discover(const InputOptions& options, const Team& team,
   return inputs;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

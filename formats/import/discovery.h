@@ -8,7 +8,7 @@
 
 #include "formats/import/common/input.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 enum class Format { kUnknown, kVpic, kHeaderless, kLammps, kOpenPmd, kH5Part, kNpy };
 
@@ -32,4 +32,4 @@ struct InputFile {
 std::vector<InputFile> discover(const InputOptions& options, const Team& team,
                                 std::vector<std::string>& notes);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -10,7 +10,7 @@
 #include "formats/import/common/file_name.h"
 #include "formats/import/signatures.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 class Listing {
@@ -105,4 +105,4 @@ std::vector<std::string> list_subdirectories(const std::vector<std::string>& pat
   return found;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -6,7 +6,7 @@
 
 #include "formats/import/discovery.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // Their formats are still unknown. A directory in a format that is not read comes with an
 // objection.
@@ -16,4 +16,4 @@ std::vector<InputFile> list_files(const std::vector<std::string>& paths);
 // that is not read. It is for advice, so it gives no more than `most`, and ignores failures.
 std::vector<std::string> list_subdirectories(const std::vector<std::string>& paths, size_t most);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -2,7 +2,7 @@
 
 #include "formats/import/common/readers.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 Reader& reader_of(const InputFile& file) {
@@ -15,7 +15,7 @@ Reader& reader_of(const InputFile& file) {
       return open_lammps;
     case Format::kNpy:
       return open_npy;
-#ifdef RIFFLE_FOREIGN_HDF5
+#ifdef RIFFLE_IMPORT_HDF5
     case Format::kOpenPmd:
       return open_openpmd;
     case Format::kH5Part:
@@ -48,4 +48,4 @@ std::unique_ptr<Input> open_input(const InputOptions& options, const Team& team)
   return input;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

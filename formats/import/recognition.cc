@@ -10,12 +10,12 @@
 #include "formats/import/signatures.h"
 #include "formats/import/vpic/vpic_dump.h"
 
-#ifdef RIFFLE_FOREIGN_HDF5
+#ifdef RIFFLE_IMPORT_HDF5
 #include "formats/hdf5/h5part_fields.h"
 #include "formats/import/hdf5/hdf5_node.h"
 #endif
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 constexpr size_t kHeadBytes = 8192 + 8;
@@ -30,7 +30,7 @@ bool is_hdf5(std::string_view head) {
 }
 
 Format hdf5_format(const std::string& path) {
-#ifdef RIFFLE_FOREIGN_HDF5
+#ifdef RIFFLE_IMPORT_HDF5
   const Hdf5Node root = Hdf5Node::open_file(path);
   if (root.attribute("openPMD")) return Format::kOpenPmd;
   if (root.attribute(kH5PartFieldsAttribute)) return Format::kH5Part;
@@ -109,4 +109,4 @@ InputFile recognise(InputFile file) {
   return file;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

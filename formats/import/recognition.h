@@ -3,10 +3,10 @@
 
 #include "formats/import/discovery.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // Gives the file back with its format, or with an objection. It does not fail: a file that cannot
 // be read may be unrelated.
 InputFile recognise(InputFile file);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -11,7 +11,7 @@
 #include "formats/import/lammps/lammps_words.h"
 #include "formats/schema/field_type.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 using namespace std::string_view_literals;
@@ -103,7 +103,7 @@ bool is_xyz(std::string_view head) {
     head.remove_prefix(std::min(line.size() + 1, head.size()));
   }
   const std::vector<std::string> atom = split_words(lines[2]);
-  return parse_whole<uint64_t>(lines[0]) && atom.size() >= 4 &&
+  return parse_number<uint64_t>(lines[0]) && atom.size() >= 4 &&
          std::all_of(atom.begin() + 1, atom.begin() + 4, is_number);
 }
 
@@ -130,4 +130,4 @@ std::string_view unread_directory_format(const std::string& path) {
   return by_signature(head) == kAmrex ? kAmrex : "";
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

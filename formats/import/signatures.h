@@ -6,7 +6,7 @@
 
 #include "formats/import/common/binary_file.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // Its snapshots can also be HDF5, which only that library can tell.
 inline constexpr std::string_view kGadget =
@@ -18,4 +18,4 @@ inline constexpr std::string_view kGadget =
 std::string_view unread_file_format(const BinaryFile& file, std::string_view head);
 std::string_view unread_directory_format(const std::string& path);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

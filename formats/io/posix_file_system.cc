@@ -78,8 +78,8 @@ void inherit_access(const Descriptor& file, const std::string& path, mode_t want
   const uid_t owner = geteuid() == 0 ? parent.st_uid : own.st_uid;
   if ((own.st_uid != owner || own.st_gid != parent.st_gid) &&
       fchown(file.get(), owner, parent.st_gid) != 0 && own.st_gid != parent.st_gid) {
-    // The file's group is then a stranger to the parent, and gets what strangers get there. And if
-    // an access list let us in, the parent's owner is a stranger to the file, yet must read it.
+    // The file keeps our group, which gets only what "others" have in the parent. If an access list
+    // let us in, the parent's owner is among the file's "others", and must be able to read it.
     if (own.st_uid != parent.st_uid) parent.st_mode |= S_IROTH | S_IXOTH;
     parent.st_mode = (parent.st_mode & ~S_IRWXG) | (parent.st_mode & S_IRWXO) << 3;
   }
@@ -155,7 +155,7 @@ class PosixWritableFile : public WritableFile {
   void sync() override {
     if (reserved_ > end_) resize(end_);
     checked("sync", path_, [&] { return fsync(file_.get()); });
-    // A device reports a lost cache once, to the flush that met it.
+    // A device reports a failed flush only once, so the background flush may have got the error.
     const int error = queues() ? queue_.finish_flushes() : 0;
     if (error != 0) fail_with_errno(error, "sync", path_);
   }

@@ -111,7 +111,7 @@ void unpack_sorted(ByteReader& in, std::span<Key> keys) {
     unpack_bits(in, width, group);
     const Key before = key;
     for (Key& delta : group) delta = key += delta;
-    // Narrow deltas cannot go round more than once.
+    // A group of narrow deltas can overflow at most once.
     expect(key >= before && (width < 64 || (group[0] >= before && std::ranges::is_sorted(group))),
            "keys are out of order");
   }

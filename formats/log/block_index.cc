@@ -40,6 +40,21 @@ BlockIndex BlockIndex::decode(Bytes payload, const Run& run) {
   return index;
 }
 
+BlockSpan BlockIndex::one_read(BlockSpan blocks, FunctionRef<size_t(size_t)> next_wanted) const {
+  // Reading over a small gap is cheaper than another call, even from the page cache.
+  constexpr uint64_t kLargestGap = 9 * kKiB;
+  BlockSpan read{blocks.begin, blocks.begin + 1};
+  while (read.end < blocks.end) {
+    const size_t next = next_wanted(read.end);
+    if (next >= blocks.end || extent({read.end, next}).size > kLargestGap ||
+        extent({read.begin, next + 1}).size > kReadSize) {
+      break;
+    }
+    read.end = next + 1;
+  }
+  return read;
+}
+
 BlockSpan BlockIndex::overlapping(KeyRange range) const {
   if (range.empty()) return {};
   const auto begin = std::partition_point(

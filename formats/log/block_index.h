@@ -1,8 +1,10 @@
 // Where each block of a run is, and the keys it starts and ends with.
 #pragma once
 
+#include <functional>
 #include <vector>
 
+#include "formats/base/function_ref.h"
 #include "formats/log/run.h"
 
 namespace riffle {
@@ -17,6 +19,9 @@ class BlockIndexBuilder {
   Key last_key_ = 0;
   size_t last_size_ = 0;
 };
+
+// The most that one read of blocks fetches: it stays in the processor's cache while it is checked.
+constexpr size_t kReadSize = 256 * kKiB;
 
 // Blocks begin to end - 1.
 struct BlockSpan {
@@ -39,6 +44,11 @@ class BlockIndex {
   }
   // The blocks whose keys overlap the range.
   BlockSpan overlapping(KeyRange range) const;
+
+  // The blocks to fetch with one read: the first of `blocks`, and those that are worth adding.
+  // next_wanted(b) is the first block from b on that the caller needs.
+  BlockSpan one_read(BlockSpan blocks, FunctionRef<size_t(size_t)> next_wanted) const;
+  BlockSpan one_read(BlockSpan blocks) const { return one_read(blocks, std::identity()); }
 
   size_t memory() const { return size() * (sizeof(KeyRange) + sizeof(uint64_t)); }
 

@@ -6,11 +6,10 @@
 
 namespace riffle {
 
-LogReader::LogReader(const DatasetDirectory& directory, const StepId& step, uint32_t log,
-                     const LogEntry& entry, const ReadableFile& file)
+LogReader::LogReader(const LogAddress& address, const LogEntry& entry, const ReadableFile& file)
     : file_(&file),
-      name_(concat("step ", step.step, ": ", directory.log_path(step, entry.place.file))),
-      salt_(log_salt(step.attempt, log)),
+      name_(concat("step ", address.step.step, ": ", address.path)),
+      salt_(log_salt(address.step.attempt, address.number)),
       entry_(entry) {}
 
 void LogReader::damaged(uint64_t offset, std::string_view why) const {
@@ -18,7 +17,7 @@ void LogReader::damaged(uint64_t offset, std::string_view why) const {
        entry_.place.first_piece({offset, 1}).offset, ": ", why);
 }
 
-void LogReader::blame(uint64_t offset, const Error& error) const {
+void LogReader::rethrow_at(uint64_t offset, const Error& error) const {
   if (error.status() == RIFFLE_DAMAGED) damaged(offset, error.what());
   fail(error.status(), name_, ": ", error.what());
 }
@@ -62,7 +61,7 @@ FooterPage LogReader::read_footer_page(Extent frame) const {
   return decoding(frame.offset, [&] { return FooterPage::decode(payload, frame.offset); });
 }
 
-std::vector<Run> LogReader::read_runs(const Layout& layout) const {
+std::vector<Run> LogReader::read_runs(const KeyedSchema& schema) const {
   std::vector<Run> runs;
   for (Extent frame = entry_.footer(); frame.size > 0;) {
     const FooterPage page = read_footer_page(frame);
@@ -79,7 +78,7 @@ std::vector<Run> LogReader::read_runs(const Layout& layout) const {
       expect(run.first_block == blocks, "the footer misnumbers the blocks");
       if (holds_records(run.kind)) blocks += run.block_count();
       if (static_cast<size_t>(run.kind) >= kRunKinds) continue;
-      expect(run.field == (holds_ids(run.kind) ? layout.id : layout.key),
+      expect(run.field == (holds_ids(run.kind) ? schema.id : schema.key),
              "a run is sorted by the wrong field");
     }
     expect(found.totals == entry_.totals, "the footer disagrees with the manifest");

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/dataset/dataset_directory.h"
+#include "formats/io/file_system.h"
+#include "formats/log/log_entry.h"
+#include "formats/schema/schema.h"
 
 namespace riffle {
 
@@ -12,8 +14,7 @@ namespace riffle {
 // open and close one as it likes.
 class LogReader {
  public:
-  LogReader(const DatasetDirectory& directory, const StepId& step, uint32_t log,
-            const LogEntry& entry, const ReadableFile& file);
+  LogReader(const LogAddress& address, const LogEntry& entry, const ReadableFile& file);
 
   const LogEntry& entry() const { return entry_; }
 
@@ -25,23 +26,23 @@ class LogReader {
   Buffer read_frame(Extent frame) const;
 
   FooterPage read_footer_page(Extent frame) const;
-  // Every run, in order, checked against the manifest's totals and the layout.
-  std::vector<Run> read_runs(const Layout& layout) const;
+  // Every run, in order, checked against the manifest's totals and the schema.
+  std::vector<Run> read_runs(const KeyedSchema& schema) const;
 
   [[noreturn]] void damaged(uint64_t offset, std::string_view why) const;
 
-  // Runs a decoder, and adds the place to what it has to complain of.
+  // Runs a decoder, and adds the step, file and offset to its failure.
   template <typename Decode>
   auto decoding(uint64_t offset, Decode decode) const {
     try {
       return decode();
     } catch (const Error& error) {
-      blame(offset, error);
+      rethrow_at(offset, error);
     }
   }
 
  private:
-  [[noreturn]] void blame(uint64_t offset, const Error& error) const;
+  [[noreturn]] void rethrow_at(uint64_t offset, const Error& error) const;
 
   const ReadableFile* file_;
   std::string name_;

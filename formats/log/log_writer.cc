@@ -14,17 +14,17 @@ size_t chunk_size_for(size_t memory) { return std::min(std::bit_floor(memory / 4
 
 }  // namespace
 
-LogWriter::LogWriter(const DatasetDirectory& directory, const StepId& step, uint32_t log,
-                     LogPlace place, WriteMode mode, MutableBytes memory)
-    : files_(directory.files()),
-      path_(directory.log_path(step, place.file)),
-      mode_(place.slots > 1 ? WriteMode::shared : mode),
-      salt_(log_salt(step.attempt, log)),
+LogWriter::LogWriter(FileSystem& files, const LogAddress& address, WriteMode mode,
+                     MutableBytes memory)
+    : files_(files),
+      path_(address.path),
+      mode_(address.place.slots > 1 ? WriteMode::shared : mode),
+      salt_(log_salt(address.step.attempt, address.number)),
       ring_(memory.data()),
       chunk_size_(chunk_size_for(memory.size())),
       ring_size_(std::min(memory.size() / chunk_size_, WritableFile::kMostQueued) * chunk_size_),
       chunk_(ring_) {
-  entry_.place = place;
+  entry_.place = address.place;
 }
 
 void LogWriter::create_file() {

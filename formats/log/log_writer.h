@@ -2,14 +2,15 @@
 //
 // Frames collect in a ring of chunks, and a full chunk is written at once. If the file queues, that
 // happens in the background and the bytes bypass the processor's caches; otherwise the ring is one
-// small chunk that stays in them. A rank with nothing to say creates no file.
+// small chunk that stays in them. A rank with nothing to write creates no file.
 #pragma once
 
 #include <memory>
 #include <string>
 
 #include "formats/base/checksum.h"
-#include "formats/dataset/dataset_directory.h"
+#include "formats/io/file_system.h"
+#include "formats/log/log_entry.h"
 
 namespace riffle {
 
@@ -18,8 +19,7 @@ class LogWriter {
   static constexpr size_t kLeastMemory = 256 * kKiB;
 
   // `memory` is aligned to WritableFile::kAlignment, and outlives the writer.
-  LogWriter(const DatasetDirectory& directory, const StepId& step, uint32_t log, LogPlace place,
-            WriteMode mode, MutableBytes memory);
+  LogWriter(FileSystem& files, const LogAddress& address, WriteMode mode, MutableBytes memory);
 
   uint64_t size() const { return size_; }
   uint32_t run_count() const { return run_count_; }

@@ -1,5 +1,8 @@
 #include "formats/schema/bounds.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "formats/base/words.h"
 
 namespace riffle {
@@ -16,11 +19,7 @@ struct Bracket {
   Wide ceiling;
 };
 
-[[noreturn]] void not_a_number(std::string_view text) {
-  fail(RIFFLE_INVALID_ARGUMENT, "'", text, "' is not a number; write one like 2, -0.5 or 1e-3");
-}
-
-Bracket parse_bracket(std::string_view number) {
+std::optional<Bracket> parse_bracket(std::string_view number) {
   const std::string lower = lower_case(trim(number));
   std::string_view text = lower;
   const bool negative = text.starts_with('-');
@@ -31,8 +30,8 @@ Bracket parse_bracket(std::string_view number) {
 
   int64_t whole_digits = 0;
   if (const size_t e = text.find('e'); e != std::string_view::npos) {
-    const auto exponent = parse_whole<int32_t>(text.substr(e + 1));
-    if (!exponent || text.find(' ') != std::string_view::npos) not_a_number(number);
+    const auto exponent = parse_number<int32_t>(text.substr(e + 1));
+    if (!exponent || text.find(' ') != std::string_view::npos) return std::nullopt;
     whole_digits = *exponent;
     text = text.substr(0, e);
   }
@@ -41,7 +40,7 @@ Bracket parse_bracket(std::string_view number) {
   digits.erase(point, 1);
   whole_digits += static_cast<int64_t>(point);
   if (digits.empty() || digits.find_first_not_of("0123456789") != std::string::npos) {
-    not_a_number(number);
+    return std::nullopt;
   }
 
   Wide whole = 0;
@@ -58,21 +57,48 @@ Bracket parse_bracket(std::string_view number) {
   return negative ? Bracket{-next, -whole} : Bracket{whole, next};
 }
 
-// Where a number falls among the keys of a type, on a line that goes on past both their ends.
+// The keys of a type on either side of a number. They may lie beyond those that the type has.
 Bracket locate(riffle_type type, std::string_view number) {
-  const Bracket integers = parse_bracket(number);
+  const std::optional<Bracket> parsed = parse_bracket(number);
+  if (!parsed) {
+    fail(RIFFLE_INVALID_ARGUMENT, "'", number, "' is not a number; write one like 2, -0.5 or 1e-3");
+  }
+  const Bracket integers = *parsed;
   return visit_numeric(type, [&]<typename T>(T) -> Bracket {
     if constexpr (std::is_floating_point_v<T>) {
       // What does not parse by now is too large or too small for the type.
       constexpr T kInfinity = std::numeric_limits<T>::infinity();
       const T extreme = integers.floor > 1 ? kInfinity : integers.floor < -1 ? -kInfinity : T{0};
-      const Wide key = key_of(parse_whole<T>(number).value_or(extreme));
+      const Wide key = key_of(parse_number<T>(number).value_or(extreme));
       return {key, key};
     } else {
       const Wide zero = key_of(T{0});
       return {zero + integers.floor, zero + integers.ceiling};
     }
   });
+}
+
+// The same for a number in binary form that is not NaN. No floating-point operation overflows.
+Bracket locate(riffle_type type, long double number) {
+  return visit_numeric(type, [number]<typename T>(T) -> Bracket {
+    if constexpr (std::is_floating_point_v<T>) {
+      using Limits = std::numeric_limits<T>;
+      const long double half_step = std::ldexp(1.0L, Limits::max_exponent - Limits::digits - 1);
+      const bool fits = std::abs(number) < Limits::max() + half_step;
+      const T infinity = number < 0 ? -Limits::infinity() : Limits::infinity();
+      const Wide key = key_of(fits ? static_cast<T>(number) : infinity);
+      return {key, key};
+    } else {
+      const long double clamped = std::clamp<long double>(number, -kHuge, kHuge);
+      const Wide zero = key_of(T{0});
+      return {zero + static_cast<Wide>(std::floor(clamped)),
+              zero + static_cast<Wide>(std::ceil(clamped))};
+    }
+  });
+}
+
+bool is_above(const Bracket& a, const Bracket& b) {
+  return a.floor > b.floor || a.ceiling > b.ceiling;
 }
 
 KeyRange keys_between(riffle_type type, Wide low, Wide high) {
@@ -83,6 +109,27 @@ KeyRange keys_between(riffle_type type, Wide low, Wide high) {
 }
 
 }  // namespace
+
+bool is_bound(std::string_view word) { return parse_bracket(word).has_value(); }
+
+KeyRange keys_within(riffle_type key_type, riffle_type type, const void* low, const void* high) {
+  if (low == nullptr && high == nullptr) return {};
+  const auto locate_end = [&](const void* end, Wide open) -> Bracket {
+    if (end == nullptr) return {open, open};
+    if (!comparable_keys(type).contains(key_at(type, end))) {
+      fail(RIFFLE_INVALID_ARGUMENT, "a bound is NaN; pass NULL to leave an end open");
+    }
+    return locate(key_type, visit_numeric(type, [end]<typename T>(T) -> long double {
+                    return load<T>(end);
+                  }));
+  };
+  const Bracket from = locate_end(low, -2 * kHuge);
+  const Bracket to = locate_end(high, 2 * kHuge);
+  if (is_above(from, to)) {
+    fail(RIFFLE_INVALID_ARGUMENT, "the range is wrong: its low end is above its high end");
+  }
+  return keys_between(key_type, from.ceiling, to.floor);
+}
 
 KeyRange keys_at_least(riffle_type type, std::string_view number) {
   return keys_between(type, locate(type, number).ceiling, kHuge);
@@ -105,7 +152,7 @@ KeyRange parse_key_range(riffle_type type, std::string_view range) {
     if (high.empty()) return keys_at_least(type, low);
     const Bracket from = locate(type, low);
     const Bracket to = locate(type, high);
-    if (from.floor > to.floor || from.ceiling > to.ceiling) {
+    if (is_above(from, to)) {
       fail(RIFFLE_INVALID_ARGUMENT, "its low end is above its high end; write ", high, ":", low);
     }
     return keys_between(type, from.ceiling, to.floor);

@@ -12,6 +12,11 @@ namespace riffle {
 KeyRange keys_at_least(riffle_type type, std::string_view number);
 KeyRange keys_at_most(riffle_type type, std::string_view number);
 
+bool is_bound(std::string_view word);
+
+// From the numbers of `type` at `low` and `high`, either of which may be null.
+KeyRange keys_within(riffle_type key_type, riffle_type type, const void* low, const void* high);
+
 // "LO:HI", where either end may be left out. Reversed ends are an error.
 KeyRange parse_key_range(riffle_type type, std::string_view range);
 

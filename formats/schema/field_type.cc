@@ -18,7 +18,7 @@ riffle_type parse_type(std::string_view name) {
     if (word == type_name(type)) return type;
   }
   if (word.starts_with("bytes")) {
-    const auto size = parse_whole<uint32_t>(std::string_view(word).substr(5));
+    const auto size = parse_number<uint32_t>(std::string_view(word).substr(5));
     if (size && *size >= 1 && *size <= RIFFLE_MAX_RECORD_SIZE) return RIFFLE_BYTES(*size);
   }
   fail(RIFFLE_INVALID_ARGUMENT, "unknown type '", name,

@@ -3,16 +3,13 @@
 
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
-#include "formats/base/error.h"
+#include "formats/base/bytes.h"
 
 namespace riffle {
-
-static_assert(std::endian::native == std::endian::little, "Riffle needs a little-endian machine");
 
 constexpr bool is_numeric(riffle_type type) { return type >= RIFFLE_I8 && type <= RIFFLE_F64; }
 constexpr bool is_float(riffle_type type) { return type == RIFFLE_F32 || type == RIFFLE_F64; }
@@ -41,19 +38,6 @@ constexpr riffle_type type_of() {
 
 std::string type_name(riffle_type type);
 riffle_type parse_type(std::string_view name);
-
-// Records are packed, so their values are unaligned.
-template <typename T>
-T load(const void* from) {
-  T value;
-  std::memcpy(&value, from, sizeof(T));
-  return value;
-}
-
-template <typename T>
-void store(void* to, T value) {
-  std::memcpy(to, &value, sizeof(T));
-}
 
 // Calls visitor(T{}) with the C++ type of a numeric type.
 template <typename Visitor>

@@ -23,11 +23,19 @@ std::string describe(const Field& field) {
                 field.unit, ")");
 }
 
-std::string id_name_of(const Layout& layout) {
-  return layout.id ? concat("'", layout.id_field()->name, "'") : "none";
+std::string id_name_of(const KeyedSchema& schema) {
+  return schema.id ? concat("'", schema.id_field()->name, "'") : "none";
 }
 
 }  // namespace
+
+void extract_keys(const Field& field, Bytes records, size_t record_size, Key* keys) {
+  visit_numeric(field.type, [=, first = field.offset]<typename T>(T) {
+    Key* out = keys;
+    for (size_t at = first; at < records.size(); at += record_size)
+      *out++ = key_at<T>(&records[at]);
+  });
+}
 
 void check_name(std::string_view what, std::string_view name) {
   if (name.empty()) fail(RIFFLE_INVALID_ARGUMENT, what, " is empty");
@@ -75,29 +83,30 @@ size_t Schema::index_of(std::string_view name) const {
   fail(RIFFLE_INVALID_ARGUMENT, "there is no field '", name, "'; ", suggest(name, names));
 }
 
-Layout Layout::choose(Schema schema, std::string_view key_name, std::string_view id_name) {
+KeyedSchema KeyedSchema::choose(Schema schema, std::string_view key_name,
+                                std::string_view id_name) {
   if (schema.fields().empty()) fail(RIFFLE_INVALID_ARGUMENT, "the schema has no fields");
   if (key_name.empty()) {
     fail(RIFFLE_INVALID_ARGUMENT, "no key is set; set the option 'key' to the field to sort by");
   }
-  Layout layout{std::move(schema), 0, std::nullopt};
-  layout.key = layout.schema.index_of(key_name);
-  const Field& key = layout.key_field();
+  KeyedSchema keyed{std::move(schema), 0, std::nullopt};
+  keyed.key = keyed.index_of(key_name);
+  const Field& key = keyed.key_field();
   if (!is_numeric(key.type) || key.size() < 4) {
     fail(RIFFLE_INVALID_ARGUMENT, "the key ", describe(key), " must be a 32- or 64-bit number");
   }
-  if (id_name.empty()) return layout;
-  layout.id = layout.schema.index_of(id_name);
-  const Field& id = *layout.id_field();
+  if (id_name.empty()) return keyed;
+  keyed.id = keyed.index_of(id_name);
+  const Field& id = *keyed.id_field();
   if (!is_integer(id.type) || id.size() < 4) {
     fail(RIFFLE_INVALID_ARGUMENT, "the id ", describe(id), " must be a 32- or 64-bit integer");
   }
-  return layout;
+  return keyed;
 }
 
-std::string Layout::difference(const Layout& other) const {
-  const std::vector<Field>& ours = schema.fields();
-  const std::vector<Field>& theirs = other.schema.fields();
+std::string KeyedSchema::difference(const KeyedSchema& other) const {
+  const std::vector<Field>& ours = fields();
+  const std::vector<Field>& theirs = other.fields();
   for (size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) {
     if (ours[i].name != theirs[i].name || ours[i].type != theirs[i].type ||
         ours[i].unit != theirs[i].unit) {
@@ -114,9 +123,9 @@ std::string Layout::difference(const Layout& other) const {
   return "";
 }
 
-void Layout::encode(ByteWriter& out) const {
-  out.varint(schema.fields().size());
-  for (const Field& field : schema.fields()) {
+void KeyedSchema::encode(ByteWriter& out) const {
+  out.varint(fields().size());
+  for (const Field& field : fields()) {
     out.text(field.name);
     out.varint(static_cast<uint64_t>(field.type));
     out.text(field.unit);
@@ -125,7 +134,7 @@ void Layout::encode(ByteWriter& out) const {
   out.text(id ? std::string_view(id_field()->name) : "");
 }
 
-Layout Layout::decode(ByteReader& in) {
+KeyedSchema KeyedSchema::decode(ByteReader& in) {
   try {
     Schema schema;
     for (size_t left = in.count(3); left > 0; --left) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/base/bytes.h"
+#include "formats/schema/key_order.h"
 
 namespace riffle {
 
@@ -17,6 +17,9 @@ struct Field {
 
   size_t size() const { return type_size(type); }
 };
+
+// Fills `keys` with the key of a numeric field in each of the packed records.
+void extract_keys(const Field& field, Bytes records, size_t record_size, Key* keys);
 
 // Refuses a name that is empty, too long or holds a control character.
 void check_name(std::string_view what, std::string_view name);
@@ -40,24 +43,22 @@ class Schema {
   size_t record_size_ = 0;
 };
 
-// What every step of a dataset shares.
-struct Layout {
-  Schema schema;
+// A dataset's schema, with its key and id.
+struct KeyedSchema : Schema {
   size_t key = 0;
   std::optional<size_t> id;
 
   // Checks that the fields can serve. An empty id_name means no id.
-  static Layout choose(Schema schema, std::string_view key_name, std::string_view id_name);
+  static KeyedSchema choose(Schema schema, std::string_view key_name, std::string_view id_name);
 
-  const Field& key_field() const { return schema.fields()[key]; }
-  const Field* id_field() const { return id ? &schema.fields()[*id] : nullptr; }
-  size_t record_size() const { return schema.record_size(); }
+  const Field& key_field() const { return fields()[key]; }
+  const Field* id_field() const { return id ? &fields()[*id] : nullptr; }
 
   // The first way in which `other` differs, in words; empty if it does not.
-  std::string difference(const Layout& other) const;
+  std::string difference(const KeyedSchema& other) const;
 
   void encode(ByteWriter& out) const;
-  static Layout decode(ByteReader& in);
+  static KeyedSchema decode(ByteReader& in);
 };
 
 }  // namespace riffle

@@ -45,7 +45,7 @@ std::optional<Key> first_key(Exact edge, bool closes) {
   return key < last ? std::optional(key + 1) : std::nullopt;
 }
 
-// An end that is infinite is as good as left out: no bin can reach it.
+// An infinite end counts as left out, since no bin can reach it.
 std::optional<double> finite_number(std::string_view text) {
   if (trim(text).empty()) return std::nullopt;
   const auto number = value_of<double>(keys_at_least(RIFFLE_F64, text).low);
@@ -93,7 +93,7 @@ KeyRange BinChoice::eligible() const {
 std::pair<BinChoice::End, BinChoice::End> BinChoice::ends(KeyRange extremes) const {
   if (low_ && high_) return {*low_, *high_};
   const auto at = [](double value) { return End{value, value}; };
-  // Where the data leave no width, the bins span 1, or a factor of 10.
+  // If the two ends are equal, the bins span 1, or a factor of 10.
   const auto moved = [&](const End& from, Exact distance) {
     if (!log_) return at(nearest(from.typed + distance));
     return at(std::max(kSmallest, nearest(from.typed * std::pow(Exact{10}, distance))));

@@ -9,10 +9,10 @@
 namespace riffle {
 namespace {
 
-// A bin takes an edge, a cut, a total in each lane, and the sum of those.
-size_t bins_that_fit(const MemoryPlan& memory, bool weighted) {
+// A bin takes an edge, a cut, a total in each thread, and the sum of those.
+size_t bins_that_fit(const ReaderMemory& memory, bool weighted) {
   const size_t total = weighted ? sizeof(WeightSum) : sizeof(uint64_t);
-  return memory.window / (sizeof(double) + sizeof(Key) + memory.lanes * total + sizeof(uint64_t));
+  return memory.window / (sizeof(double) + sizeof(Key) + memory.threads * total + sizeof(uint64_t));
 }
 
 }  // namespace
@@ -20,7 +20,7 @@ size_t bins_that_fit(const MemoryPlan& memory, bool weighted) {
 BinWindow::BinWindow(const Dataset& dataset, const BinEdges& edges, size_t field,
                      std::optional<size_t> weight)
     : field_(field),
-      type_(dataset.layout().schema.fields()[field].type),
+      type_(dataset.schema().fields()[field].type),
       weight_(weight),
       capacity_(std::min(edges.bins(), bins_that_fit(dataset.memory(), weight.has_value()))),
       all_(edges),
@@ -60,15 +60,15 @@ KeyRange BinWindow::spanned_keys() const {
 
 std::vector<uint64_t> BinWindow::weigh(StepReader& step, const Selection& selection,
                                        uint64_t& records) const {
-  const std::vector<Field>& fields = step.layout().schema.fields();
+  const std::vector<Field>& fields = step.schema().fields();
   const Field& weight = fields[*weight_];
-  const size_t record_size = step.layout().record_size();
+  const size_t record_size = step.schema().record_size();
   const std::span<const Key> cuts = cuts_;
-  CellTotals<WeightSum> totals(cuts, step.dataset().memory().lanes);
+  CellTotals<WeightSum> totals(cuts, step.dataset().memory().threads);
   std::atomic<uint64_t> seen = 0;
   scan_field(step, selection, fields[field_],
              [&](const BlockMatches& block, std::span<const Key> keys) {
-               WeightSum* sums = totals.of_lane(block.lane);
+               WeightSum* sums = totals.of_thread(block.thread);
                const uint8_t* weights = &block.records[weight.offset];
                visit_numeric(weight.type, [&]<typename T>(T) {
                  for (size_t row = 0; row < keys.size(); ++row) {
@@ -89,7 +89,7 @@ std::vector<uint64_t> BinWindow::weigh(StepReader& step, const Selection& select
 std::vector<uint64_t> BinWindow::totals(StepReader* step) const {
   std::vector<uint64_t> cells;
   if (step != nullptr) {
-    const bool is_key = field_ == step->layout().key;
+    const bool is_key = field_ == step->schema().key;
     const Selection selection = Selection::of(*step).within(is_key ? spanned_keys() : KeyRange());
     uint64_t records = 0;
     if (weight_) {
@@ -101,7 +101,7 @@ std::vector<uint64_t> BinWindow::totals(StepReader* step) const {
     // For another field, every window sees every record.
     if (is_key || first_ == 0) step->execution().rows += records;
   }
-  // The cuts stop where the type's values do.
+  // There are fewer cuts than edges if the bins reach past the type's largest value.
   cells.resize(size() + 3);
   return cells;
 }

@@ -1,6 +1,5 @@
 #include "query/aggregate/field_scan.h"
 
-#include "query/dataset/lanes.h"
 #include "query/scan/cells.h"
 
 namespace riffle {
@@ -44,8 +43,8 @@ void count_from_indexes(StepReader& step, KeyRange range, std::span<const Key> c
   std::vector<RunRef> runs;
   step.for_each_run({RunKind::pointer, RunKind::owned, RunKind::unrouted}, range,
                     [&](RunRef run) { runs.push_back(run); });
-  for_each_in_lanes(step.dataset(), runs.size(), [&](size_t run, size_t lane) {
-    IndexCounter(step, range, cuts, counts.of_lane(lane)).add(runs[run]);
+  step.dataset().for_each_task(runs.size(), [&](size_t run, size_t thread) {
+    IndexCounter(step, range, cuts, counts.of_thread(thread)).add(runs[run]);
   });
 }
 
@@ -69,26 +68,23 @@ std::optional<KeyRange> extremes_of_zones(StepReader& step, size_t field, KeyRan
 
 void scan_field(StepReader& step, const Selection& selection, const Field& field,
                 FunctionRef<void(const BlockMatches&, std::span<const Key>)> visit) {
-  const size_t size = step.layout().record_size();
-  std::vector<std::vector<Key>> lanes(step.dataset().memory().lanes);
+  const size_t size = step.schema().record_size();
+  std::vector<std::vector<Key>> threads(step.dataset().memory().threads);
   scan_records(step, selection, [&](const BlockMatches& block) {
     const size_t count = block.records.size() / size;
-    if (lanes[block.lane].size() < count) lanes[block.lane].resize(count);
-    Key* keys = lanes[block.lane].data();
-    visit_numeric(field.type, [&, size, count, keys]<typename T>(T) {
-      const uint8_t* values = &block.records[field.offset];
-      for (size_t row = 0; row < count; ++row) keys[row] = key_at<T>(values + row * size);
-    });
+    if (threads[block.thread].size() < count) threads[block.thread].resize(count);
+    Key* keys = threads[block.thread].data();
+    extract_keys(field, block.records, size, keys);
     visit(block, {keys, count});
   });
 }
 
 std::vector<uint64_t> count_cells(StepReader& step, const Selection& selection, size_t field,
                                   std::span<const Key> cuts) {
-  CellTotals<uint64_t> totals(cuts, step.dataset().memory().lanes);
-  const bool is_key = field == step.layout().key;
+  CellTotals<uint64_t> totals(cuts, step.dataset().memory().threads);
+  const bool is_key = field == step.schema().key;
   const auto count = [&](const BlockMatches& block, std::span<const Key> keys) {
-    uint64_t* counts = totals.of_lane(block.lane);
+    uint64_t* counts = totals.of_thread(block.thread);
     if (is_key) {
       split_by_cell(cuts, keys, [&](size_t cell, auto some) { counts[cell] += some.size(); });
     } else {
@@ -96,7 +92,7 @@ std::vector<uint64_t> count_cells(StepReader& step, const Selection& selection, 
     }
   };
   if (!is_key || !indexes_suffice(step, selection)) {
-    scan_field(step, selection, step.layout().schema.fields()[field], count);
+    scan_field(step, selection, step.schema().fields()[field], count);
   } else if (!selection.keys.empty()) {
     count_from_indexes(step, selection.keys, cuts, totals);
   }
@@ -105,7 +101,7 @@ std::vector<uint64_t> count_cells(StepReader& step, const Selection& selection, 
 
 KeyRange field_extremes(StepReader& step, const Selection& selection, size_t field,
                         KeyRange eligible) {
-  const bool is_key = field == step.layout().key;
+  const bool is_key = field == step.schema().key;
   if (is_key && indexes_suffice(step, selection)) {
     const KeyRange keys = selection.keys.intersect(eligible);
     if (keys.empty() || count_keys(step, keys) == 0) return KeyRange::none();
@@ -115,17 +111,17 @@ KeyRange field_extremes(StepReader& step, const Selection& selection, size_t fie
     if (const auto extremes = extremes_of_zones(step, field, eligible)) return *extremes;
   }
 
-  std::vector<KeyRange> lanes(step.dataset().memory().lanes, KeyRange::none());
-  scan_field(step, selection, step.layout().schema.fields()[field],
+  std::vector<KeyRange> threads(step.dataset().memory().threads, KeyRange::none());
+  scan_field(step, selection, step.schema().fields()[field],
              [&](const BlockMatches& block, std::span<const Key> keys) {
                KeyRange found = KeyRange::none();
                for (const Key key : keys) {
                  if (eligible.contains(key)) found.include({key, key});
                }
-               lanes[block.lane].include(found);
+               threads[block.thread].include(found);
              });
   KeyRange extremes = KeyRange::none();
-  for (const KeyRange& lane : lanes) extremes.include(lane);
+  for (const KeyRange& thread : threads) extremes.include(thread);
   return extremes;
 }
 

@@ -19,14 +19,14 @@ std::optional<size_t> numeric_field(const Options& options, std::string_view opt
   return field;
 }
 
-size_t binned_field(const Options& options, const Layout& layout) {
+size_t binned_field(const Options& options, const KeyedSchema& schema) {
   options.allow_only({"field", "bins", "range", "log", "weight"});
-  return numeric_field(options, "field", layout.schema).value_or(layout.key);
+  return numeric_field(options, "field", schema).value_or(schema.key);
 }
 
 // All shards of a query get the same bins, so that their histograms add up.
 BinEdges choose_edges(Execution& execution, const Options& options, size_t field) {
-  const BinChoice choice(options, execution.layout().schema.fields()[field].type);
+  const BinChoice choice(options, execution.schema().fields()[field].type);
   KeyRange extremes = KeyRange::none();
   if (!choice.needs_extremes()) return choice.edges(extremes);
   for (const CatalogEntry& entry : execution.query().steps) {
@@ -162,13 +162,12 @@ class CountCursor final : public Cursor {
 
 Histogram::Histogram(Execution& execution, const Options& options)
     : execution_(execution),
-      field_(binned_field(options, execution.layout())),
-      weight_(numeric_field(options, "weight", execution.layout().schema)),
+      field_(binned_field(options, execution.schema())),
+      weight_(numeric_field(options, "weight", execution.schema())),
       edges_(choose_edges(execution, options, field_)) {}
 
 std::unique_ptr<Cursor> Histogram::edge_cursor() const {
-  return std::make_unique<EdgeCursor>(execution_, execution_.layout().schema.fields()[field_],
-                                      edges_);
+  return std::make_unique<EdgeCursor>(execution_, execution_.schema().fields()[field_], edges_);
 }
 
 std::unique_ptr<Cursor> Histogram::count_cursor() const {
@@ -199,7 +198,7 @@ Values Histogram::values() const {
   set_totals("above", std::move(unbinned[1]));
   set_totals("nan", std::move(unbinned[2]));
   result.set_array("steps", steps);
-  result.set_text("field", execution_.layout().schema.fields()[field_].name);
+  result.set_text("field", execution_.schema().fields()[field_].name);
   std::vector<double> edges(edges_.bins() + 1);
   std::ranges::generate(edges, [rest = edges_]() mutable { return rest.next(); });
   result.set_array("edges", edges);

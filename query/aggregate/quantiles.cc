@@ -3,7 +3,6 @@
 #include "formats/base/words.h"
 #include "query/aggregate/field_scan.h"
 #include "query/aggregate/rank_scan.h"
-#include "query/dataset/lanes.h"
 
 namespace riffle {
 namespace {
@@ -11,7 +10,7 @@ namespace {
 // The key at each fraction, or nothing if no key matches.
 std::vector<Key> step_quantiles(StepReader& step, std::span<const double> fractions) {
   const Selection selection =
-      Selection::of(step).within(comparable_keys(step.layout().key_field().type));
+      Selection::of(step).within(comparable_keys(step.schema().key_field().type));
   std::optional<RankScan> scan;
   if (!indexes_suffice(step, selection)) scan.emplace(step, selection);
   const uint64_t count = scan ? scan->count() : count_keys(step, selection.keys);
@@ -28,7 +27,7 @@ std::vector<Key> step_quantiles(StepReader& step, std::span<const double> fracti
   if (scan) {
     found = std::move(*scan).keys_at(distinct);
   } else {
-    for_each_in_lanes(step.dataset(), found.size(), [&](size_t i, size_t) {
+    step.dataset().for_each_task(found.size(), [&](size_t i, size_t) {
       found[i] = key_at_rank(step, selection.keys, distinct[i]);
     });
   }
@@ -48,7 +47,7 @@ class QuantileCursor final : public Cursor {
         fractions_(fractions.begin(), fractions.end()) {}
 
   Schema schema() const override {
-    const Field& key = execution_.layout().key_field();
+    const Field& key = execution_.schema().key_field();
     Schema schema;
     schema.add_column("step", RIFFLE_I64, "");
     schema.add_column("quantile", RIFFLE_F64, "");
@@ -67,7 +66,7 @@ class QuantileCursor final : public Cursor {
       const std::vector<Key> keys = step_quantiles(*step, std::span(fractions_).first(rows));
       if (keys.empty()) continue;
       step_.assign(rows, entry.id.step);
-      keys_.set_keys("key", execution_.layout().key_field().type, keys);
+      keys_.set_keys("key", execution_.schema().key_field().type, keys);
       execution_.rows += rows;
       return rows;
     }
@@ -96,7 +95,7 @@ uint64_t quantile_rank(double fraction, uint64_t count) {
       buffer.data(),
       std::to_chars(buffer.begin(), buffer.end(), fraction, std::chars_format::scientific).ptr);
   const size_t e = text.find('e');
-  int decimals = -1 - parse_whole<int>(text.substr(e + 1)).value_or(0);
+  int decimals = -1 - parse_number<int>(text.substr(e + 1)).value_or(0);
   // At most 17 digits, so the product fits.
   __uint128_t rank = 0;
   for (const char digit : text.substr(0, e)) {

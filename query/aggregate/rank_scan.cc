@@ -50,15 +50,15 @@ void RankScan::check(bool scans_agree) const {
 }
 
 void RankScan::count_between(const std::vector<Cell>& cells) {
-  // With very many cells, each is cut more coarsely, so that every lane's counts still fit.
-  const MemoryPlan& memory = step_.dataset().memory();
-  const size_t fitting = memory.window / ((memory.lanes + 2) * sizeof(Key)) / cells.size();
+  // With very many cells, each is cut more coarsely, so that every thread's counts still fit.
+  const ReaderMemory& memory = step_.dataset().memory();
+  const size_t fitting = memory.window / ((memory.threads + 2) * sizeof(Key)) / cells.size();
   const size_t parts = std::max(16384 / cells.size(), std::clamp<size_t>(fitting, 2, 16));
   cuts_.clear();
   for (const Cell& cell : cells) add_cuts(cell.keys, parts, cuts_);
   before_ = cells.front().before;
   selection_ = selection_.within({cells.front().keys.low, cells.back().keys.high});
-  counts_ = count_cells(step_, selection_, step_.layout().key, cuts_);
+  counts_ = count_cells(step_, selection_, step_.schema().key, cuts_);
 }
 
 std::vector<RankScan::Cell> RankScan::cells_of(std::span<const uint64_t> ranks,
@@ -89,7 +89,7 @@ std::vector<Key> RankScan::collect(const std::vector<Cell>& cells, uint64_t coun
     std::ranges::copy(keys, &kept[at]);
   };
   scan_field(step_, selection_.within({cells.front().keys.low, cells.back().keys.high}),
-             step_.layout().key_field(), [&](const BlockMatches&, std::span<const Key> keys) {
+             step_.schema().key_field(), [&](const BlockMatches&, std::span<const Key> keys) {
                split_by_cell(cuts, keys, keep);
              });
   check(filled == count);

@@ -35,8 +35,8 @@ Values info_of(const Catalog& catalog) {
   }
   Values info;
   info.set_number<uint64_t>("format_version", kFormatVersion);
-  info.set_text("key", catalog.layout.key_field().name);
-  if (const Field* id = catalog.layout.id_field()) info.set_text("id", id->name);
+  info.set_text("key", catalog.schema.key_field().name);
+  if (const Field* id = catalog.schema.id_field()) info.set_text("id", id->name);
   info.set_array("steps", steps);
   info.set_array("times", times);
   info.set_array("records", records);
@@ -52,7 +52,7 @@ riffle_status riffle_dataset_open(const char* path, const riffle_options* option
     const Options given = options_or_defaults(options);
     given.allow_only({"memory", "threads", "open_files"});
     auto opened = std::make_shared<Dataset>(required(path, "path"), ReadOptions::from(given));
-    handle = new riffle_dataset{opened, {opened->layout().schema}};
+    handle = new riffle_dataset{opened, {opened->schema()}};
   });
 }
 

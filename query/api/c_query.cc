@@ -2,7 +2,7 @@
 #include "formats/schema/bounds.h"
 #include "query/api/handles.h"
 #include "query/dataset/step_choice.h"
-#include "query/scan/scan.h"
+#include "query/scan/count.h"
 
 using namespace riffle;
 
@@ -21,26 +21,6 @@ riffle_status give_records(riffle_query* query, riffle_cursor** cursor, Rows row
     riffle_cursor*& handle = cleared(cursor, "cursor");
     Execution& execution = required(query, "query")->execute();
     handle = new riffle_cursor(*query, record_cursor(execution, rows(execution)));
-  });
-}
-
-// Spells a bound so that it reads back as the same number, and is then rounded as text is.
-std::string spell_bound(riffle_type type, const void* value, riffle_type key_type) {
-  if (value == nullptr) return "";
-  return visit_numeric(type, [&]<typename T>(T) {
-    if (!comparable_keys(type).contains(key_at<T>(value))) {
-      fail(RIFFLE_INVALID_ARGUMENT, "a bound is NaN; pass NULL to leave an end open");
-    }
-    if constexpr (std::is_floating_point_v<T>) {
-      const double number = load<T>(value);
-      if (is_float(key_type)) return concat(number);
-      // The shortest form of a large number is another integer; the fixed form is exact.
-      std::array<char, 400> digits;
-      char* end = std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr;
-      return std::string(digits.data(), end);
-    } else {
-      return concat(load<T>(value));
-    }
   });
 }
 
@@ -69,7 +49,7 @@ riffle_status riffle_query_step(riffle_query* query, int64_t step) {
 
 riffle_status riffle_query_range(riffle_query* query, const char* range) {
   return change(query, [=](Query& asked) {
-    const riffle_type key_type = asked.dataset->layout().key_field().type;
+    const riffle_type key_type = asked.dataset->schema().key_field().type;
     asked.keys = range == nullptr ? KeyRange() : parse_key_range(key_type, range);
   });
 }
@@ -77,9 +57,8 @@ riffle_status riffle_query_range(riffle_query* query, const char* range) {
 riffle_status riffle_query_bounds(riffle_query* query, riffle_type type, const void* low,
                                   const void* high) {
   return change(query, [=](Query& asked) {
-    const riffle_type key_type = asked.dataset->layout().key_field().type;
-    asked.keys = parse_key_range(
-        key_type, concat(spell_bound(type, low, key_type), ":", spell_bound(type, high, key_type)));
+    const riffle_type key_type = asked.dataset->schema().key_field().type;
+    asked.keys = keys_within(key_type, type, low, high);
   });
 }
 
@@ -87,7 +66,7 @@ riffle_status riffle_query_where(riffle_query* query, const char* expression) {
   return change(query, [=](Query& asked) {
     if (expression == nullptr) return asked.where.reset();
     asked.where =
-        std::make_shared<const Predicate>(parse_where(asked.dataset->layout().schema, expression));
+        std::make_shared<const Predicate>(parse_where(asked.dataset->schema(), expression));
   });
 }
 
@@ -96,7 +75,7 @@ riffle_status riffle_query_fields(riffle_query* query, const char* const* names,
     std::vector<Column> columns;
     for (size_t i = 0; i < count; ++i) {
       const char* name = required(required(names, "names")[i], "names[i]");
-      columns.push_back(Column::named(asked.dataset->layout().schema, name));
+      columns.push_back(Column::named(asked.dataset->schema(), name));
     }
     asked.columns = std::move(columns);
   });

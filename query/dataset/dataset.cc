@@ -20,9 +20,9 @@ size_t memory_of(const Values& values) {
 }
 
 size_t memory_of(const Manifest& manifest) {
-  return manifest.logs.size() * sizeof(LogEntry) +
-         manifest.layout.schema.fields().size() * sizeof(Field) + memory_of(manifest.facts) +
-         memory_of(manifest.attributes) + memory_of(manifest.dataset_attributes);
+  return manifest.logs.size() * sizeof(LogEntry) + manifest.schema.fields().size() * sizeof(Field) +
+         memory_of(manifest.facts) + memory_of(manifest.attributes) +
+         memory_of(manifest.dataset_attributes);
 }
 
 }  // namespace
@@ -45,12 +45,12 @@ ReadOptions ReadOptions::from(const Options& options) {
   return read;
 }
 
-MemoryPlan::MemoryPlan(size_t memory, size_t threads)
+ReaderMemory::ReaderMemory(size_t memory, size_t threads)
     : cache(memory / 4),
       window(std::min(memory / 2, kLargestWindow)),
       columns(std::min(memory / 16, kLargestBatch)),
       pinned(memory / 16),
-      lanes(std::clamp<size_t>(memory / 8 / kReadSize, 1, threads)) {}
+      threads(std::clamp<size_t>(memory / 8 / kReadSize, 1, threads)) {}
 
 Dataset::Dataset(const std::string& path, const ReadOptions& options, FileSystem* files)
     : own_files_(files != nullptr ? nullptr : posix_file_system()),
@@ -58,7 +58,7 @@ Dataset::Dataset(const std::string& path, const ReadOptions& options, FileSystem
                  files != nullptr ? path : absolute_path(path)),
       files_(directory_, options.open_files),
       catalog_(std::make_shared<const Catalog>(read_catalog(counters_))),
-      layout_(catalog_->layout),
+      schema_(catalog_->schema),
       workers_(options.threads),
       memory_(options.memory, workers_.threads()),
       cache_(memory_.cache),
@@ -78,6 +78,13 @@ Catalog Dataset::read_catalog(IoCounters& counters) {
                        [](const DatasetDirectory& directory) { return directory.read_catalog(); });
 }
 
+void Dataset::for_each_task(size_t tasks, FunctionRef<void(size_t, size_t)> work) const {
+  std::atomic<size_t> next = 0;
+  workers_.for_each(std::min(memory_.threads, tasks), [&](size_t thread) {
+    for (size_t task = next++; task < tasks; task = next++) work(task, thread);
+  });
+}
+
 std::shared_ptr<const Catalog> Dataset::catalog() const {
   const std::lock_guard lock(catalog_mutex_);
   return catalog_;
@@ -87,7 +94,7 @@ void Dataset::refresh() {
   // One at a time, so that an older catalog never replaces a newer one.
   const std::lock_guard refreshing(refresh_mutex_);
   auto catalog = std::make_shared<const Catalog>(read_catalog(counters_));
-  if (const std::string difference = layout_.difference(catalog->layout); !difference.empty()) {
+  if (const std::string difference = schema_.difference(catalog->schema); !difference.empty()) {
     fail(RIFFLE_MISMATCH, directory_.path(), " was overwritten with other records (", difference,
          "); open it again");
   }

@@ -2,15 +2,13 @@
 #pragma once
 
 #include "formats/base/options.h"
+#include "formats/log/block_index.h"
 #include "libindex/workers.h"
 #include "query/dataset/buffer_pool.h"
 #include "query/dataset/file_pool.h"
 #include "query/dataset/index_cache.h"
 
 namespace riffle {
-
-// The most that one read of blocks fetches: it stays in the processor's cache while it is checked.
-constexpr size_t kReadSize = 256 * kKiB;
 
 struct ReadOptions {
   static constexpr size_t kLeastMemory = 4 * kMiB;
@@ -25,14 +23,14 @@ struct ReadOptions {
 };
 
 // How the memory option is divided.
-struct MemoryPlan {
+struct ReaderMemory {
   size_t cache;    // a quarter
   size_t window;   // half: the records being put in order
   size_t columns;  // up to a sixteenth: a cursor's batch
   size_t pinned;   // a sixteenth: indexes in use, which the cache may have dropped
-  size_t lanes;    // up to an eighth: threads that read at once, with kReadSize each
+  size_t threads;  // up to an eighth: threads that read at once, with kReadSize each
 
-  MemoryPlan(size_t memory, size_t threads);
+  ReaderMemory(size_t memory, size_t threads);
 };
 
 // Safe to share between threads.
@@ -43,13 +41,17 @@ class Dataset {
 
   // Reading through it is not counted.
   const DatasetDirectory& directory() const { return directory_; }
-  const Layout& layout() const { return layout_; }
-  const MemoryPlan& memory() const { return memory_; }
+  const KeyedSchema& schema() const { return schema_; }
+  const ReaderMemory& memory() const { return memory_; }
   const Workers& workers() const { return workers_; }
   IoCounters& counters() { return counters_; }
   IndexCache& cache() { return cache_; }
   FilePool& files() { return files_; }
   BufferPool& buffers() { return buffers_; }
+
+  // Calls work(task, thread) for each task. `thread` is below memory().threads, and calls with the
+  // same one never overlap.
+  void for_each_task(size_t tasks, FunctionRef<void(size_t task, size_t thread)> work) const;
 
   // As of the latest refresh.
   std::shared_ptr<const Catalog> catalog() const;
@@ -74,9 +76,9 @@ class Dataset {
   std::mutex refresh_mutex_;
   mutable std::mutex catalog_mutex_;
   std::shared_ptr<const Catalog> catalog_;
-  Layout layout_;
+  KeyedSchema schema_;
   Workers workers_;
-  MemoryPlan memory_;
+  ReaderMemory memory_;
   IndexCache cache_;
   BufferPool buffers_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/base/step_range.h"
 #include "formats/base/words.h"
 
 namespace riffle {
@@ -29,28 +30,11 @@ std::span<const CatalogEntry> steps_between(const Catalog& catalog, int64_t firs
 }  // namespace
 
 std::span<const CatalogEntry> choose_steps(const Catalog& catalog, std::string_view steps) {
-  using Limits = std::numeric_limits<int64_t>;
-  const std::string text = lower_case(trim(steps));
-  if (text == "all") return catalog.steps;
-  if (text == "last") return steps_between(catalog, Limits::min(), Limits::max(), "'last'").last(1);
-
-  const auto number = [steps](std::string_view digits) {
-    if (const auto step = parse_whole<int64_t>(digits)) return *step;
-    fail(RIFFLE_INVALID_ARGUMENT, "'", steps,
-         "' does not choose steps; write a step's number, A:B, last or all");
-  };
-  const size_t colon = text.find(':');
-  if (colon == std::string::npos) return {&choose_step(catalog, number(text)), 1};
-
-  const std::string_view low = trim(std::string_view(text).substr(0, colon));
-  const std::string_view high = trim(std::string_view(text).substr(colon + 1));
-  if (low.empty() && high.empty()) return catalog.steps;
-  const int64_t first = low.empty() ? Limits::min() : number(low);
-  const int64_t last = high.empty() || high == "last" ? Limits::max() : number(high);
-  if (first > last) {
-    fail(RIFFLE_INVALID_ARGUMENT, "the steps '", steps, "' are reversed; write ", last, ":", first);
-  }
-  return steps_between(catalog, first, last, "in " + text);
+  const StepRange range = StepRange::parse(steps);
+  if (range == StepRange()) return catalog.steps;
+  if (range.only_last) return steps_between(catalog, range.low, range.high, "'last'").last(1);
+  return steps_between(catalog, range.low, range.high,
+                       range.low == range.high ? concat(range.low) : concat("in ", trim(steps)));
 }
 
 const CatalogEntry& choose_step(const Catalog& catalog, int64_t step) {

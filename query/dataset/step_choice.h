@@ -7,7 +7,7 @@
 
 namespace riffle {
 
-// "N", "A:B" (either end optional), "last" or "all". Only "all" may give no step.
+// `steps` is as for StepRange::parse. Only "all" may give no step.
 std::span<const CatalogEntry> choose_steps(const Catalog& catalog, std::string_view steps);
 
 const CatalogEntry& choose_step(const Catalog& catalog, int64_t step);

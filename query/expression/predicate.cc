@@ -31,11 +31,6 @@ std::string_view unquoted(const Token& token) {
   return token.text.substr(1, token.text.size() - 2);
 }
 
-bool is_number(std::string_view word) {
-  return catch_all([&] { keys_at_least(RIFFLE_I64, word); }, [](riffle_status, const char*) {}) ==
-         RIFFLE_OK;
-}
-
 // Swaps the sides of a comparison.
 unsigned mirrored(unsigned relations) {
   return (relations & kEqual) | (relations & kLess ? kGreater : 0) |
@@ -155,7 +150,7 @@ class Parser {
     const bool numeric = token.text.find_first_of("0123456789+-.") == 0;
     const auto column = Column::find(schema_, token.text);
     if (column && !numeric) return {token, column};
-    if (is_number(token.text)) return {token, std::nullopt};
+    if (is_bound(token.text)) return {token, std::nullopt};
     if (!column && lower_case(token.text) == "nan") {
       tokens_.reject(token, "nothing compares with NaN; 'x != x' finds where x is one");
     }

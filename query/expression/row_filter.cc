@@ -77,8 +77,9 @@ bool is_constant(const Predicate& leaf) {
 
 }  // namespace
 
-RowFilter::RowFilter(const Predicate& predicate, const Layout& layout, const CatalogEntry& step)
-    : predicate_(&predicate), layout_(&layout), step_(&step), reach_(reach_of(predicate)) {
+RowFilter::RowFilter(const Predicate& predicate, const KeyedSchema& schema,
+                     const CatalogEntry& step)
+    : predicate_(&predicate), schema_(&schema), step_(&step), reach_(reach_of(predicate)) {
   find_zone_fields(predicate);
 }
 
@@ -106,14 +107,14 @@ RowFilter::Reach RowFilter::reach_of(const Predicate& predicate) const {
     evaluate(predicate, nullptr, 1, &holds);
     return {holds != 0 ? KeyRange() : KeyRange::none(), true};
   }
-  const bool on_key = predicate.kind == Kind::in_range && predicate.column.field == layout_->key;
+  const bool on_key = predicate.kind == Kind::in_range && predicate.column.field == schema_->key;
   return on_key && !predicate.negated ? Reach{predicate.keys, true} : Reach{{}, false};
 }
 
 void RowFilter::find_zone_fields(const Predicate& predicate) {
   for (const Predicate& operand : predicate.operands) find_zone_fields(operand);
   const size_t field = predicate.column.field;
-  if (predicate.kind == Kind::in_range && predicate.column.is_field() && field != layout_->key &&
+  if (predicate.kind == Kind::in_range && predicate.column.is_field() && field != schema_->key &&
       std::find(zone_fields_.begin(), zone_fields_.end(), field) == zone_fields_.end()) {
     zone_fields_.push_back(field);
   }
@@ -156,7 +157,7 @@ void RowFilter::evaluate(const Predicate& predicate, const uint8_t* records, siz
   }
 
   const auto cells = [&](const Column& column) {
-    return column.is_field() ? Cells{column.type, records + column.offset, layout_->record_size()}
+    return column.is_field() ? Cells{column.type, records + column.offset, schema_->record_size()}
                              : Cells{column.type, column.value_in(*step_), 0};
   };
   if (predicate.kind == Kind::in_range) {
@@ -178,7 +179,7 @@ bool RowFilter::matches(const uint8_t* record) const {
 }
 
 size_t RowFilter::select(Bytes records, uint8_t* out) const {
-  const size_t size = layout_->record_size();
+  const size_t size = schema_->record_size();
   const size_t rows = records.size() / size;
   size_t kept = 0;
   for (size_t first = 0; first < rows; first += kTile) {

@@ -10,7 +10,7 @@ namespace riffle {
 // Safe to share between threads. The constructor's arguments outlive it.
 class RowFilter {
  public:
-  RowFilter(const Predicate& predicate, const Layout& layout, const CatalogEntry& step);
+  RowFilter(const Predicate& predicate, const KeyedSchema& schema, const CatalogEntry& step);
 
   // Holds the key of every record that matches.
   KeyRange keys() const { return reach_.keys; }
@@ -40,7 +40,7 @@ class RowFilter {
                 uint8_t* mask) const;
 
   const Predicate* predicate_;
-  const Layout* layout_;
+  const KeyedSchema* schema_;
   const CatalogEntry* step_;
   Reach reach_;
   std::vector<size_t> zone_fields_;

@@ -19,11 +19,11 @@ void add_step(const DatasetDirectory& directory, const StepId& id, RecoveredCata
   const auto [manifest, entry] = directory.load_manifest(id);
   if (!recovered.catalog) {
     recovered.catalog = {
-        manifest.writer, manifest.sequence, manifest.layout, manifest.dataset_attributes, {}};
+        manifest.writer, manifest.sequence, manifest.schema, manifest.dataset_attributes, {}};
   }
   Catalog& catalog = *recovered.catalog;
   expect(catalog.find(id.step) == nullptr, "the step was written again later");
-  expect(catalog.layout.difference(manifest.layout).empty(), "later steps have another schema");
+  expect(catalog.schema.difference(manifest.schema).empty(), "later steps have another schema");
   catalog.put(entry);
 }
 
@@ -40,7 +40,7 @@ void expect_all_logs(const DatasetDirectory& directory, const Manifest& manifest
 
 void take_back(const DatasetDirectory& directory, const StepId& id, Catalog& catalog) {
   const auto [manifest, entry] = directory.load_manifest(id);
-  expect(catalog.layout.difference(manifest.layout).empty(), "the dataset has another schema");
+  expect(catalog.schema.difference(manifest.schema).empty(), "the dataset has another schema");
   if (const CatalogEntry* listed = catalog.find(id.step)) {
     uint64_t sequence = 0;
     damage_in([&] { sequence = directory.read_manifest(catalog, *listed).sequence; });

@@ -52,10 +52,10 @@ void compact_dataset(FileSystem& files, const std::string& path, std::string_vie
   progress.start(records);
 
   Execution execution(query);
-  const Layout& layout = execution.layout();
-  SortedLogMemory memory(layout, writing_memory);
+  const KeyedSchema& schema = execution.schema();
+  SortedLogMemory memory(schema, writing_memory);
   const DatasetDirectory out(files, out_path);
-  DatasetWriter writer(out, layout, if_exists, std::nullopt);
+  DatasetWriter writer(out, schema, if_exists, std::nullopt);
   writer.attributes().set_all(query.catalog->attributes);
   try {
     for (const CatalogEntry& entry : query.steps) {
@@ -64,7 +64,7 @@ void compact_dataset(FileSystem& files, const std::string& path, std::string_vie
       manifest.id = writer.begin_step(entry.id.step);
       manifest.time = entry.time;
       manifest.attributes = step->manifest().attributes;
-      SortedLogWriter log(out, manifest.id, layout, compression, memory, query.dataset->workers());
+      SortedLogWriter log(out, manifest.id, schema, compression, memory, query.dataset->workers());
       copy_records(*step, log, progress);
       log.finish(manifest);
       if (manifest.records != entry.records) {

@@ -1,6 +1,7 @@
 // A log with a descriptor of its own, for maintenance, which must see the disk and not a cache.
 #pragma once
 
+#include "formats/dataset/dataset_directory.h"
 #include "formats/log/log_reader.h"
 #include "query/dataset/log_file.h"
 
@@ -11,7 +12,8 @@ class OpenLog {
   // Fails with RIFFLE_DAMAGED if the file is missing.
   OpenLog(const DatasetDirectory& directory, const Manifest& manifest, uint32_t log)
       : file_(open(directory, manifest.id, manifest.logs[log].place.file)),
-        reader_(directory, manifest.id, log, manifest.logs[log], *file_) {}
+        reader_(directory.log_address(manifest.id, log, manifest.logs[log].place),
+                manifest.logs[log], *file_) {}
 
   const ReadableFile& file() const { return *file_; }
   const LogReader& reader() const { return reader_; }

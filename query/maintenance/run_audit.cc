@@ -59,26 +59,26 @@ class RecordRunAudit {
  public:
   RecordRunAudit(StepAudit& audit, IdAudit& ids, uint32_t log, const Run& run,
                  const LogReader& reader)
-      : audit_(audit), layout_(audit.layout()), ids_(ids), log_(log), run_(run), reader_(reader) {}
+      : audit_(audit), schema_(audit.schema()), ids_(ids), log_(log), run_(run), reader_(reader) {}
 
   // The run's keys, unless some of its blocks are damaged.
   std::optional<KeyDigest> check() {
-    for (size_t field = 0; field < layout_.schema.fields().size(); ++field) {
-      if (!has_zone_map(layout_.schema, layout_.key, field)) continue;
+    for (size_t field = 0; field < schema_.fields().size(); ++field) {
+      if (!has_zone_map(schema_, schema_.key, field)) continue;
       audit_.passes([&] {
-        maps_.push_back({field, read_zone_map(reader_, run_, layout_.schema, field), {}});
+        maps_.push_back({field, read_zone_map(reader_, run_, schema_, field), {}});
       });
     }
     // With no map to read, nothing above has looked at the side frames.
     reader_.decoding(run_.side().offset,
-                     [&] { return zone_map_extent(layout_.schema, run_, layout_.key); });
+                     [&] { return zone_map_extent(schema_, run_, schema_.key); });
     const BlockIndex index = read_block_index(reader_, run_);
     const bool sound =
         audit_.check_blocks(reader_, run_, index, [&](const BlockReader& blocks, size_t block) {
-          const Bytes rows = blocks.records(block, layout_.record_size(), scratch_);
+          const Bytes rows = blocks.records(block, schema_.record_size(), scratch_);
           reader_.decoding(index.extent(block).offset, [&] {
             check_keys(rows, index.keys(block));
-            if (layout_.id) check_ids(rows, block);
+            if (schema_.id) check_ids(rows, block);
           });
           check_zones(rows, block);
         });
@@ -94,25 +94,18 @@ class RecordRunAudit {
 
   // The index itself is in order, so this also orders the blocks among themselves.
   void check_keys(Bytes rows, KeyRange indexed) {
-    const Field& field = layout_.key_field();
-    const size_t row_size = layout_.record_size();
-    visit_numeric(field.type, [&]<typename T>(T) {
-      const Key first = key_at<T>(&rows[field.offset]);
-      Key previous = first;
-      for (size_t at = field.offset; at < rows.size(); at += row_size) {
-        const Key key = key_at<T>(&rows[at]);
-        expect(previous <= key, "records are out of order");
-        keys_.add(key);
-        previous = key;
-      }
-      expect(KeyRange{first, previous} == indexed, "a block disagrees with its index");
-    });
+    block_keys_.resize(rows.size() / schema_.record_size());
+    extract_keys(schema_.key_field(), rows, schema_.record_size(), block_keys_.data());
+    expect(std::ranges::is_sorted(block_keys_), "records are out of order");
+    expect(KeyRange{block_keys_.front(), block_keys_.back()} == indexed,
+           "a block disagrees with its index");
+    for (const Key key : block_keys_) keys_.add(key);
   }
 
   void check_ids(Bytes rows, size_t block) {
     block_ids_.resize(run_.rows_in(block));
     for (size_t row = 0; row < block_ids_.size(); ++row) {
-      block_ids_[row] = id_at(*layout_.id_field(), &rows[row * layout_.record_size()]);
+      block_ids_[row] = id_at(*schema_.id_field(), &rows[row * schema_.record_size()]);
     }
     expect(ids_.agrees({log_, static_cast<uint32_t>(run_.first_block + block)}, block_ids_),
            "the ID index disagrees with a block");
@@ -126,20 +119,20 @@ class RecordRunAudit {
     next_block_ = block + 1;
     for (Map& map : maps_) {
       if (starts_zone) map.found = {};
-      map.found.include(scan_zone(layout_.schema.fields()[map.field], rows.data(),
-                                  layout_.record_size(), run_.rows_in(block)));
+      map.found.include(scan_zone(schema_.fields()[map.field], rows.data(), schema_.record_size(),
+                                  run_.rows_in(block)));
     }
     if (next_block_ % zone_blocks != 0 && next_block_ != run_.block_count()) return;
     for (const Map& map : maps_) {
       if (map.found == map.stored.get(block / zone_blocks)) continue;
-      reader_.damaged(zone_map_extent(layout_.schema, run_, map.field).offset,
-                      concat("the zone map of '", layout_.schema.fields()[map.field].name,
+      reader_.damaged(zone_map_extent(schema_, run_, map.field).offset,
+                      concat("the zone map of '", schema_.fields()[map.field].name,
                              "' is wrong for block ", block));
     }
   }
 
   StepAudit& audit_;
-  const Layout& layout_;
+  const KeyedSchema& schema_;
   IdAudit& ids_;
   uint32_t log_;
   const Run& run_;
@@ -147,6 +140,7 @@ class RecordRunAudit {
   std::vector<Map> maps_;
   size_t next_block_ = 0;
   KeyDigest keys_;
+  std::vector<Key> block_keys_;
   std::vector<uint64_t> block_ids_;
   Buffer scratch_;
 };

@@ -6,12 +6,12 @@
 
 namespace riffle {
 
-SortedLogMemory::SortedLogMemory(const Layout& layout, size_t size) : arena(size) {
+SortedLogMemory::SortedLogMemory(const KeyedSchema& schema, size_t size) : arena(size) {
   constexpr size_t kRunSize = 4 * kMiB;
   constexpr size_t kMostPairsSize = 256 * kMiB;
   ring = arena.take(std::clamp(size / 4, LogWriter::kLeastMemory, 8 * kMiB));
 
-  const size_t record_size = layout.record_size();
+  const size_t record_size = schema.record_size();
   const size_t row_memory = record_size + sizeof(uint32_t) + sizeof(uint64_t);
   const size_t block_rows = rows_in_block(record_size);
   const size_t most_rows = std::min(kRunSize / record_size, size / 5 / row_memory);
@@ -19,21 +19,22 @@ SortedLogMemory::SortedLogMemory(const Layout& layout, size_t size) : arena(size
   rows = arena.take(run_rows * record_size);
   order = arena.take_array<uint32_t>(run_rows);
   std::iota(order.begin(), order.end(), 0);
-  if (!layout.id) return;
+  if (!schema.id) return;
   ids = arena.take_array<uint64_t>(run_rows);
   pairs = arena.take(std::min(size / 5, kMostPairsSize));
   scratch = arena.take(pairs.size());
 }
 
 SortedLogWriter::SortedLogWriter(const DatasetDirectory& directory, const StepId& step,
-                                 const Layout& layout, Compression compression,
+                                 const KeyedSchema& schema, Compression compression,
                                  SortedLogMemory& memory, const Workers& workers)
-    : layout_(layout),
+    : schema_(schema),
       memory_(memory),
-      log_(directory, step, 0, LogPlace(), WriteMode::automatic, memory.ring),
-      records_(layout, compression, log_, workers) {
-  if (layout.id)
-    id_index_.emplace(layout, RunKind::id, memory.pairs, memory.scratch, log_, workers);
+      log_(directory.files(), directory.log_address(step, 0, {}), WriteMode::automatic,
+           memory.ring),
+      records_(schema, compression, log_, workers) {
+  if (schema.id)
+    id_index_.emplace(schema, RunKind::id, memory.pairs, memory.scratch, log_, workers);
 }
 
 size_t SortedLogWriter::add(const uint8_t* records, std::span<const uint32_t> order) {
@@ -42,7 +43,7 @@ size_t SortedLogWriter::add(const uint8_t* records, std::span<const uint32_t> or
     write_run(records, order.first(count));
     return count;
   }
-  const size_t size = layout_.record_size();
+  const size_t size = schema_.record_size();
   vector_kernels().gather(records, size, order.data(), count, count,
                           memory_.rows.data() + waiting_ * size);
   waiting_ += count;
@@ -59,9 +60,9 @@ void SortedLogWriter::write_run(const uint8_t* records, std::span<const uint32_t
   const Run run = records_.write(RunKind::owned, records, order, memory_.ids.data());
   if (id_index_) index_ids(run);
 
-  const Field& field = layout_.key_field();
+  const Field& field = schema_.key_field();
   const auto key = [&](uint32_t row) {
-    return key_at(field.type, records + row * layout_.record_size() + field.offset);
+    return key_at(field.type, records + row * schema_.record_size() + field.offset);
   };
   const auto nan = std::ranges::upper_bound(order, comparable_keys(field.type).high, {}, key);
   if (nan != order.begin()) keys_.include({run.keys.low, key(nan[-1])});
@@ -85,7 +86,7 @@ void SortedLogWriter::finish(Manifest& manifest) {
   manifest.records = manifest.count_of(RunKind::owned);
 
   Values& facts = manifest.facts;
-  const riffle_type type = layout_.key_field().type;
+  const riffle_type type = schema_.key_field().type;
   facts.set_text("placement", "sorted");
   for (const char* name : {"rounds", "renegotiations", "shuffled_bytes", "id_shuffled_bytes"}) {
     facts.set_number<uint64_t>(name, 0);

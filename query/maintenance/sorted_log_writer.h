@@ -1,6 +1,7 @@
 // Writes a step's records, which come in key order, as one log of owned runs with their ID index.
 #pragma once
 
+#include "formats/dataset/dataset_directory.h"
 #include "libindex/arena.h"
 #include "libindex/pointer_run_builder.h"
 #include "libindex/record_run_builder.h"
@@ -10,7 +11,7 @@ namespace riffle {
 // The writer's buffers, which serve one step after another.
 struct SortedLogMemory {
   // `size` is at least 1 MiB, and leaves room for what the builders allocate themselves.
-  SortedLogMemory(const Layout& layout, size_t size);
+  SortedLogMemory(const KeyedSchema& schema, size_t size);
 
   Arena arena;
   MutableBytes ring;
@@ -24,7 +25,7 @@ struct SortedLogMemory {
 class SortedLogWriter {
  public:
   // The references outlive the writer.
-  SortedLogWriter(const DatasetDirectory& directory, const StepId& step, const Layout& layout,
+  SortedLogWriter(const DatasetDirectory& directory, const StepId& step, const KeyedSchema& schema,
                   Compression compression, SortedLogMemory& memory, const Workers& workers);
 
   // The rows in each run but the last.
@@ -41,7 +42,7 @@ class SortedLogWriter {
   void write_waiting();
   void index_ids(const Run& run);
 
-  const Layout& layout_;
+  const KeyedSchema& schema_;
   SortedLogMemory& memory_;
   LogWriter log_;
   RecordRunBuilder records_;

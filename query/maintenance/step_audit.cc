@@ -11,7 +11,7 @@ StepAudit::StepAudit(const DatasetDirectory& directory, const Manifest& manifest
     if (manifest.logs[log].size == 0) continue;
     passes([&] {
       const OpenLog open(directory, manifest, log);
-      runs_[log] = open.reader().read_runs(manifest.layout);
+      runs_[log] = open.reader().read_runs(manifest.schema);
       if (runs_[log].empty()) open.reader().damaged(0, "the footer lists no run");
     });
   }
@@ -53,13 +53,11 @@ bool StepAudit::check_runs(FunctionRef<bool(RunKind)> wanted, RunCheck check) {
 
 bool StepAudit::check_blocks(const LogReader& reader, const Run& run, const BlockIndex& index,
                              FunctionRef<void(const BlockReader&, size_t)> check) {
-  constexpr size_t kReadSize = 512 * kKiB;
   Buffer buffer;
   bool sound = true;
   bool previous_passed = true;
   for (BlockSpan span; span.end < index.size();) {
-    span = {span.end, span.end + 1};
-    while (span.end < index.size() && index.extent(span).size < kReadSize) ++span.end;
+    span = index.one_read({span.end, index.size()});
     buffer.resize(index.extent(span).size);
     const BlockReader blocks(reader, run, index, span, buffer);
     for (size_t block = span.begin; block < span.end; ++block) {

@@ -15,7 +15,7 @@ class StepAudit {
 
   const DatasetDirectory& directory() const { return directory_; }
   const Manifest& manifest() const { return manifest_; }
-  const Layout& layout() const { return manifest_.layout; }
+  const KeyedSchema& schema() const { return manifest_.schema; }
 
   // Empty for a log whose footer is lost.
   const std::vector<Run>& runs(uint32_t log) const { return runs_[log]; }

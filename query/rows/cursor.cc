@@ -12,7 +12,7 @@ constexpr size_t kBytesInTask = 128 * kKiB;
 std::vector<Column> columns_of(const Execution& execution) {
   std::vector<Column> columns = execution.query().columns;
   if (!columns.empty()) return columns;
-  const Schema& schema = execution.layout().schema;
+  const Schema& schema = execution.schema();
   columns.reserve(1 + schema.fields().size());
   columns.push_back(Column::of_step());
   for (size_t i = 0; i < schema.fields().size(); ++i)
@@ -64,12 +64,12 @@ class RecordCursor final : public Cursor {
         rows_(std::move(rows)),
         columns_(columns_of(execution)),
         batch_(execution.dataset(), columns_),
-        transposer_(execution.layout().record_size(), columns_, batch_.arrays()),
+        transposer_(execution.schema().record_size(), columns_, batch_.arrays()),
         left_(execution.query().limit) {}
 
   Schema schema() const override {
     Schema result;
-    for (const Column& column : columns_) column.describe(execution_.layout().schema, result);
+    for (const Column& column : columns_) column.describe(execution_.schema(), result);
     return result;
   }
 

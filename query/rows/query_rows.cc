@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "query/rows/row_stream.h"
-#include "query/scan/scan.h"
+#include "query/scan/count.h"
 
 namespace riffle {
 namespace {
@@ -77,7 +77,7 @@ class TopRows final : public QueryRows {
   // Shards divide the k rows, not the records that they are picked from.
   StepRequest request(StepReader& step) const override {
     const Selection selection =
-        Selection::unsharded(step).within(comparable_keys(step.layout().key_field().type));
+        Selection::unsharded(step).within(comparable_keys(step.schema().key_field().type));
     const Shard shard = step.execution().query().shard;
     if (shard.count == 1) return {selection, order_, {0, k_}};
     const uint64_t total = std::min(k_, count_records(step, selection));

@@ -9,6 +9,7 @@
 #include "query/rows/row_window.h"
 #include "query/rows/window_cuts.h"
 #include "query/scan/matching_runs.h"
+#include "query/step/read_ahead.h"
 
 namespace riffle {
 namespace {
@@ -44,9 +45,10 @@ class StepRows final : public RowStream {
         selection_(std::move(selection)),
         order_(order),
         window_(step),
-        record_size_(step.layout().record_size()),
-        batch_rows_(std::clamp<size_t>(kBytesInLane * step.dataset().memory().lanes / record_size_,
-                                       1, window_.capacity() / 2)),
+        record_size_(step.schema().record_size()),
+        batch_rows_(
+            std::clamp<size_t>(kBytesInLane * step.dataset().memory().threads / record_size_, 1,
+                               window_.capacity() / 2)),
         wanted_(std::max<uint64_t>(wanted, 1)),
         unplanned_(selection_.keys) {}
 
@@ -69,7 +71,8 @@ class StepRows final : public RowStream {
   }
 
  private:
-  // The rows to read next. A small wish is taken literally at first, and less so each time.
+  // The rows to read next. It starts with the number that the caller wants, and grows while
+  // too few of them match.
   uint64_t take_wanted() {
     if (wanted_ >= batch_rows_) return wanted_;
     return std::exchange(wanted_, wanted_ * kGrowth);
@@ -107,7 +110,7 @@ class StepRows final : public RowStream {
   RowBatch open(KeyWindow window) {
     const KeyRange keys = window.keys;
     std::vector<RunRef> runs = matching_runs(step_, keys);
-    if (runs.size() > 1) step_.hold_small_runs(runs);
+    if (runs.size() > 1) hold_small_runs(step_, runs);
     const bool in_order = order_ == RowOrder::as_stored || keys.low == keys.high ||
                           (order_ == RowOrder::ascending && put_end_to_end(runs, keys));
     ScanPlanner planner(step_, selection_.within(keys), std::move(runs));
@@ -131,7 +134,7 @@ class StepRows final : public RowStream {
       plan = {};
       plan = planner.next(rows);
     }
-    push(cut_by_rows(step_.layout(), window_.finish(), keys));
+    push(cut_by_rows(step_.schema(), window_.finish(), keys));
     return {};
   }
 

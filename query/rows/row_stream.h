@@ -29,7 +29,7 @@ class RowStream {
 // Whatever the memory and the threads, rows come in the same order: equal keys by run and row.
 enum class RowOrder { as_stored, ascending, descending };
 
-// The rows of one step, which outlives the stream. It takes MemoryPlan::window. `wanted` is how
+// The rows of one step, which outlives the stream. It takes ReaderMemory::window. `wanted` is how
 // many the caller means to take: a hint that spares reading, not a limit.
 std::unique_ptr<RowStream> step_rows(StepReader& step, Selection selection, RowOrder order,
                                      uint64_t wanted = kNoLimit);

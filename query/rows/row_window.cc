@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "libindex/pair_sort.h"
+#include "libindex/row_sort.h"
 
 namespace riffle {
 namespace {
@@ -14,13 +14,13 @@ constexpr size_t kCacheLine = 64;
 RowWindow::RowWindow(StepReader& step)
     : step_(step),
       entry_(&step.entry()),
-      record_size_(step.layout().record_size()),
-      pair_size_(pair_size(step.layout().key_field().size())),
+      record_size_(step.schema().record_size()),
+      pair_size_(pair_size(step.schema().key_field().size())),
       memory_(step.dataset().buffers(), step.dataset().memory().window),
       capacity_((memory_.bytes().size() - 2 * kCacheLine) / (record_size_ + 2 * pair_size_)) {
   const size_t pairs = divide_up(capacity_ * pair_size_, kCacheLine) * kCacheLine;
-  staged_ = memory_.bytes().data();
-  listed_ = staged_ + pairs;
+  placed_ = memory_.bytes().data();
+  listed_ = placed_ + pairs;
   records_ = listed_ + pairs;
 }
 
@@ -39,19 +39,8 @@ void RowWindow::store(const BlockMatches& block) {
   std::memcpy(records_ + first * record_size_, block.records.data(), block.records.size());
   if (order_ == RowOrder::as_stored) return;
 
-  const Field& key = step_.layout().key_field();
-  visit_numeric(key.type, [&]<typename T>(T) {
-    if constexpr (sizeof(T) >= sizeof(uint32_t)) {
-      using Pair = std::conditional_t<sizeof(T) == sizeof(uint64_t), WidePair, NarrowPair>;
-      const BitsOf<T> flip = order_ == RowOrder::descending ? ~BitsOf<T>{0} : 0;
-      Pair* pairs = reinterpret_cast<Pair*>(staged_);
-      const uint8_t* value = block.records.data() + key.offset;
-      const size_t stride = record_size_;
-      for (size_t i = 0; i < count; ++i) {
-        pairs[first + i] = {key_at<T>(value + i * stride) ^ flip, static_cast<uint32_t>(first + i)};
-      }
-    }
-  });
+  extract_pairs(step_.schema(), block.records.data(), first, count, placed_,
+                order_ == RowOrder::descending);
 }
 
 bool RowWindow::load(const Selection& selection, const ReadPlan& plan) {
@@ -62,9 +51,9 @@ bool RowWindow::load(const Selection& selection, const ReadPlan& plan) {
       uint32_t* order = reinterpret_cast<uint32_t*>(listed_) + count_;
       std::iota(order, order + count, first);
     } else if (count > 0) {
-      visit_pair(step_.layout().key_field().size(),
+      visit_pair(step_.schema().key_field().size(),
                  [&, first = first, count = count]<typename Pair>(Pair) {
-                   const Pair* pairs = reinterpret_cast<const Pair*>(staged_) + first;
+                   const Pair* pairs = reinterpret_cast<const Pair*>(placed_) + first;
                    std::copy_n(pairs, count, reinterpret_cast<Pair*>(listed_) + count_);
                    for (const Key end : {pairs[0].key, pairs[count - 1].key})
                      bounds_.include({end, end});
@@ -78,8 +67,8 @@ bool RowWindow::load(const Selection& selection, const ReadPlan& plan) {
 RowBatch RowWindow::finish() {
   auto* order = reinterpret_cast<uint32_t*>(listed_);
   if (order_ != RowOrder::as_stored) {
-    visit_pair(step_.layout().key_field().size(), [&]<typename Pair>(Pair) {
-      Pair* sorted = reinterpret_cast<Pair*>(staged_);
+    visit_pair(step_.schema().key_field().size(), [&]<typename Pair>(Pair) {
+      Pair* sorted = reinterpret_cast<Pair*>(placed_);
       sort_pairs({reinterpret_cast<Pair*>(listed_), count_}, sorted, step_.dataset().workers(),
                  bounds_);
       for (size_t i = 0; i < count_; ++i) order[i] = sorted[i].tag;

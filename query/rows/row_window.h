@@ -8,7 +8,7 @@ namespace riffle {
 
 class RowWindow {
  public:
-  // Takes MemoryPlan::window.
+  // Takes ReaderMemory::window.
   explicit RowWindow(StepReader& step);
 
   // In rows; it is several blocks at least.
@@ -36,9 +36,9 @@ class RowWindow {
   size_t pair_size_;
   BufferPool::Loan memory_;
   size_t capacity_;
-  // `staged_` has each record's key and number at the record's position, and `listed_` the same in
-  // the order of the plans. Sorting goes back into `staged_`, and leaves the order in `listed_`.
-  uint8_t* staged_;
+  // `placed_` has each record's key and number at the record's position, and `listed_` the same in
+  // the order of the plans. Sorting goes back into `placed_`, and leaves the order in `listed_`.
+  uint8_t* placed_;
   uint8_t* listed_;
   uint8_t* records_;
   RowOrder order_ = RowOrder::as_stored;

@@ -11,13 +11,13 @@ constexpr size_t kTile = 64;
 // Every processor has vectors of this size.
 using Quad [[gnu::vector_size(16)]] = uint32_t;
 
-// Picks four of the eight lanes of a and b.
-template <int... kLanes>
+// Picks four of the eight elements of a and b.
+template <int... kElements>
 Quad shuffle(Quad a, Quad b) {
 #if defined(__clang__)
-  return __builtin_shufflevector(a, b, kLanes...);
+  return __builtin_shufflevector(a, b, kElements...);
 #else
-  return __builtin_shuffle(a, b, Quad{kLanes...});
+  return __builtin_shuffle(a, b, Quad{kElements...});
 #endif
 }
 

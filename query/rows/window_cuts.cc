@@ -1,4 +1,5 @@
 #include "query/rows/window_cuts.h"
+#include "query/step/read_ahead.h"
 
 #include <algorithm>
 
@@ -72,7 +73,7 @@ std::vector<KeyWindow> cut_by_indexes(StepReader& step, std::span<const RunRef> 
       step.attempt(Part::of(run.id), 0, [&] { visit(RunEstimate(*run.run, *step.index(run))); });
     }
   };
-  if (step.is_cold()) step.will_read_indexes(runs);
+  will_read_indexes(step, runs);
   uint64_t total = 0;
   for_each_estimate([&](const RunEstimate& run) { total += run.rows_with(keys).size(); });
   if (total <= rows) return {{keys, true}};
@@ -91,13 +92,13 @@ std::vector<KeyWindow> cut_by_indexes(StepReader& step, std::span<const RunRef> 
   return cut_by_samples(std::move(samples), most, keys, total <= windows * rows);
 }
 
-std::vector<KeyWindow> cut_by_rows(const Layout& layout, const RowBatch& rows, KeyRange keys) {
+std::vector<KeyWindow> cut_by_rows(const KeyedSchema& schema, const RowBatch& rows, KeyRange keys) {
   constexpr size_t kWindows = 4;
-  const Field& key = layout.key_field();
+  const Field& key = schema.key_field();
   std::vector<Key> samples;
   const size_t stride = divide_up(rows.size(), kWindows * kSamplesInWindow);
   for (size_t i = 0; i < rows.size(); i += stride) {
-    const uint8_t* record = rows.records + rows.order[i] * layout.record_size();
+    const uint8_t* record = rows.records + rows.order[i] * schema.record_size();
     samples.push_back(key_at(key.type, record + key.offset));
   }
   const size_t most = divide_up(samples.size(), kWindows);

@@ -19,6 +19,6 @@ std::vector<KeyWindow> cut_by_indexes(StepReader& step, std::span<const RunRef> 
                                       uint64_t rows);
 
 // For a window that did not fit after all, from those of its rows that did: at least eight.
-std::vector<KeyWindow> cut_by_rows(const Layout& layout, const RowBatch& rows, KeyRange keys);
+std::vector<KeyWindow> cut_by_rows(const KeyedSchema& schema, const RowBatch& rows, KeyRange keys);
 
 }  // namespace riffle

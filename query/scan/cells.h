@@ -40,20 +40,21 @@ void split_by_cell(std::span<const Key> cuts, std::span<const Key> keys, Visit v
 template <typename Total>
 class CellTotals {
  public:
-  CellTotals(std::span<const Key> cuts, size_t lanes) : cells_(cuts.size() + 1), lanes_(lanes) {}
+  CellTotals(std::span<const Key> cuts, size_t threads)
+      : cells_(cuts.size() + 1), threads_(threads) {}
 
-  Total* of_lane(size_t lane) {
-    // The margin keeps small lanes off each other's cache lines.
-    if (lanes_[lane].empty()) lanes_[lane].resize(cells_ + 64 / sizeof(Total) + 1);
-    return lanes_[lane].data();
+  Total* of_thread(size_t thread) {
+    // The margin keeps small threads off each other's cache lines.
+    if (threads_[thread].empty()) threads_[thread].resize(cells_ + 64 / sizeof(Total) + 1);
+    return threads_[thread].data();
   }
 
-  // Reuses the memory of a lane.
+  // Reuses the memory of a thread.
   std::vector<Total> sum() && {
     std::vector<Total> totals;
-    for (std::vector<Total>& lane : lanes_) {
-      if (totals.empty()) totals.swap(lane);
-      for (size_t cell = 0; !lane.empty() && cell < cells_; ++cell) totals[cell] += lane[cell];
+    for (std::vector<Total>& thread : threads_) {
+      if (totals.empty()) totals.swap(thread);
+      for (size_t cell = 0; !thread.empty() && cell < cells_; ++cell) totals[cell] += thread[cell];
     }
     totals.resize(cells_);
     return totals;
@@ -61,7 +62,7 @@ class CellTotals {
 
  private:
   size_t cells_;
-  std::vector<std::vector<Total>> lanes_;
+  std::vector<std::vector<Total>> threads_;
 };
 
 }  // namespace riffle

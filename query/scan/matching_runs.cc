@@ -1,4 +1,5 @@
 #include "query/scan/matching_runs.h"
+#include "query/step/read_ahead.h"
 
 #include <algorithm>
 
@@ -36,25 +37,27 @@ class TagSet {
 void find_tags(StepReader& step, RunRef run, const BlockIndex& index, KeyRange keys, TagSet& tags) {
   const LogReader& log = step.log(run.id.log);
   const BlockSpan blocks = index.overlapping(keys);
-  std::optional<BlockReader> reader;
   Buffer frames;
   std::array<Key, kMostBlockRows> decoded;
-  for (size_t block = blocks.begin; block < blocks.end; ++block) {
-    if (tags.unseen() * kPointerBlocksWorthARun < blocks.end - block) return tags.add_all();
-    if ((block - blocks.begin) % kPointerBlocksInRead == 0) {
-      const BlockSpan some{block, std::min(blocks.end, block + kPointerBlocksInRead)};
-      frames.resize(index.extent(some).size);
-      reader.emplace(log, *run.run, index, some, frames);
+  const auto worth_reading = [&](size_t block) {
+    if (tags.unseen() * kPointerBlocksWorthARun < blocks.end - block) tags.add_all();
+    return tags.unseen() > 0;
+  };
+  for (BlockSpan read{0, blocks.begin}; read.end < blocks.end && worth_reading(read.end);) {
+    read = index.one_read({read.end, std::min(blocks.end, read.end + kPointerBlocksInRead)});
+    frames.resize(index.extent(read).size);
+    const BlockReader reader(log, *run.run, index, read, frames);
+    for (size_t block = read.begin; block < read.end && worth_reading(block); ++block) {
+      const PointerBlock pointers = reader.pointers(block);
+      log.decoding(index.extent(block).offset, [&] {
+        if (keys.covers(index.keys(block))) return tags.add(pointers, 0, pointers.size());
+        pointers.keys(decoded.data());
+        const Key* first = decoded.data();
+        const Key* last = first + pointers.size();
+        tags.add(pointers, std::lower_bound(first, last, keys.low) - first,
+                 std::upper_bound(first, last, keys.high) - first);
+      });
     }
-    const PointerBlock pointers = reader->pointers(block);
-    log.decoding(index.extent(block).offset, [&] {
-      if (keys.covers(index.keys(block))) return tags.add(pointers, 0, pointers.size());
-      pointers.keys(decoded.data());
-      const Key* first = decoded.data();
-      const Key* last = first + pointers.size();
-      tags.add(pointers, std::lower_bound(first, last, keys.low) - first,
-               std::upper_bound(first, last, keys.high) - first);
-    });
   }
 }
 
@@ -89,7 +92,7 @@ std::optional<std::vector<RunRef>> sources_by_pointer(StepReader& step, KeyRange
   std::vector<RunRef> pointer_runs;
   const auto add = [&](RunRef run) { pointer_runs.push_back(run); };
   bool whole = step.for_each_run({RunKind::pointer}, keys, add);
-  if (step.is_cold()) step.will_read_indexes(pointer_runs);
+  will_read_indexes(step, pointer_runs);
   for (const RunRef run : pointer_runs) {
     whole &= step.attempt(Part::of(run.id, Part::kSideFrames), 0,
                           [&] { follow_pointers(step, run, keys, sources); });

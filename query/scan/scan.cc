@@ -9,18 +9,18 @@ namespace {
 
 constexpr size_t kMostHintedPieces = 64;
 // Less than this is not worth waking another thread for.
-constexpr size_t kBytesForLane = 64 * kKiB;
+constexpr size_t kBytesForThread = 64 * kKiB;
 
-// What one thread reads with.
-class Lane {
+// Reads pieces on one thread, with buffers of its own.
+class PieceReader {
  public:
-  Lane(StepReader& step, const Selection& selection, size_t number,
-       FunctionRef<void(const BlockMatches&)> visit)
+  PieceReader(StepReader& step, const Selection& selection, size_t number,
+              FunctionRef<void(const BlockMatches&)> visit)
       : step_(step),
         selection_(selection),
         number_(number),
         visit_(visit),
-        record_size_(step.layout().record_size()),
+        record_size_(step.schema().record_size()),
         buffer_(step.dataset().buffers(), kReadSize) {}
 
   void read(const Piece& piece) {
@@ -57,7 +57,7 @@ class Lane {
 
   // The number of leading records whose key is `most` or less.
   size_t rows_up_to(Bytes records, Key most) const {
-    const Field& key = step_.layout().key_field();
+    const Field& key = step_.schema().key_field();
     return visit_numeric(key.type, [&]<typename T>(T) {
       size_t low = 0;
       for (size_t high = records.size() / record_size_; low < high;) {
@@ -102,7 +102,7 @@ class Lane {
 // Tells the system of the pieces to come, once reads have proved slow. Safe to share.
 class Hints {
  public:
-  Hints(const StepReader& step, std::span<const Piece> pieces) : step_(step), pieces_(pieces) {}
+  Hints(StepReader& step, std::span<const Piece> pieces) : step_(step), pieces_(pieces) {}
 
   void give_from(size_t current) {
     // Within one run, the system's own read-ahead does better.
@@ -110,41 +110,30 @@ class Hints {
     const size_t end = std::min(pieces_.size(), current + kMostHintedPieces);
     for (size_t i = given_; i < end; i = given_) {
       if (!given_.compare_exchange_weak(i, i + 1) || i < current) continue;
-      step_.will_read(pieces_[i].run.id.log, pieces_[i].index->extent(pieces_[i].blocks));
+      step_.pooled_log(pieces_[i].run.id.log).announce(pieces_[i].index->extent(pieces_[i].blocks));
     }
   }
 
  private:
-  const StepReader& step_;
+  StepReader& step_;
   std::span<const Piece> pieces_;
   std::atomic<size_t> given_ = 0;
 };
-
-// The number of matches, where the pointers and the other indexes tell it.
-std::optional<uint64_t> count_unread(StepReader& step) {
-  const Query& query = step.execution().query();
-  const Selection selection = Selection::unsharded(step);
-  if (query.skip_damaged || !selection.is_key_range()) return std::nullopt;
-  const uint64_t total = count_keys(step, selection.keys);
-  const uint64_t turn = step.manifest().sequence;
-  return query.shard.start(query.shard.index + 1, total, turn) -
-         query.shard.start(query.shard.index, total, turn);
-}
 
 }  // namespace
 
 void read_plan(StepReader& step, const Selection& selection, const ReadPlan& plan,
                FunctionRef<void(const BlockMatches&)> visit) {
   step.execution().blocks_skipped += plan.blocks_skipped;
-  const size_t lanes = std::min<uint64_t>(
-      {step.dataset().memory().lanes, plan.pieces.size(), 1 + plan.bytes / kBytesForLane});
+  const size_t threads = std::min<uint64_t>(
+      {step.dataset().memory().threads, plan.pieces.size(), 1 + plan.bytes / kBytesForThread});
   std::atomic<size_t> next = 0;
   Hints hints(step, plan.pieces);
-  step.dataset().workers().for_each(lanes, [&](size_t number) {
-    Lane lane(step, selection, number, visit);
+  step.dataset().workers().for_each(threads, [&](size_t number) {
+    PieceReader reader(step, selection, number, visit);
     for (size_t i = next++; i < plan.pieces.size(); i = next++) {
       hints.give_from(i);
-      lane.read(plan.pieces[i]);
+      reader.read(plan.pieces[i]);
     }
   });
 }
@@ -153,28 +142,6 @@ void scan_records(StepReader& step, const Selection& selection,
                   FunctionRef<void(const BlockMatches&)> visit) {
   ScanPlanner planner(step, selection, matching_runs(step, selection.keys));
   while (!planner.done()) read_plan(step, selection, planner.next(kNoLimit), visit);
-}
-
-uint64_t count_records(StepReader& step, const Selection& selection) {
-  if (selection.is_key_range() && !step.execution().query().skip_damaged) {
-    return count_keys(step, selection.keys);
-  }
-  std::atomic<uint64_t> bytes = 0;
-  scan_records(step, selection, [&](const BlockMatches& block) { bytes += block.records.size(); });
-  return bytes / step.layout().record_size();
-}
-
-uint64_t count_query(Execution& execution) {
-  const Query& query = execution.query();
-  uint64_t count = 0;
-  for (const CatalogEntry& entry : query.steps) {
-    if (count >= query.limit) break;
-    const auto step = StepReader::open(execution, entry);
-    if (!step) continue;
-    const auto known = count_unread(*step);
-    count += known ? *known : count_records(*step, Selection::of(*step));
-  }
-  return execution.rows = std::min(count, query.limit);
 }
 
 }  // namespace riffle

@@ -8,8 +8,8 @@ namespace riffle {
 // The matching records of one block, at least one, in key order. They are valid during the call.
 struct BlockMatches {
   Bytes records;
-  size_t slot;  // the block's position in its plan
-  size_t lane;  // below MemoryPlan::lanes; calls with the same lane never overlap
+  size_t slot;    // the block's position in its plan
+  size_t thread;  // below ReaderMemory::threads; calls with the same thread never overlap
 };
 
 // Both call `visit` from several threads, in no particular order.
@@ -17,11 +17,5 @@ void read_plan(StepReader& step, const Selection& selection, const ReadPlan& pla
                FunctionRef<void(const BlockMatches&)> visit);
 void scan_records(StepReader& step, const Selection& selection,
                   FunctionRef<void(const BlockMatches&)> visit);
-
-// From the indexes if it can, and otherwise by a scan.
-uint64_t count_records(StepReader& step, const Selection& selection);
-
-// Over all steps of the query, and at most its limit.
-uint64_t count_query(Execution& execution);
 
 }  // namespace riffle

@@ -1,4 +1,5 @@
 #include "query/scan/scan_planner.h"
+#include "query/step/read_ahead.h"
 
 #include <algorithm>
 
@@ -36,7 +37,7 @@ bool ScanPlanner::may_match(size_t block) const {
   const std::vector<size_t>& fields = selection_.filter->zone_fields();
   return selection_.filter->may_match([&](size_t field) -> Zone {
     // A NaN key lies outside of every range that a comparison makes, so it needs no flag.
-    if (field == step_->layout().key) return {current_.index->keys(block), false};
+    if (field == step_->schema().key) return {current_.index->keys(block), false};
     const size_t map = std::find(fields.begin(), fields.end(), field) - fields.begin();
     if (map >= zone_maps_.size()) return {KeyRange(), true};
     return zone_maps_[map]->get(block / blocks_in_zone(current_.run->block_rows));
@@ -51,7 +52,7 @@ ReadPlan ScanPlanner::next(uint64_t rows) {
     if (left_.empty()) {
       if (hinted_runs_ <= next_run_ && step_->is_cold()) {
         hinted_runs_ = std::min(runs_.size(), next_run_ + kMostHintedRuns);
-        step_->will_read_indexes(std::span(runs_).first(hinted_runs_).subspan(next_run_));
+        will_read_indexes(*step_, std::span(runs_).first(hinted_runs_).subspan(next_run_));
       }
       enter(runs_[next_run_++]);
       continue;
@@ -62,12 +63,15 @@ ReadPlan ScanPlanner::next(uint64_t rows) {
       continue;
     }
     const BlockIndex& index = *current_.index;
-    BlockSpan blocks{left_.begin, left_.begin};
-    do {
-      plan.rows += current_.run->rows_in(blocks.end++);
-    } while (blocks.end < left_.end && plan.rows < rows &&
-             index.extent({blocks.begin, blocks.end + 1}).size <= kReadSize &&
-             may_match(blocks.end));
+    const size_t most =
+        std::min(left_.end - left_.begin, divide_up(rows - plan.rows, current_.run->block_rows));
+    // A piece has no gaps, since all its blocks are decoded.
+    const BlockSpan blocks = index.one_read({left_.begin, left_.begin + most}, [&](size_t block) {
+      return may_match(block) ? block : left_.end;
+    });
+    for (size_t block = blocks.begin; block < blocks.end; ++block) {
+      plan.rows += current_.run->rows_in(block);
+    }
     left_.begin = blocks.end;
 
     if (plan.pieces.empty() || plan.pieces.back().index != current_.index) pinned += index.memory();

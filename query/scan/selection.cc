@@ -35,7 +35,7 @@ Selection Selection::unsharded(const StepReader& step) {
   Selection selection;
   selection.keys = query.keys;
   if (query.where) {
-    RowFilter filter(*query.where, step.layout(), step.entry());
+    RowFilter filter(*query.where, step.schema(), step.entry());
     selection.keys = selection.keys.intersect(filter.keys());
     if (!filter.is_key_range()) selection.filter = std::move(filter);
   }

@@ -27,7 +27,7 @@ class Execution {
 
   const Query& query() const { return query_; }
   Dataset& dataset() const { return *query_.dataset; }
-  const Layout& layout() const { return dataset().layout(); }
+  const KeyedSchema& schema() const { return dataset().schema(); }
   IoCounters& io() { return io_; }
 
   // Runs `read`, and returns true. But if the query skips damage and the part proves damaged, now

@@ -7,27 +7,11 @@
 
 namespace riffle {
 
-// How many of these ascending blocks, from the first, one read should fetch. Reading over a small
-// gap is cheaper than another call, even from the page cache.
-inline size_t blocks_in_one_read(const BlockIndex& index, std::span<const uint32_t> blocks) {
-  constexpr uint64_t kLargestGap = 9 * kKiB;
-  size_t count = 1;
-  while (count < blocks.size() &&
-         index.extent({blocks[count - 1] + 1, blocks[count]}).size <= kLargestGap &&
-         index.extent({blocks[0], blocks[count] + 1}).size <= kReadSize) {
-    ++count;
-  }
-  return count;
-}
-
-// Announces the reads of these blocks, so that the device can work on them all at once.
-inline void will_read_scattered(const StepReader& step, RunRef run, const BlockIndex& index,
-                                std::span<const uint32_t> blocks) {
-  while (!blocks.empty()) {
-    const size_t count = blocks_in_one_read(index, blocks);
-    step.will_read(run.id.log, index.extent({blocks[0], blocks[count - 1] + size_t{1}}));
-    blocks = blocks.subspan(count);
-  }
+// The blocks of the first read that some ascending blocks take.
+inline BlockSpan first_read(const BlockIndex& index, std::span<const uint32_t> blocks) {
+  size_t next = 0;
+  return index.one_read({blocks.front(), blocks.back() + size_t{1}},
+                        [&](size_t) { return blocks[++next]; });
 }
 
 // Calls visit(reader, i) for each of the ascending blocks[i]. Where damage is skipped, a block that
@@ -38,17 +22,23 @@ void read_scattered(StepReader& step, RunRef run, const BlockIndex& index,
   const LogReader& log = step.log(run.id.log);
   const bool skips_damage = step.execution().query().skip_damaged;
   bool announced = false;
-  for (size_t first = 0, count = 0; first < blocks.size(); first += count) {
+  for (size_t first = 0, end = 0; first < blocks.size(); first = end) {
     // One at a time, a block that cannot be read takes no other with it.
-    count = skips_damage ? 1 : blocks_in_one_read(index, blocks.subspan(first));
+    const BlockSpan span =
+        first_read(index, blocks.subspan(first, skips_damage ? 1 : std::dynamic_extent));
+    while (end < blocks.size() && blocks[end] < span.end) ++end;
+    // Announcing the other reads lets the device work on them all at once.
     if (step.is_cold() && !std::exchange(announced, true)) {
-      will_read_scattered(step, run, index, blocks.subspan(first + count));
+      for (auto rest = blocks.subspan(end); !rest.empty();) {
+        const BlockSpan coming = first_read(index, rest);
+        step.pooled_log(run.id.log).announce(index.extent(coming));
+        rest = {std::ranges::lower_bound(rest, coming.end), rest.end()};
+      }
     }
-    const BlockSpan span{blocks[first], blocks[first + count - 1] + size_t{1}};
     step.attempt(Part::of(run.id, span.begin), lost(span.begin), [&] {
       buffer.resize(std::max<size_t>(buffer.size(), index.extent(span).size));
       const BlockReader reader(log, *run.run, index, span, buffer);
-      for (size_t i = first; i < first + count; ++i) visit(reader, i);
+      for (size_t i = first; i < end; ++i) visit(reader, i);
     });
   }
 }

@@ -1,17 +1,9 @@
 #include "query/step/step_reader.h"
 
 #include <algorithm>
-#include <chrono>
 
 namespace riffle {
 namespace {
-
-constexpr size_t kLargestHeldRun = 512 * kKiB;
-
-// A read from the system's cache takes less than this.
-std::chrono::nanoseconds longest_copy(size_t size) {
-  return std::chrono::nanoseconds(30'000 + size / 2);
-}
 
 // The most records with these keys that go with a log.
 uint64_t records_at_stake(const LogEntry& log, KeyRange keys) {
@@ -23,48 +15,6 @@ uint64_t records_at_stake(const LogEntry& log, KeyRange keys) {
 }
 
 }  // namespace
-
-// Reads through the pool of descriptors.
-class StepReader::Log final : public ReadableFile {
- public:
-  Log(StepReader& step, uint32_t number, const LogEntry& entry)
-      : reader(step.dataset().directory(), step.entry().id, number, entry, *this),
-        step_(step),
-        file_(entry.place.file) {}
-
-  uint64_t size() const override {
-    return step_.dataset().files().size(step_.entry().id, file_, step_.execution().io());
-  }
-
-  // Files are never changed, only removed, so a step that has gone shows here or nowhere.
-  size_t read(uint64_t offset, MutableBytes into) const override {
-    if (!held.empty() && offset >= held_offset &&
-        offset + into.size() <= held_offset + held.size()) {
-      std::copy_n(held.data() + (offset - held_offset), into.size(), into.data());
-      return into.size();
-    }
-    Dataset& dataset = step_.dataset();
-    IoCounters& io = step_.execution().io();
-    try {
-      const auto start = std::chrono::steady_clock::now();
-      const size_t size = dataset.files().read(step_.entry().id, file_, offset, into, io);
-      if (std::chrono::steady_clock::now() - start > longest_copy(size)) step_.cold_ = true;
-      return size;
-    } catch (const Error&) {
-      dataset.check_listed(step_.entry().id, io);
-      throw;
-    }
-  }
-
-  const LogReader reader;
-  std::shared_ptr<const std::vector<Run>> runs;  // set once, under the step's mutex
-  Buffer held;                                   // a copy of the file from held_offset on
-  uint64_t held_offset = 0;
-
- private:
-  StepReader& step_;
-  uint32_t file_;
-};
 
 std::unique_ptr<StepReader> StepReader::open(Execution& execution, const CatalogEntry& entry) {
   std::shared_ptr<const Manifest> manifest;
@@ -78,30 +28,28 @@ StepReader::StepReader(Execution& execution, const CatalogEntry& entry,
                        std::shared_ptr<const Manifest> manifest)
     : execution_(execution), entry_(entry), manifest_(std::move(manifest)) {}
 
-StepReader::~StepReader() = default;
-
-StepReader::Log& StepReader::open_log(uint32_t log) {
+PooledLog& StepReader::pooled_log(uint32_t log) {
   if (log >= manifest_->logs.size()) {
     fail(RIFFLE_DAMAGED, "step ", entry_.id.step, ": ", dataset().directory().step_path(entry_.id),
          " is damaged: an index names log ", log, ", which does not exist");
   }
   const std::lock_guard lock(mutex_);
-  std::unique_ptr<Log>& open = logs_[log];
-  if (!open) open = std::make_unique<Log>(*this, log, manifest_->logs[log]);
+  std::unique_ptr<PooledLog>& open = logs_[log];
+  if (!open) open = std::make_unique<PooledLog>(execution_, *manifest_, log, cold_);
   return *open;
 }
 
-const LogReader& StepReader::log(uint32_t log) { return open_log(log).reader; }
+const LogReader& StepReader::log(uint32_t log) { return pooled_log(log).reader; }
 
 const std::vector<Run>& StepReader::runs(uint32_t log) {
-  Log& open = open_log(log);
+  PooledLog& open = pooled_log(log);
   if (const std::lock_guard lock(mutex_); open.runs) return *open.runs;
 
   const auto load = [&] {
-    std::vector<Run> runs = open.reader.read_runs(layout());
+    std::vector<Run> runs = open.reader.read_runs(schema());
     for (const Run& run : runs) {
       // Windows are sized on this.
-      if (holds_records(run.kind) && run.block_rows * layout().record_size() > kReadSize) {
+      if (holds_records(run.kind) && run.block_rows * schema().record_size() > kReadSize) {
         open.reader.damaged(run.offset, "a run's blocks are impossibly large");
       }
     }
@@ -153,7 +101,7 @@ std::shared_ptr<const TargetTable> StepReader::targets(RunRef run) {
 std::shared_ptr<const ZoneMap> StepReader::zone_map(RunRef run, size_t field) {
   return dataset().cache().get(
       cache_key(Cached::zone_map, run.id, field),
-      [&] { return read_zone_map(log(run.id.log), *run.run, layout().schema, field); },
+      [&] { return read_zone_map(log(run.id.log), *run.run, schema(), field); },
       [](const ZoneMap& map) { return map.bytes().size(); });
 }
 
@@ -165,7 +113,8 @@ std::shared_ptr<const std::vector<Key>> StepReader::block_keys(RunRef run, const
     std::vector<Key> keys(run->rows_in(block));
     if (holds_records(run->kind)) {
       Buffer scratch;
-      extract_keys(layout(), reader.records(block, layout().record_size(), scratch), keys.data());
+      const size_t size = schema().record_size();
+      extract_keys(schema().key_field(), reader.records(block, size, scratch), size, keys.data());
       ++execution_.data_blocks_read;
     } else {
       reader.pointers(block, keys.data(), nullptr);
@@ -174,58 +123,6 @@ std::shared_ptr<const std::vector<Key>> StepReader::block_keys(RunRef run, const
   };
   return dataset().cache().get(cache_key(Cached::block_keys, run.id, block), load,
                                [](const auto& keys) { return keys.size() * sizeof(Key); });
-}
-
-void StepReader::will_read(uint32_t log, Extent extent) const {
-  const LogPlace& place = manifest_->logs[log].place;
-  ignore_failure([&] {
-    while (extent.size > 0) {
-      const Extent piece = place.first_piece(extent);
-      dataset().files().will_read(entry_.id, place.file, piece, execution_.io());
-      extent = {extent.offset + piece.size, extent.size - piece.size};
-    }
-  });
-}
-
-void StepReader::will_read_indexes(std::span<const RunRef> runs) const {
-  for (const RunRef run : runs) {
-    if (dataset().cache().find(cache_key(Cached::block_index, run.id))) continue;
-    // A table of targets comes just before the index, and is needed with it.
-    const uint64_t start = (holds_records(run->kind) ? run->index() : run->side()).offset;
-    will_read(run.id.log, {start, run->index().end() - start});
-  }
-}
-
-void StepReader::hold_small_runs(std::span<const RunRef> runs) {
-  for (const RunRef run : runs) {
-    const LogEntry& entry = manifest_->logs[run.id.log];
-    const Extent piece = entry.place.first_piece({run->offset, run->size()});
-    if (run->kind != RunKind::owned || run->count != entry.of(RunKind::owned).count ||
-        piece.size != run->size() || piece.size > kLargestHeldRun ||
-        held_bytes_ + piece.size > dataset().memory().pinned ||
-        dataset().cache().find(cache_key(Cached::block_index, run.id))) {
-      continue;
-    }
-    Log& open = open_log(run.id.log);
-    if (!open.held.empty()) continue;
-    // What cannot be read now is reported by the read that needs it.
-    ignore_failure([&] {
-      Buffer bytes(piece.size);
-      bytes.resize(open.read(piece.offset, bytes));
-      held_bytes_ += bytes.size();
-      open.held = std::move(bytes);
-      open.held_offset = piece.offset;
-    });
-  }
-}
-
-void extract_keys(const Layout& layout, Bytes records, Key* keys) {
-  const size_t size = layout.record_size();
-  visit_numeric(layout.key_field().type, [&]<typename T>(T) {
-    for (size_t at = layout.key_field().offset; at < records.size(); at += size) {
-      *keys++ = key_at<T>(&records[at]);
-    }
-  });
 }
 
 }  // namespace riffle

@@ -1,9 +1,9 @@
-// One execution's way into a step: its manifest, logs, runs and indexes, through the shared caches.
+// Gives one execution a step's manifest, logs, runs and indexes, through the shared caches.
 // Reading is counted, and fails with RIFFLE_STALE where the step has been replaced or dropped.
 #pragma once
 
 #include "libindex/run_reader.h"
-#include "query/step/execution.h"
+#include "query/step/pooled_log.h"
 
 namespace riffle {
 
@@ -23,15 +23,15 @@ class StepReader {
   static std::unique_ptr<StepReader> open(Execution& execution, const CatalogEntry& entry);
   StepReader(Execution& execution, const CatalogEntry& entry,
              std::shared_ptr<const Manifest> manifest);
-  ~StepReader();
 
   Execution& execution() const { return execution_; }
   Dataset& dataset() const { return execution_.dataset(); }
-  const Layout& layout() const { return execution_.layout(); }
+  const KeyedSchema& schema() const { return execution_.schema(); }
   const CatalogEntry& entry() const { return entry_; }
   const Manifest& manifest() const { return *manifest_; }
 
-  // Both fail with RIFFLE_DAMAGED for a log that the manifest lacks.
+  // These fail with RIFFLE_DAMAGED for a log that the manifest lacks.
+  PooledLog& pooled_log(uint32_t log);
   const LogReader& log(uint32_t log);
   const std::vector<Run>& runs(uint32_t log);
 
@@ -50,24 +50,18 @@ class StepReader {
 
   // Whether a read has had to wait for a device. Only then are hints worth their system calls.
   bool is_cold() const { return cold_; }
-  // Hints, which never fail. The second passes over indexes that are cached.
-  void will_read(uint32_t log, Extent extent) const;
-  void will_read_indexes(std::span<const RunRef> runs) const;
-
-  // Reads in one piece each run that is all its log owns and is small, unless its index is cached.
-  // A hybrid step spreads its hot records over many such runs, and a read for the index and more
-  // for the blocks would cost more than the bytes saved. No other thread may be reading.
-  void hold_small_runs(std::span<const RunRef> runs);
+  bool has_cached_index(RunRef run) const {
+    return dataset().cache().find(cache_key(Cached::block_index, run.id)) != nullptr;
+  }
 
   // See Execution::attempt.
   bool attempt(Part part, uint64_t lost, FunctionRef<void()> read) const {
     return execution_.attempt(entry_.id.step, part, lost, read);
   }
 
- private:
-  class Log;
+  size_t held_bytes = 0;  // see hold_small_runs
 
-  Log& open_log(uint32_t log);
+ private:
   CacheKey cache_key(Cached what, Target run, size_t item = 0) const {
     return {entry_.id, what, run, static_cast<uint32_t>(item)};
   }
@@ -76,12 +70,8 @@ class StepReader {
   const CatalogEntry& entry_;
   std::shared_ptr<const Manifest> manifest_;
   std::atomic<bool> cold_ = false;
-  size_t held_bytes_ = 0;
   std::mutex mutex_;
-  std::unordered_map<uint32_t, std::unique_ptr<Log>> logs_;
+  std::unordered_map<uint32_t, std::unique_ptr<PooledLog>> logs_;
 };
-
-// Fills `keys` with the key of each record.
-void extract_keys(const Layout& layout, Bytes records, Key* keys);
 
 }  // namespace riffle

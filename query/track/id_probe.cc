@@ -5,7 +5,6 @@
 #include "formats/log/record_block.h"
 #include "libindex/id_hash.h"
 #include "libindex/pair_sort.h"
-#include "query/dataset/lanes.h"
 #include "query/scan/cells.h"
 #include "query/step/scattered_blocks.h"
 
@@ -65,7 +64,7 @@ class Prober {
 
   // An entry stands for up to a block of records, if they all have one ID.
   uint64_t most_lost(uint64_t entries) const {
-    return std::min(entries * rows_in_block(step_->layout().record_size()), step_->entry().records);
+    return std::min(entries * rows_in_block(step_->schema().record_size()), step_->entry().records);
   }
 
   const std::vector<Target>& found() const { return found_; }
@@ -141,7 +140,7 @@ std::vector<Target> probe_ids(StepReader& step, std::span<const uint64_t> ids) {
   const std::vector<LogEntry>& logs = step.manifest().logs;
   const SortedFingerprints prints(ids, static_cast<uint32_t>(logs.size()),
                                   step.dataset().workers());
-  std::vector<Prober> probers(step.dataset().memory().lanes, Prober(step));
+  std::vector<Prober> probers(step.dataset().memory().threads, Prober(step));
 
   std::vector<std::pair<RunRef, Fingerprints>> probes;
   for (uint32_t log = 0; log < logs.size(); ++log) {
@@ -160,10 +159,10 @@ std::vector<Target> probe_ids(StepReader& step, std::span<const uint64_t> ids) {
     });
   }
 
-  for_each_in_lanes(step.dataset(), probes.size(), [&](size_t task, size_t lane) {
+  step.dataset().for_each_task(probes.size(), [&](size_t task, size_t thread) {
     const RunRef run = probes[task].first;
-    step.attempt(Part::of(run.id), probers[lane].most_lost(run->count),
-                 [&] { probers[lane].probe(run, probes[task].second); });
+    step.attempt(Part::of(run.id), probers[thread].most_lost(run->count),
+                 [&] { probers[thread].probe(run, probes[task].second); });
   });
   std::vector<Target> blocks;
   for (const Prober& prober : probers) {

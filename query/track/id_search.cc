@@ -1,7 +1,6 @@
 #include "query/track/id_search.h"
 
 #include "libindex/id_hash.h"
-#include "query/dataset/lanes.h"
 #include "query/step/scattered_blocks.h"
 #include "query/track/id_probe.h"
 
@@ -12,7 +11,7 @@ IdSearch::IdSearch(std::unique_ptr<StepReader> step, Selection selection, const 
     : step_(std::move(step)),
       set_(set),
       selection_(std::move(selection)),
-      lanes_(step_->dataset().memory().lanes) {
+      buffers_(step_->dataset().memory().threads) {
   if (!selection_.keys.empty()) blocks_ = probe_ids(*step_, ids);
 }
 
@@ -50,10 +49,10 @@ std::vector<IdSearch::Task> IdSearch::plan(size_t rows) {
 }
 
 void IdSearch::keep_matches(Bytes records, uint32_t id_count, IdMatches& matches) const {
-  const Layout& layout = step_->layout();
-  const Field& id = *layout.id_field();
-  const Field& key = layout.key_field();
-  const size_t size = layout.record_size();
+  const KeyedSchema& schema = step_->schema();
+  const Field& id = *schema.id_field();
+  const Field& key = schema.key_field();
+  const size_t size = schema.record_size();
   constexpr size_t kGroup = 64;
   for (size_t first = 0; first < records.size(); first += kGroup * size) {
     const uint8_t* group = &records[first];
@@ -75,7 +74,7 @@ void IdSearch::keep_matches(Bytes records, uint32_t id_count, IdMatches& matches
   }
 }
 
-IdMatches IdSearch::search(Task& task, Lane& lane, uint32_t id_count) {
+IdMatches IdSearch::search(Task& task, ThreadBuffers& buffers, uint32_t id_count) {
   const RunRef run = task.run;
   std::shared_ptr<const BlockIndex> index;
   if (!step_->attempt(Part::of(run.id), run->count, [&] { index = step_->index(run); })) return {};
@@ -83,10 +82,10 @@ IdMatches IdSearch::search(Task& task, Lane& lane, uint32_t id_count) {
                 [&](uint32_t block) { return !index->keys(block).overlaps(selection_.keys); });
   IdMatches matches;
   read_scattered(
-      *step_, run, *index, task.blocks, lane.frames,
+      *step_, run, *index, task.blocks, buffers.frames,
       [&](size_t block) { return run->rows_in(block); },
       [&](const BlockReader& reader, size_t i) {
-        keep_matches(reader.records(task.blocks[i], step_->layout().record_size(), lane.records),
+        keep_matches(reader.records(task.blocks[i], step_->schema().record_size(), buffers.records),
                      id_count, matches);
       });
   step_->execution().data_blocks_read += task.blocks.size();
@@ -96,8 +95,8 @@ IdMatches IdSearch::search(Task& task, Lane& lane, uint32_t id_count) {
 std::vector<IdMatches> IdSearch::next(size_t rows, uint32_t id_count) {
   std::vector<Task> tasks = plan(rows);
   std::vector<IdMatches> matches(tasks.size());
-  for_each_in_lanes(step_->dataset(), tasks.size(), [&](size_t task, size_t lane) {
-    matches[task] = search(tasks[task], lanes_[lane], id_count);
+  step_->dataset().for_each_task(tasks.size(), [&](size_t task, size_t thread) {
+    matches[task] = search(tasks[task], buffers_[thread], id_count);
   });
   return matches;
 }

@@ -32,14 +32,14 @@ class IdSearch {
     RunRef run;
     std::vector<uint32_t> blocks;
   };
-  struct Lane {
+  struct ThreadBuffers {
     Buffer frames;
     Buffer records;
   };
 
   std::vector<Task> plan(size_t rows);
   RunRef run_of(Target block);
-  IdMatches search(Task& task, Lane& lane, uint32_t id_count);
+  IdMatches search(Task& task, ThreadBuffers& buffers, uint32_t id_count);
   void keep_matches(Bytes records, uint32_t id_count, IdMatches& matches) const;
 
   std::unique_ptr<StepReader> step_;
@@ -47,7 +47,7 @@ class IdSearch {
   Selection selection_;
   std::vector<Target> blocks_;
   size_t next_ = 0;
-  std::vector<Lane> lanes_;
+  std::vector<ThreadBuffers> buffers_;
 };
 
 }  // namespace riffle

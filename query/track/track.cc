@@ -25,7 +25,7 @@ std::vector<uint64_t> ids_to_find(Execution& execution, riffle_type type, const 
   const Shard shard = execution.query().shard;
   const size_t end = shard.start(shard.index + 1, ids.size(), 0);
   size_t kept = 0;
-  visit_numeric(execution.layout().id_field()->type, [&]<typename T>(T) {
+  visit_numeric(execution.schema().id_field()->type, [&]<typename T>(T) {
     if constexpr (std::is_integral_v<T>) {
       for (size_t i = shard.start(shard.index, ids.size(), 0); i < end; ++i) {
         const uint64_t bits = ids[i] ^ sign;
@@ -46,7 +46,7 @@ class TrackStream final : public RowStream {
   TrackStream(Execution& execution, std::vector<uint64_t> ids)
       : execution_(execution),
         steps_(execution.query().steps),
-        record_size_(execution.layout().record_size()),
+        record_size_(execution.schema().record_size()),
         ids_(std::move(ids)),
         left_(ids_) {
     // Half of the window holds rows, a quarter the matches on their way there, and the rest the
@@ -225,7 +225,7 @@ class TrackStream final : public RowStream {
 
 std::unique_ptr<RowStream> track_rows(Execution& execution, riffle_type id_type, const void* ids,
                                       size_t count) {
-  if (!execution.layout().id) {
+  if (!execution.schema().id) {
     fail(RIFFLE_INVALID_ARGUMENT, execution.dataset().directory().path(),
          " has no id field; write it with the option id, or find records with a where-expression");
   }

@@ -22,15 +22,15 @@ Exchange::Exchange(const Communicator& communicator, Requests& requests, const R
   }
 }
 
-void Exchange::start(Depot& depot) {
+void Exchange::start(Endpoint& endpoint) {
   for (size_t hop = 0; hop < route_.hops(); ++hop) {
     senders_[hop].start();
     receivers_[hop].start(senders_[hop].peer_count());
   }
-  depot_ = &depot;
+  endpoint_ = &endpoint;
   owner_ = route_.first_owner();
   owners_left_ = ranks_;
-  depot.select(owner_);
+  endpoint.select(owner_);
 }
 
 size_t Exchange::next_hop(size_t hop, uint32_t owner) const {
@@ -44,7 +44,7 @@ void Exchange::take_arrivals(size_t hop) {
   while (receivers_[hop].peek(header, payload)) {
     const size_t onward = next_hop(hop + 1, header.owner);
     if (onward == route_.hops()) {
-      depot_->deliver(header, payload);
+      endpoint_->deliver(header, payload);
     } else if (senders_[onward].room(payload.size())) {
       senders_[onward].add(header, payload);
     } else {
@@ -57,13 +57,13 @@ void Exchange::take_arrivals(size_t hop) {
 void Exchange::pack_parcels() {
   while (owners_left_ > 0) {
     const size_t hop = next_hop(0, owner_);
-    while (depot_->has_parcel()) {
+    while (endpoint_->has_parcel()) {
       ParcelHeader header{.owner = owner_, .source = rank_};
       if (hop == route_.hops()) {
-        const Bytes payload = depot_->pack(header, own_parcel_);
-        depot_->deliver(header, payload);
+        const Bytes payload = endpoint_->pack(header, own_parcel_);
+        endpoint_->deliver(header, payload);
       } else if (const auto room = senders_[hop].room(least_room_)) {
-        const Bytes payload = depot_->pack(header, *room);
+        const Bytes payload = endpoint_->pack(header, *room);
         senders_[hop].add(header, payload);
       } else {
         return;
@@ -71,7 +71,7 @@ void Exchange::pack_parcels() {
     }
     owner_ = (owner_ + 1) % ranks_;
     --owners_left_;
-    depot_->select(owner_);
+    endpoint_->select(owner_);
   }
 }
 

@@ -23,7 +23,7 @@ class Exchange {
   Exchange(const Communicator& communicator, Requests& requests, const Route& route,
            size_t record_size, MutableBytes memory);
 
-  void start(Depot& depot);
+  void start(Endpoint& endpoint);
   // Does all that needs no waiting. Returns whether the exchange is over on this rank.
   bool advance();
 
@@ -40,7 +40,7 @@ class Exchange {
   size_t least_room_;
   std::vector<HopSender> senders_;
   std::vector<HopReceiver> receivers_;
-  Depot* depot_ = nullptr;
+  Endpoint* endpoint_ = nullptr;
   uint32_t owner_ = 0;
   uint32_t owners_left_ = 0;
 };

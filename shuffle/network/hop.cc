@@ -10,8 +10,8 @@ HopSender::HopSender(Requests& requests, const Route& route, size_t hop, Mutable
       route_(route),
       hop_(hop),
       peers_(route.peers(hop)),
-      stage_(memory.first(memory.size() / kBuffers)),
-      staged_bundles_(peers_.size()),
+      filling_(memory.first(memory.size() / kBuffers)),
+      filling_bundles_(peers_.size()),
       wave_(memory.last(memory.size() / kBuffers)),
       wave_bundles_(peers_.size()),
       next_peer_(position_for(route.first_owner())) {}
@@ -21,46 +21,46 @@ size_t HopSender::position_for(uint32_t owner) const {
 }
 
 std::optional<MutableBytes> HopSender::room(size_t size) {
-  if (staged_ + sizeof(ParcelHeader) + size > stage_.size()) {
+  if (filled_ + sizeof(ParcelHeader) + size > filling_.size()) {
     if (!wave_has_left()) return std::nullopt;
     launch();
   }
-  return stage_.subspan(staged_ + sizeof(ParcelHeader));
+  return filling_.subspan(filled_ + sizeof(ParcelHeader));
 }
 
 void HopSender::add(ParcelHeader header, Bytes payload) {
   header.last = 0;
-  store(&stage_[staged_], header);
-  uint8_t* body = &stage_[staged_] + sizeof(ParcelHeader);
+  store(&filling_[filled_], header);
+  uint8_t* body = &filling_[filled_] + sizeof(ParcelHeader);
   if (body != payload.data()) std::memcpy(body, payload.data(), payload.size());
 
-  Bundle& bundle = staged_bundles_[position_for(header.owner)];
-  if (bundle.size == 0) bundle.offset = static_cast<uint32_t>(staged_);
-  adjacent_ = adjacent_ && bundle.offset + bundle.size == staged_;
+  Bundle& bundle = filling_bundles_[position_for(header.owner)];
+  if (bundle.size == 0) bundle.offset = static_cast<uint32_t>(filled_);
+  adjacent_ = adjacent_ && bundle.offset + bundle.size == filled_;
   bundle.size += header.parcel_size();
-  staged_ += header.parcel_size();
+  filled_ += header.parcel_size();
 }
 
 void HopSender::launch() {
   if (adjacent_) {
-    std::swap(stage_, wave_);
-    wave_bundles_.swap(staged_bundles_);
+    std::swap(filling_, wave_);
+    wave_bundles_.swap(filling_bundles_);
   } else {
     uint32_t offset = 0;
     for (size_t peer = 0; peer < peers_.size(); ++peer) {
       wave_bundles_[peer] = {offset, 0};
-      offset += staged_bundles_[peer].size;
+      offset += filling_bundles_[peer].size;
     }
-    for (size_t at = 0; at < staged_;) {
-      const auto header = load<ParcelHeader>(&stage_[at]);
+    for (size_t at = 0; at < filled_;) {
+      const auto header = load<ParcelHeader>(&filling_[at]);
       Bundle& bundle = wave_bundles_[position_for(header.owner)];
-      std::memcpy(&wave_[bundle.offset + bundle.size], &stage_[at], header.parcel_size());
+      std::memcpy(&wave_[bundle.offset + bundle.size], &filling_[at], header.parcel_size());
       bundle.size += header.parcel_size();
       at += header.parcel_size();
     }
   }
-  std::fill(staged_bundles_.begin(), staged_bundles_.end(), Bundle());
-  staged_ = 0;
+  std::fill(filling_bundles_.begin(), filling_bundles_.end(), Bundle());
+  filled_ = 0;
   adjacent_ = true;
   unsent_ = peers_.size();
   wave_has_left();

@@ -52,9 +52,9 @@ class HopSender {
   size_t hop_;
   std::vector<uint32_t> peers_;
 
-  MutableBytes stage_;
-  size_t staged_ = 0;
-  std::vector<Bundle> staged_bundles_;
+  MutableBytes filling_;
+  size_t filled_ = 0;
+  std::vector<Bundle> filling_bundles_;
   bool adjacent_ = true;
 
   MutableBytes wave_;

@@ -21,7 +21,7 @@ struct ParcelHeader {
 };
 
 // The two ends of an exchange on one rank. Neither fails: what goes wrong is kept for the commit.
-class Depot {
+class Endpoint {
  public:
   // Turns to another owner's share of what this rank sends.
   virtual void select(uint32_t owner) = 0;
@@ -33,7 +33,7 @@ class Depot {
   virtual void deliver(const ParcelHeader& header, Bytes payload) = 0;
 
  protected:
-  ~Depot() = default;
+  ~Endpoint() = default;
 };
 
 }  // namespace riffle

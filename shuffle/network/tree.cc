@@ -20,8 +20,8 @@ Tree::Neighbours Tree::neighbours() const {
   return ranks;
 }
 
-void Tree::start(Ballot& ballot) {
-  ballot_ = &ballot;
+void Tree::start(Reduction& reduction) {
+  reduction_ = &reduction;
   asked_ = 0;
   ask_next_child();
 }
@@ -32,10 +32,10 @@ void Tree::ask_next_child() {
     requests_.receive(receive_slot_, inbox(), static_cast<int>(first_child_ + asked_++), kTreeTag);
     phase_ = Phase::gathering;
   } else if (rank_ == 0) {
-    spread(inbox().first(ballot_->decide(inbox())));
+    spread(inbox().first(reduction_->decide(inbox())));
   } else {
     requests_.receive(receive_slot_, inbox(), static_cast<int>(parent()), kTreeTag);
-    requests_.send(send_slots_, ballot_->contribution(), parent(), kTreeTag, false);
+    requests_.send(send_slots_, reduction_->contribution(), parent(), kTreeTag, false);
     phase_ = Phase::awaiting_decision;
   }
 }
@@ -44,7 +44,7 @@ void Tree::spread(Bytes decision) {
   for (uint32_t child = 0; child < children_; ++child) {
     requests_.send(send_slots_ + child, decision, first_child_ + child, kTreeTag, false);
   }
-  ballot_->accept(decision);
+  reduction_->accept(decision);
   phase_ = Phase::spreading;
 }
 
@@ -52,7 +52,7 @@ bool Tree::advance() {
   while (phase_ != Phase::over) {
     if (requests_.busy(receive_slot_) || requests_.any_busy(send_slots_, kChildren)) return false;
     if (phase_ == Phase::gathering) {
-      ballot_->absorb(received());
+      reduction_->absorb(received());
       ask_next_child();
     } else if (phase_ == Phase::awaiting_decision) {
       spread(received());

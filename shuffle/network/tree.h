@@ -1,4 +1,4 @@
-// Ballots: every rank contributes, contributions merge on their way up a tree, the root decides,
+// All-reduce: every rank contributes, contributions merge on their way up a tree, the root decides,
 // and the decision comes back down. No rank hears from more than a few others.
 //
 // It is built from point-to-point messages, not MPI's non-blocking collectives, so that the merge
@@ -13,7 +13,7 @@
 namespace riffle {
 
 // None of these allocates or fails. All bytes passed in are aligned for any number.
-class Ballot {
+class Reduction {
  public:
   virtual void absorb(Bytes contribution) = 0;
   // This rank's own, merged with all that it has absorbed.
@@ -23,12 +23,12 @@ class Ballot {
   virtual void accept(Bytes decision) = 0;
 
  protected:
-  ~Ballot() = default;
+  ~Reduction() = default;
 };
 
-// A ballot on a plain struct with a merge function; the decision is the merged struct.
+// A reduction on a plain struct with a merge function; the decision is the merged struct.
 template <typename T>
-class Merged final : public Ballot {
+class StructReduction final : public Reduction {
  public:
   T value;
 
@@ -49,8 +49,8 @@ class Tree {
   // No contribution or decision exceeds message_size.
   Tree(const Communicator& communicator, Requests& requests, size_t message_size);
 
-  void start(Ballot& ballot);
-  // Does all that needs no waiting. Returns whether the ballot is over on this rank.
+  void start(Reduction& reduction);
+  // Does all that needs no waiting. Returns whether the reduction is over on this rank.
   bool advance();
 
   // The parent and children of this rank.
@@ -72,7 +72,7 @@ class Tree {
   uint32_t first_child_;
   uint32_t children_;
   std::vector<uint64_t> inbox_;
-  Ballot* ballot_ = nullptr;
+  Reduction* reduction_ = nullptr;
   Phase phase_ = Phase::over;
   uint32_t asked_ = 0;
 };

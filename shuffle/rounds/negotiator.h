@@ -1,4 +1,4 @@
-// The ballots by which ranks agree on a table, or on the threshold of the hot keys.
+// The reductions by which ranks agree on a table, or on the threshold of the hot keys.
 //
 //   tally -> keep the table
 //         -> or summarise -> new table -> tally -> keep it, or refine it and tally again
@@ -7,22 +7,12 @@
 #include <optional>
 #include <vector>
 
-#include "libpartition/balancer.h"
 #include "shuffle/network/tree.h"
+#include "shuffle/step/range_lanes.h"
 
 namespace riffle {
 
-// How one lane's keys are divided during one step.
-struct Partition {
-  Partition(size_t owners, bool is_root)
-      : table(owners - 1), balancer(is_root ? std::optional<Balancer>(owners) : std::nullopt) {}
-
-  std::vector<Cut> table;
-  uint64_t negotiations = 0;  // 0 until there is a table
-  std::optional<Balancer> balancer;
-};
-
-class Negotiator final : public Ballot {
+class Negotiator final : public Reduction {
  public:
   Negotiator(size_t owners, size_t knots) : summary_(knots), tally_(owners) {}
 
@@ -33,7 +23,7 @@ class Negotiator final : public Ballot {
   void begin_table(Partition& partition, std::span<const SortedKeys> batches, RoundOutlook outlook);
   void begin_threshold(std::span<const Key> keys, double hot_share);
 
-  // Makes this rank's contribution to the next ballot. False if none is needed.
+  // Makes this rank's contribution to the next reduction. False if none is needed.
   bool prepare();
 
   // Whether the table in question has been given up, or there was none.
@@ -47,7 +37,7 @@ class Negotiator final : public Ballot {
   void accept(Bytes decision) override;
 
  private:
-  // What the next ballot is about. A decision is this, then any new cuts.
+  // What the next reduction is about. A decision is this, then any new cuts.
   enum class Question : uint64_t { none, tally, summary, threshold };
 
   Question next_on_root(std::span<Cut>& cuts);

@@ -22,7 +22,7 @@ void Roll::merge(const Roll& other) {
   keys_for_threshold += other.keys_for_threshold;
 }
 
-Rounds::Rounds(const Communicator& communicator, const Route& route, const MemoryPlan& plan,
+Rounds::Rounds(const Communicator& communicator, const Route& route, const WriterMemory& plan,
                size_t record_size, MutableBytes exchange_memory)
     : rank_(communicator.rank()),
       requests_(communicator),
@@ -44,7 +44,7 @@ void Rounds::join(Call call, bool more, int64_t step) {
   if (call != Call::append) own.callers[std::countr_zero(own.calls) - 1] = rank_;
   if (call == Call::begin_step) own.lowest_step = own.highest_step = step;
   if (step_ != nullptr) {
-    own.failed = step_->doomed();
+    own.failed = step_->will_fail();
     own.keys_for_threshold = step_->keys_for_threshold().size();
     for (size_t lane = 0; lane < kLanes; ++lane) {
       if (step_->lane(lane) != nullptr) own.queued[lane] = step_->lane(lane)->outbox().size();
@@ -110,8 +110,8 @@ bool Rounds::advance() {
     if (phase_ == Phase::roll_call) {
       const bool called = tree_.advance();
       if (!summons_.advance(called) || !called) return false;
-      if (step_ == nullptr || roll().ends_in_vain()) {
-        if (step_ != nullptr) step_->doom();
+      if (step_ == nullptr || roll().discards_step()) {
+        if (step_ != nullptr) step_->cancel();
         phase_ = Phase::idle;
         break;
       }
@@ -136,8 +136,8 @@ bool Rounds::poll() {
   return answered;
 }
 
-void Rounds::hold(Ballot& ballot) {
-  tree_.start(ballot);
+void Rounds::reduce(Reduction& reduction) {
+  tree_.start(reduction);
   while (!tree_.advance()) requests_.wait();
 }
 

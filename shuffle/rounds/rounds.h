@@ -1,4 +1,4 @@
-// Rounds: the only way in which ranks talk while a step is open.
+// Rounds: the only way in which ranks communicate while a step is open.
 //
 //   roll call -> threshold of the hot keys -> a table for each lane -> exchange
 //
@@ -36,14 +36,14 @@ struct Roll {
   bool has(Call call) const { return (calls & static_cast<uint32_t>(call)) != 0; }
   // Whether ranks are in different collective calls.
   bool mixed() const { return std::popcount(calls & ~static_cast<uint32_t>(Call::append)) > 1; }
-  bool ends_in_vain() const {
+  bool discards_step() const {
     return failed || mixed() || has(Call::abort_step) || has(Call::close);
   }
 };
 
 class Rounds {
  public:
-  Rounds(const Communicator& communicator, const Route& route, const MemoryPlan& plan,
+  Rounds(const Communicator& communicator, const Route& route, const WriterMemory& plan,
          size_t record_size, MutableBytes exchange_memory);
 
   // Between rounds: the step whose outboxes they serve, or null.
@@ -67,8 +67,8 @@ class Rounds {
   uint64_t count() const { return count_; }
   double negotiation_seconds() const { return negotiation_seconds_; }
 
-  // Holds one ballot to its end. Only where all ranks are known to do the same.
-  void hold(Ballot& ballot);
+  // Runs one reduction to its end. Only where all ranks are known to do the same.
+  void reduce(Reduction& reduction);
 
  private:
   enum class Phase { idle, roll_call, threshold, pointer_table, inline_table, exchange };
@@ -85,7 +85,7 @@ class Rounds {
   Summons summons_;
   Negotiator negotiator_;
   Exchange exchange_;
-  Merged<Roll> roll_;
+  StructReduction<Roll> roll_;
   StepWriter* step_ = nullptr;
   Phase phase_ = Phase::idle;
   uint64_t count_ = 0;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "libindex/row_sort.h"
+#include "libpartition/balancer.h"
 #include "shuffle/network/exchange.h"
-#include "shuffle/rounds/negotiator.h"
 #include "shuffle/step/id_lane.h"
 
 namespace riffle {
@@ -25,10 +25,10 @@ constexpr size_t kMostEntries = size_t{1} << 28;
 
 }  // namespace
 
-MemoryPlan::MemoryPlan(const WriterOptions& options, size_t ranks, size_t hops) {
+WriterMemory::WriterMemory(const WriterOptions& options, size_t ranks, size_t hops) {
   const size_t memory = options.memory;
-  const size_t record = options.layout.record_size();
-  const size_t pair = pair_size(options.layout.key_field().size());
+  const size_t record = options.schema.record_size();
+  const size_t pair = pair_size(options.schema.key_field().size());
 
   constexpr size_t kKnotMemory = Summary::kMemoryPerKnot + sizeof(Knot);
   knots = std::min(std::max<size_t>(8 * ranks, 2048), memory / 16 / kKnotMemory);
@@ -48,7 +48,7 @@ MemoryPlan::MemoryPlan(const WriterOptions& options, size_t ranks, size_t hops) 
 
   // Each buffer holds a multiple of the batch. Keys are small, so a round spans several batches.
   const size_t spread = std::clamp<size_t>(record / 8, 4, 256);
-  const bool has_id = options.layout.id.has_value();
+  const bool has_id = options.schema.id.has_value();
   pointer_outbox = options.sends_pointers() ? spread : 0;
   pointer_inbox = pointer_outbox / 2;
   inline_outbox = options.sends_records() ? 1 : 0;
@@ -77,21 +77,21 @@ MemoryPlan::MemoryPlan(const WriterOptions& options, size_t ranks, size_t hops) 
   arena_bytes = batch * in_arena + log_bytes + exchange_bytes + kPadding;
 }
 
-Buffers::Buffers(const MemoryPlan& plan, const Layout& layout)
+Buffers::Buffers(const WriterMemory& plan, const KeyedSchema& schema)
     : arena(plan.arena_bytes),
       log(arena.take(plan.log_bytes)),
       exchange(arena.take(plan.exchange_bytes)),
       scratch(arena.take(plan.scratch_bytes)),
-      staging(arena.take(plan.batch * layout.record_size())),
-      pairs(arena.take(plan.batch * RowSorter::memory_per_row(layout))),
+      batch(arena.take(plan.batch * schema.record_size())),
+      pairs(arena.take(plan.batch * RowSorter::memory_per_row(schema))),
       order(arena.take_array<uint32_t>(plan.batch)),
       keys(array_of<Key>(pairs)),
       pointer_outbox(arena.take_array<Key>(plan.pointer_outbox)),
-      pointer_inbox(arena.take(plan.pointer_inbox * pair_size(layout.key_field().size()))),
+      pointer_inbox(arena.take(plan.pointer_inbox * pair_size(schema.key_field().size()))),
       inline_outbox_keys(arena.take_array<Key>(plan.inline_outbox)),
-      inline_outbox(arena.take(plan.inline_outbox * layout.record_size())),
-      inline_inbox(arena.take(plan.inline_inbox * layout.record_size())),
-      inline_pairs(arena.take(plan.inline_inbox * RowSorter::memory_per_row(layout))),
+      inline_outbox(arena.take(plan.inline_outbox * schema.record_size())),
+      inline_inbox(arena.take(plan.inline_inbox * schema.record_size())),
+      inline_pairs(arena.take(plan.inline_inbox * RowSorter::memory_per_row(schema))),
       id_outbox(arena.take_array<Key>(plan.id_outbox)),
       id_inbox(arena.take(plan.id_inbox * sizeof(NarrowPair))),
       id_reserve(plan.id_reserve) {}

@@ -6,9 +6,9 @@
 
 namespace riffle {
 
-struct MemoryPlan {
+struct WriterMemory {
   // Fails if the budget is too small for this many ranks.
-  MemoryPlan(const WriterOptions& options, size_t ranks, size_t hops);
+  WriterMemory(const WriterOptions& options, size_t ranks, size_t hops);
 
   size_t knots;
   size_t exchange_bytes;
@@ -28,7 +28,15 @@ struct MemoryPlan {
 };
 
 struct Buffers {
-  Buffers(const MemoryPlan& plan, const Layout& layout);
+  Buffers(const WriterMemory& plan, const KeyedSchema& schema);
+
+  // Only skew fills the empty inbox to its end. Taking all its pages early means that a rank's
+  // footprint does not grow in some later step, when the node may have none to spare.
+  void touch_inline_inbox() const {
+    for (const MutableBytes buffer : {inline_inbox, inline_pairs, scratch}) {
+      for (size_t at = 0; at < buffer.size(); at += Arena::kAlignment) buffer[at] = 0;
+    }
+  }
 
   Arena arena;
   MutableBytes log;
@@ -37,7 +45,7 @@ struct Buffers {
   MutableBytes scratch;
 
   // A batch: records as they are appended, and then their order and keys.
-  MutableBytes staging;
+  MutableBytes batch;
   MutableBytes pairs;
   std::span<uint32_t> order;
   std::span<Key> keys;  // in place of the pairs

@@ -18,7 +18,7 @@ IdLane::IdLane(const StepContext& context)
       owner_shift_(64 - static_cast<unsigned>(std::bit_width(context.ranks))),
       block_mask_((uint32_t{1} << (owner_shift_ - 32)) - 1),
       places_(context.ranks),
-      builder_(context.layout, RunKind::id, context.buffers.id_inbox, context.buffers.scratch,
+      builder_(context.schema, RunKind::id, context.buffers.id_inbox, context.buffers.scratch,
                context.log, context.workers) {}
 
 void IdLane::add_run(const Run& run) {

@@ -13,7 +13,7 @@ namespace riffle {
 
 // What the parts of a step's writer share. All of it outlives them.
 struct StepContext {
-  const Layout& layout;
+  const KeyedSchema& schema;
   const Buffers& buffers;
   const Workers& workers;
   LogWriter& log;
@@ -37,7 +37,7 @@ class Lane {
 
   // The cut between an owner and the one before it.
   virtual Cut cut_before(uint32_t owner) const = 0;
-  // Takes the next parcel from the outbox; as Depot::pack, and sets count and target.
+  // Takes the next parcel from the outbox; as Endpoint::pack, and sets count and target.
   virtual Bytes pack(ParcelHeader& header, MutableBytes room) = 0;
   virtual void deliver(const ParcelHeader& header, Bytes payload) = 0;
   // Writes out what has been delivered.

@@ -6,7 +6,7 @@ namespace riffle {
 
 PointerLane::PointerLane(const StepContext& context)
     : RangeLane(context, context.buffers.pointer_outbox),
-      builder_(context.layout, RunKind::pointer, context.buffers.pointer_inbox,
+      builder_(context.schema, RunKind::pointer, context.buffers.pointer_inbox,
                context.buffers.scratch, context.log, context.workers) {}
 
 Bytes PointerLane::pack(ParcelHeader& header, MutableBytes room) {
@@ -29,8 +29,8 @@ InlineLane::InlineLane(const StepContext& context, RecordSink& sink)
     : RangeLane(context, context.buffers.inline_outbox_keys),
       context_(context),
       sink_(sink),
-      record_size_(context.layout.record_size()),
-      inbox_(context.layout, context.buffers.inline_pairs, context.workers) {}
+      record_size_(context.schema.record_size()),
+      inbox_(context.schema, context.buffers.inline_pairs, context.workers) {}
 
 void InlineLane::add(const uint8_t* rows, std::span<const uint32_t> order,
                      std::span<const Key> keys) {
@@ -80,18 +80,13 @@ void InlineLane::deliver(const ParcelHeader&, Bytes payload) {
   }
 }
 
-void InlineLane::flush_in_step(size_t received) {
+void InlineLane::flush_with_peers(size_t received) {
   const size_t capacity = context_.buffers.inline_inbox.size() / record_size_;
   mean_inbox_ += received;
   if (mean_inbox_ + received <= capacity - capacity / 8) return;
   mean_inbox_ = 0;
   flush();
-  // Only skew fills the inbox to its end. Taking those pages now means that a rank's footprint does
-  // not grow in some later step, when the node may have none to spare.
-  const Buffers& buffers = context_.buffers;
-  for (const MutableBytes buffer : {buffers.inline_inbox, buffers.inline_pairs, buffers.scratch}) {
-    for (size_t at = 0; at < buffer.size(); at += Arena::kAlignment) buffer[at] = 0;
-  }
+  if (!std::exchange(has_flushed_, true)) context_.buffers.touch_inline_inbox();
 }
 
 void InlineLane::flush() {

@@ -3,11 +3,21 @@
 
 #include "libindex/pointer_run_builder.h"
 #include "libindex/row_sort.h"
-#include "shuffle/rounds/negotiator.h"
+#include "libpartition/balancer.h"
 #include "shuffle/step/lane.h"
 #include "shuffle/step/record_sink.h"
 
 namespace riffle {
+
+// How one lane's keys are divided during one step.
+struct Partition {
+  Partition(size_t owners, bool is_root)
+      : table(owners - 1), balancer(is_root ? std::optional<Balancer>(owners) : std::nullopt) {}
+
+  std::vector<Cut> table;
+  uint64_t negotiations = 0;  // 0 until there is a table
+  std::optional<Balancer> balancer;
+};
 
 class RangeLane : public Lane {
  public:
@@ -49,7 +59,7 @@ class InlineLane final : public RangeLane {
   void flush() override;
   // After a round in which the mean owner received this many records. An owner that flushes within
   // a round holds up every rank, so all owners flush together, before most of them would have to.
-  void flush_in_step(size_t received);
+  void flush_with_peers(size_t received);
 
  private:
   const StepContext& context_;
@@ -60,6 +70,7 @@ class InlineLane final : public RangeLane {
   std::span<const uint32_t> borrowed_order_;
   RowSorter inbox_;
   size_t mean_inbox_ = 0;  // the same on every rank
+  bool has_flushed_ = false;
 };
 
 }  // namespace riffle

@@ -10,7 +10,7 @@ class RecordSink {
  public:
   // `ids` is null if the dataset has no id.
   RecordSink(const StepContext& context, Compression compression, IdLane* ids)
-      : builder_(context.layout, compression, context.log, context.workers), ids_(ids) {}
+      : builder_(context.schema, compression, context.log, context.workers), ids_(ids) {}
 
   void write(RunKind kind, const uint8_t* rows, std::span<const uint32_t> order) {
     const Run run = builder_.write(kind, rows, order, ids_ ? ids_->id_buffer() : nullptr);

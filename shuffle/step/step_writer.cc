@@ -25,11 +25,11 @@ StepWriter::StepWriter(const WriterOptions& options, const Buffers& buffers, con
                        uint32_t rank, uint32_t ranks)
     : options_(options),
       id_(id),
-      log_(directory, id, rank, place, options.io, buffers.log),
+      log_(directory.files(), directory.log_address(id, rank, place), options.io, buffers.log),
       spill_(directory, id, rank),
-      context_{options.layout, buffers, workers, log_, spill_, rank, ranks},
-      sink_(context_, options.compression, options.layout.id ? &ids_.emplace(context_) : nullptr),
-      sorter_(options.layout, buffers.pairs, workers) {
+      context_{options.schema, buffers, workers, log_, spill_, rank, ranks},
+      sink_(context_, options.compression, options.schema.id ? &ids_.emplace(context_) : nullptr),
+      sorter_(options.schema, buffers.pairs, workers) {
   if (options.sends_pointers()) pointers_.emplace(context_);
   if (options.sends_records()) records_.emplace(context_, sink_);
   lanes_ = {pointer_to(pointers_), pointer_to(records_), pointer_to(ids_)};
@@ -37,11 +37,11 @@ StepWriter::StepWriter(const WriterOptions& options, const Buffers& buffers, con
 
 void StepWriter::preview_batch(const uint8_t* rows, size_t count) {
   const size_t seen = sorter_.size();
-  failure_.guard([&] { sorter_.add(rows + seen * options_.layout.record_size(), count - seen); });
+  failure_.guard([&] { sorter_.add(rows + seen * options_.schema.record_size(), count - seen); });
 }
 
 void StepWriter::sort_batch(const uint8_t* rows, size_t count) {
-  if (doomed() || count == 0) return;
+  if (will_fail() || count == 0) return;
   const Buffers& buffers = context_.buffers;
   preview_batch(rows, count);
   failure_.guard([&] {
@@ -52,7 +52,7 @@ void StepWriter::sort_batch(const uint8_t* rows, size_t count) {
     totals_.records += count;
     const Key* keys = buffers.keys.data();
     const Key* nans = std::upper_bound(keys, keys + count,
-                                       comparable_keys(options_.layout.key_field().type).high);
+                                       comparable_keys(options_.schema.key_field().type).high);
     if (nans != keys) totals_.keys.include({keys[0], nans[-1]});
   });
 }
@@ -61,7 +61,7 @@ std::span<const Key> StepWriter::keys_for_threshold() const {
   if (!options_.hot_share || threshold_) return {};
   // NaN sorts last, but is not what anyone means by hot.
   const SortedKeys batch{context_.buffers.keys.first(count_)};
-  const Key highest = comparable_keys(options_.layout.key_field().type).high;
+  const Key highest = comparable_keys(options_.schema.key_field().type).high;
   return batch.keys.first(batch.count_below({highest, Cut::kWhole}));
 }
 
@@ -74,7 +74,7 @@ std::pair<size_t, size_t> StepWriter::hot_part() const {
   const SortedKeys batch{context_.buffers.keys.first(count_),
                          static_cast<uint32_t>(mix_bits(totals_.records + context_.rank))};
   const KeyRange hot =
-      threshold_ ? comparable_keys(options_.layout.key_field().type) : options_.hot_range;
+      threshold_ ? comparable_keys(options_.schema.key_field().type) : options_.hot_range;
   if (hot.empty()) return {0, 0};
   const size_t end = batch.count_below({hot.high, Cut::kWhole});
   return {std::min(end, batch.count_below(threshold_.value_or(Cut{hot.low, 0}))), end};
@@ -116,7 +116,7 @@ void StepWriter::release_rows() {
 }
 
 void StepWriter::place_locally() {
-  if (!doomed()) {
+  if (!will_fail()) {
     failure_.guard([&] {
       // Keys are cheap to keep and route later; whole records are not.
       if (pointers_)
@@ -149,7 +149,7 @@ void StepWriter::end_exchange(uint64_t records) {
   for (Lane* lane : lanes_) {
     if (lane != nullptr) lane->outbox().end_sending();
   }
-  if (records_) failure_.guard([&] { records_->flush_in_step(records / context_.ranks); });
+  if (records_) failure_.guard([&] { records_->flush_with_peers(records / context_.ranks); });
 }
 
 void StepWriter::select(uint32_t owner) {
@@ -202,7 +202,7 @@ LogEntry StepWriter::finish() {
 }
 
 void StepWriter::describe(Values& facts) const {
-  const riffle_type key_type = options_.layout.key_field().type;
+  const riffle_type key_type = options_.schema.key_field().type;
   uint64_t renegotiations = 0;
   std::vector<Key> cuts;
   for (const size_t number : {kPointerLane, kInlineLane}) {

@@ -22,7 +22,7 @@ struct StepTotals {
   void merge(const StepTotals& other);
 };
 
-class StepWriter final : public Depot {
+class StepWriter final : public Endpoint {
  public:
   // The constructor may throw. All references outlive the writer.
   StepWriter(const WriterOptions& options, const Buffers& buffers, const Workers& workers,
@@ -34,8 +34,8 @@ class StepWriter final : public Depot {
   const StepTotals& totals() const { return totals_; }
 
   // The step will not commit, because of this rank or another.
-  bool doomed() const { return doomed_ || failure_; }
-  void doom() { doomed_ = true; }
+  bool will_fail() const { return cancelled_ || failure_; }
+  void cancel() { cancelled_ = true; }
 
   // ---- A batch is sorted, and then placed in one of two ways. Its rows stay until then. ----
 
@@ -107,7 +107,7 @@ class StepWriter final : public Depot {
 
   StepTotals totals_;
   Failure failure_;
-  bool doomed_ = false;
+  bool cancelled_ = false;
 };
 
 }  // namespace riffle

@@ -11,7 +11,7 @@ namespace {
 // Compares as keys, since an ordered comparison with a NaN would trip a host's floating-point
 // traps.
 std::optional<double> number_within(std::string_view text, double least, double most) {
-  const auto number = parse_whole<double>(text);
+  const auto number = parse_number<double>(text);
   const bool within = number && KeyRange{key_of(least), key_of(most)}.contains(key_of(*number));
   return within ? number : std::nullopt;
 }
@@ -28,7 +28,7 @@ void parse_hot(const Options& options, WriterOptions& parsed) {
     return;
   }
   try {
-    parsed.hot_range = parse_key_range(parsed.layout.key_field().type, hot);
+    parsed.hot_range = parse_key_range(parsed.schema.key_field().type, hot);
   } catch (const Error& error) {
     options.reject("hot", concat("write top:N% or LO:HI (", error.what(), ")"));
   }
@@ -45,8 +45,8 @@ WriterOptions WriterOptions::parse(const Schema& schema, const Options& options)
                       "if_exists", "resume_after", "route", "ranks_per_node", "ranks_per_file",
                       "io"});
   WriterOptions parsed;
-  parsed.layout =
-      Layout::choose(schema, options.text("key").value_or(""), options.text("id").value_or(""));
+  parsed.schema = KeyedSchema::choose(schema, options.text("key").value_or(""),
+                                      options.text("id").value_or(""));
 
   parsed.placement = Placement(options.choice("placement", {"pointer", "inline", "hybrid"}));
   parse_hot(options, parsed);

@@ -15,7 +15,7 @@ enum class RouteChoice { automatic, direct, node };
 std::string_view placement_name(Placement placement);
 
 struct WriterOptions {
-  Layout layout;
+  KeyedSchema schema;
   Placement placement = Placement::pointer;
   // The keys whose records travel: a range, or the highest share of each round's.
   KeyRange hot_range = KeyRange::none();

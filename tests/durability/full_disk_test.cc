@@ -71,7 +71,7 @@ TEST_F(FullDisk, OverwriteAndDropWorkWhateverHoldsTheSpace) {
     fill_up();
     TestValues report;
     check(riffle_drop(path, "1", report.out()));
-    EXPECT_GT(report.u64("bytes"), 2000 * data.layout().record_size());
+    EXPECT_GT(report.u64("bytes"), 2000 * data.schema().record_size());
     expect_rows({0, 2});
     fill_up();
     open(IfExists::overwrite);

@@ -81,7 +81,7 @@ TEST_F(NetworkFileSystem, NoRenameCrossesDirectories) {
     }
     int renames = 0;
   } files(directory.files());
-  DatasetWriter writer({files, path}, data.layout(), IfExists::append, {});
+  DatasetWriter writer({files, path}, data.schema(), IfExists::append, {});
   commit_empty(writer, 0);
   drop_steps(files, path, "0");
   EXPECT_EQ(files.renames, 4);

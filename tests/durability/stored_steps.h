@@ -16,11 +16,11 @@ using Steps = std::vector<int64_t>;
 class StoredSteps : public testing::Test {
  protected:
   StepId write(int64_t step) {
-    return data.write(step, particles(data.layout(), 2000, KeyShape::uniform, ++seed)).id;
+    return data.write(step, particles(data.schema(), 2000, KeyShape::uniform, ++seed)).id;
   }
 
   DatasetWriter open(IfExists if_exists, std::optional<int64_t> resume_after = {}) const {
-    return {directory, data.layout(), if_exists, resume_after};
+    return {directory, data.schema(), if_exists, resume_after};
   }
 
   static Manifest begin_empty(DatasetWriter& writer, int64_t step) {
@@ -40,7 +40,7 @@ class StoredSteps : public testing::Test {
     const auto chosen = [&](const RowView& row) {
       return std::ranges::count(steps, row.step()) > 0;
     };
-    EXPECT_TRUE(same_in_key_order(data.layout(), TestQuery(open_dataset(path)).rows(),
+    EXPECT_TRUE(same_in_key_order(data.schema(), TestQuery(open_dataset(path)).rows(),
                                   model_rows(data, chosen)));
     EXPECT_EQ(riffle_verify(path, nullptr, nullptr, nullptr, nullptr), RIFFLE_OK)
         << riffle_last_error();
@@ -48,7 +48,7 @@ class StoredSteps : public testing::Test {
 
   size_t entries() const { return directory.files().list(path).size(); }
 
-  TestDataset data{particle_layout(RIFFLE_F32)};
+  TestDataset data{particle_schema(RIFFLE_F32)};
   const DatasetDirectory& directory = data.directory();
   const char* path = data.path().c_str();
   std::string outside = data.path() + ".outside";

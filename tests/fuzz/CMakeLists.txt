@@ -5,7 +5,7 @@ if(NOT RIFFLE_BUILD_APPS)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cc)
-set(libraries riffle_foreign riffle_goldens riffle_lists riffle_query)
+set(libraries riffle_import riffle_goldens riffle_lists riffle_query)
 if(NOT RIFFLE_BUILD_FUZZERS)
   add_library(fuzzers OBJECT EXCLUDE_FROM_ALL ${sources} make_seeds.cc)
   target_link_libraries(fuzzers PRIVATE ${libraries})

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "formats/base/checksum.h"
+#include "formats/dataset/dataset_directory.h"
 #include "formats/dataset/sealed_file.h"
 #include "libindex/run_reader.h"
 #include "tests/fuzz/decoder_harness.h"
@@ -67,20 +68,19 @@ class Victim {
     if (entry.size == 0) return;
     const std::string path = directory_.log_path(manifest.id, entry.place.file);
     const auto file = files_->open(path);
-    const LogReader log(directory_, manifest.id, number, entry, *file);
+    const LogReader log(directory_.log_address(manifest.id, number, entry.place), entry, *file);
     const auto add = [&](Extent extent) {
       if (extent.size <= kChecksumSize) return;
       frames_.push_back(
           {path, entry.place, log_salt(manifest.id.attempt, number), extent, nullptr});
     };
     add(entry.footer());
-    for (const Run& run : log.read_runs(manifest.layout)) {
+    for (const Run& run : log.read_runs(manifest.schema)) {
       const BlockIndex index = read_block_index(log, run);
       add(index.extent(0));
       add(index.extent(index.size() - 1));
       add(run.index());
-      add(holds_records(run.kind) ? zone_map_extent(manifest.layout.schema, run, kFlag)
-                                  : run.side());
+      add(holds_records(run.kind) ? zone_map_extent(manifest.schema, run, kFlag) : run.side());
     }
   }
 

@@ -11,7 +11,7 @@
 
 #include "formats/import/common/input.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 class FuzzedFile {
  public:
@@ -43,7 +43,7 @@ inline void read_as_input(std::string_view bytes) {
     const uint64_t ranks = 1 + bytes.size() % 3;
     for (size_t i = 0; i < contents.steps.size(); ++i) {
       uint64_t records = 0;
-      Batcher batcher(contents.layout.record_size, 256,
+      Batcher batcher(contents.schema.record_size, 256,
                       [&](const std::byte*, size_t count) { records += count; });
       for (uint64_t rank = 0; rank < ranks; ++rank) input->read(i, {rank, ranks}, batcher);
       batcher.flush();
@@ -54,4 +54,4 @@ inline void read_as_input(std::string_view bytes) {
   }
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

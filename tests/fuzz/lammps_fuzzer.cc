@@ -16,6 +16,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string text;
   for (size_t i = 0; i < data[0] % (kParts.size() + 1); ++i) text += kParts[i];
   text.append(reinterpret_cast<const char*>(data) + 1, size - 1);
-  riffle::foreign::read_as_input(text);
+  riffle::importing::read_as_input(text);
   return 0;
 }

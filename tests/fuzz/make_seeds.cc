@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "formats/base/checksum.h"
+#include "formats/dataset/dataset_directory.h"
 #include "libindex/run_reader.h"
 
 namespace riffle {
@@ -23,17 +24,16 @@ class Seeds {
         const LogEntry& entry = manifest.logs[number];
         if (entry.size == 0) continue;
         const auto file = files_->open(directory.log_path(step.id, entry.place.file));
-        const LogReader log(directory, step.id, number, entry, *file);
-        for (const Run& run : log.read_runs(catalog.layout)) add_run(log, run, catalog.layout);
+        const LogReader log(directory.log_address(step.id, number, entry.place), entry, *file);
+        for (const Run& run : log.read_runs(catalog.schema)) add_run(log, run, catalog.schema);
       }
     }
   }
 
  private:
-  void add_run(const LogReader& log, const Run& run, const Layout& layout) {
-    const size_t mapped = layout.key == 0 ? 1 : 0;
-    const Extent side =
-        holds_records(run.kind) ? zone_map_extent(layout.schema, run, mapped) : run.side();
+  void add_run(const LogReader& log, const Run& run, const KeyedSchema& schema) {
+    const size_t mapped = schema.key == 0 ? 1 : 0;
+    const Extent side = holds_records(run.kind) ? zone_map_extent(schema, run, mapped) : run.side();
     ByteWriter footer;
     footer.varint(run.size());
     footer.blob(FooterPage{{}, {run}}.encode());
@@ -44,7 +44,7 @@ class Seeds {
     const BlockIndex index = read_block_index(log, run);
     ByteWriter block;
     block.varint(run.rows_in(index.size() - 1));
-    block.varint(layout.record_size());
+    block.varint(schema.record_size());
     block.raw(log.read_frame(index.extent(index.size() - 1)));
     add("block", block.bytes());
   }

@@ -17,6 +17,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const char version = static_cast<char>(1 + data[0] % 3);
   const size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
   const std::string_view length_bytes(reinterpret_cast<const char*>(&length), version == 1 ? 2 : 4);
-  riffle::foreign::read_as_input(riffle::concat("\x93NUMPY", version, '\0', length_bytes, text));
+  riffle::importing::read_as_input(riffle::concat("\x93NUMPY", version, '\0', length_bytes, text));
   return 0;
 }

@@ -21,6 +21,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   put(1.0);
   std::for_each_n(kHeader.begin(), std::min<size_t>(data[0] / 8, kHeader.size()), put);
   bytes.append(reinterpret_cast<const char*>(data) + 1, size - 1);
-  riffle::foreign::read_as_input(bytes);
+  riffle::importing::read_as_input(bytes);
   return 0;
 }

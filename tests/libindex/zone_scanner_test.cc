@@ -25,7 +25,7 @@ Zone model_zone(const Field& field, const Buffer& rows, size_t row_size, size_t 
   });
 }
 
-Layout random_layout(std::mt19937& random) {
+KeyedSchema random_schema(std::mt19937& random) {
   Schema schema;
   const size_t fields = 1 + random() % 40;
   const size_t key = random() % fields;
@@ -37,27 +37,27 @@ Layout random_layout(std::mt19937& random) {
                                   : RIFFLE_BYTES(3),
                "");
   }
-  return Layout::choose(schema, concat("f", key), "");
+  return KeyedSchema::choose(schema, concat("f", key), "");
 }
 
 TEST(ZoneScanner, AgreesWithComparingEveryValue) {
   std::mt19937 random(5);
   for (int trial = 0; trial < 300; ++trial) {
-    const Layout layout = random_layout(random);
+    const KeyedSchema schema = random_schema(random);
     const size_t count = 1 + random() % (trial % 2 == 0 ? 4 : 130);
     // These few bytes spell zeros of both signs, infinities and NaNs far more often than chance.
     constexpr std::array<uint8_t, 8> kSpecial = {0, 0, 0, 0, 0x80, 0x7f, 0xff, 0xf0};
-    Buffer rows(count * layout.record_size() + kLaneBytes);
+    Buffer rows(count * schema.record_size() + kGroupBytes);
     for (uint8_t& byte : rows)
       byte = trial % 3 == 0 ? static_cast<uint8_t>(random()) : kSpecial[random() % 8];
 
     for (const VectorKernels* kernels : runnable_kernels()) {
-      const ZoneScanner scanner(layout, *kernels);
+      const ZoneScanner scanner(schema, *kernels);
       std::vector<Zone> zones(scanner.fields().size());
       scanner.scan(rows.data(), count, zones.data());
       for (size_t i = 0; i < zones.size(); ++i) {
         const Field& field = *scanner.fields()[i];
-        const Zone expected = model_zone(field, rows, layout.record_size(), count);
+        const Zone expected = model_zone(field, rows, schema.record_size(), count);
         ASSERT_EQ(zones[i], expected) << "trial " << trial << ", " << type_name(field.type);
         ZoneMap map(field.type, 11);
         map.set(9, zones[i]);

@@ -50,22 +50,22 @@ T draw_key(KeyShape shape, Random& random) {
 
 // What one rank of a writer would hold.
 struct Rank {
-  Rank(const DatasetDirectory& directory, const StepId& step, uint32_t number, const Layout& layout,
-       const StepShape& shape, const Workers& workers)
+  Rank(const DatasetDirectory& directory, const StepId& step, uint32_t number,
+       const KeyedSchema& schema, const StepShape& shape, const Workers& workers)
       : arena(LogWriter::kLeastMemory +
               6 * (shape.pointer_run_rows * sizeof(WidePair) + Arena::kAlignment)),
-        log(directory, step, number, {number, 0, 1}, WriteMode::buffered,
-            arena.take(LogWriter::kLeastMemory)),
-        records(layout, shape.compression, log, workers),
-        pointers(builder(RunKind::pointer, layout, shape, workers)),
-        ids(builder(RunKind::id, layout, shape, workers)),
-        local_ids(builder(RunKind::local_id, layout, shape, workers)) {}
+        log(directory.files(), directory.log_address(step, number, {number, 0, 1}),
+            WriteMode::buffered, arena.take(LogWriter::kLeastMemory)),
+        records(schema, shape.compression, log, workers),
+        pointers(builder(RunKind::pointer, schema, shape, workers)),
+        ids(builder(RunKind::id, schema, shape, workers)),
+        local_ids(builder(RunKind::local_id, schema, shape, workers)) {}
 
-  PointerRunBuilder builder(RunKind kind, const Layout& layout, const StepShape& shape,
+  PointerRunBuilder builder(RunKind kind, const KeyedSchema& schema, const StepShape& shape,
                             const Workers& workers) {
     const size_t size =
-        shape.pointer_run_rows * pair_size(holds_ids(kind) ? 4 : layout.key_field().size());
-    return {layout, kind, arena.take(size), arena.take(size), log, workers};
+        shape.pointer_run_rows * pair_size(holds_ids(kind) ? 4 : schema.key_field().size());
+    return {schema, kind, arena.take(size), arena.take(size), log, workers};
   }
 
   Arena arena;
@@ -77,13 +77,13 @@ struct Rank {
 };
 
 // Writes one run, and hands its keys and IDs to their owners.
-void write_run(const Layout& layout, const Buffer& records, std::span<const uint32_t> order,
+void write_run(const KeyedSchema& schema, const Buffer& records, std::span<const uint32_t> order,
                std::span<const Key> keys, RunKind kind, uint32_t source, std::deque<Rank>& ranks) {
   const auto logs = static_cast<uint32_t>(ranks.size());
   const Target target{source, ranks[source].log.run_count()};
-  std::vector<uint64_t> ids(layout.id ? order.size() : 0);
+  std::vector<uint64_t> ids(schema.id ? order.size() : 0);
   const Run run =
-      ranks[source].records.write(kind, records.data(), order, layout.id ? ids.data() : nullptr);
+      ranks[source].records.write(kind, records.data(), order, schema.id ? ids.data() : nullptr);
   for (uint32_t owner = 0; kind == RunKind::source && owner < logs; ++owner) {
     const size_t first = order.size() * owner / logs;
     std::vector<Key> share(order.size() * (owner + 1) / logs - first);
@@ -109,7 +109,7 @@ std::string temporary_directory() {
 
 }  // namespace
 
-Layout particle_layout(riffle_type key_type, size_t padding) {
+KeyedSchema particle_schema(riffle_type key_type, size_t padding) {
   Schema schema;
   schema.add("cell", RIFFLE_I16, "");
   schema.add("key", key_type, "eV");
@@ -118,18 +118,18 @@ Layout particle_layout(riffle_type key_type, size_t padding) {
   schema.add("mass", RIFFLE_F64, "");
   schema.add("name", RIFFLE_BYTES(3), "");
   if (padding > 0) schema.add("padding", RIFFLE_BYTES(padding), "");
-  return Layout::choose(std::move(schema), "key", "id");
+  return KeyedSchema::choose(std::move(schema), "key", "id");
 }
 
-Buffer particles(const Layout& layout, size_t count, KeyShape keys, uint64_t seed,
+Buffer particles(const KeyedSchema& schema, size_t count, KeyShape keys, uint64_t seed,
                  uint64_t first_id) {
   Random random(seed);
   std::normal_distribution<float> normal;
-  Buffer records(count * layout.record_size());
-  const std::vector<Field>& fields = layout.schema.fields();
+  Buffer records(count * schema.record_size());
+  const std::vector<Field>& fields = schema.fields();
   for (size_t row = 0; row < count; ++row) {
     const auto at = [&](size_t field) {
-      return &records[row * layout.record_size() + fields[field].offset];
+      return &records[row * schema.record_size() + fields[field].offset];
     };
     store(at(0), static_cast<int16_t>(static_cast<int>(random() % 201) - 100));
     visit_numeric(fields[1].type, [&]<typename T>(T) {
@@ -144,11 +144,11 @@ Buffer particles(const Layout& layout, size_t count, KeyShape keys, uint64_t see
   return records;
 }
 
-TestDataset::TestDataset(Layout layout)
+TestDataset::TestDataset(KeyedSchema schema)
     : root_(temporary_directory()),
       directory_(*files_, root_ + "/test.riffle"),
-      layout_(std::move(layout)) {
-  DatasetWriter(directory_, layout_, IfExists::error, std::nullopt).close();
+      schema_(std::move(schema)) {
+  DatasetWriter(directory_, schema_, IfExists::error, std::nullopt).close();
 }
 
 TestDataset::~TestDataset() {
@@ -157,10 +157,10 @@ TestDataset::~TestDataset() {
 }
 
 Manifest TestDataset::write(int64_t step, Buffer records, const StepShape& shape) {
-  const Field& key = layout_.key_field();
-  std::vector<Key> keys(records.size() / layout_.record_size());
+  const Field& key = schema_.key_field();
+  std::vector<Key> keys(records.size() / schema_.record_size());
   for (size_t row = 0; row < keys.size(); ++row) {
-    keys[row] = key_at(key.type, &records[row * layout_.record_size() + key.offset]);
+    keys[row] = key_at(key.type, &records[row * schema_.record_size() + key.offset]);
   }
   const auto sort = [&keys](std::span<uint32_t> rows) {
     std::stable_sort(rows.begin(), rows.end(), [&](auto a, auto b) { return keys[a] < keys[b]; });
@@ -169,7 +169,7 @@ Manifest TestDataset::write(int64_t step, Buffer records, const StepShape& shape
   std::iota(order.begin(), order.end(), 0);
   if (shape.sorted) sort(order);
 
-  DatasetWriter writer(directory_, layout_, IfExists::append, std::nullopt);
+  DatasetWriter writer(directory_, schema_, IfExists::append, std::nullopt);
   Manifest manifest;
   manifest.id = writer.begin_step(step);
   manifest.time = time_of(step);
@@ -177,7 +177,7 @@ Manifest TestDataset::write(int64_t step, Buffer records, const StepShape& shape
   const Workers workers(1);
   std::deque<Rank> ranks;
   for (uint32_t log = 0; log < shape.logs; ++log) {
-    ranks.emplace_back(directory_, manifest.id, log, layout_, shape, workers);
+    ranks.emplace_back(directory_, manifest.id, log, schema_, shape, workers);
   }
 
   Random random(keys.size());
@@ -185,7 +185,7 @@ Manifest TestDataset::write(int64_t step, Buffer records, const StepShape& shape
     const auto rows =
         std::span(order).subspan(first, std::min(shape.run_rows, keys.size() - first));
     sort(rows);
-    write_run(layout_, records, rows, keys, shape.kinds[random() % shape.kinds.size()],
+    write_run(schema_, records, rows, keys, shape.kinds[random() % shape.kinds.size()],
               run % shape.logs, ranks);
   }
   for (Rank& rank : ranks) {

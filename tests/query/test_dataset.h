@@ -29,27 +29,27 @@ inline constexpr std::array<riffle_type, 6> kKeyTypes = {RIFFLE_F32, RIFFLE_F64,
 
 // cell (i16), key, id (u64), x, y, z, c_stress[1] (f32), mass (f64), name (bytes3), and `padding`
 // bytes more. The key is the second field, so that it is not aligned.
-Layout particle_layout(riffle_type key_type, size_t padding = 0);
+KeyedSchema particle_schema(riffle_type key_type, size_t padding = 0);
 
-// For that layout. The id counts up from `first_id`; x is normal, with a NaN in every fifty; cell
+// For that schema. The id counts up from `first_id`; x is normal, with a NaN in every fifty; cell
 // is from -100 to 100, and name is "H", "He" or "Xe+".
-Buffer particles(const Layout& layout, size_t count, KeyShape keys, uint64_t seed,
+Buffer particles(const KeyedSchema& schema, size_t count, KeyShape keys, uint64_t seed,
                  uint64_t first_id = 0);
 
 // Lives in a temporary directory, which it removes.
 class TestDataset {
  public:
-  explicit TestDataset(Layout layout);
+  explicit TestDataset(KeyedSchema schema);
   ~TestDataset();
 
   const std::string& path() const { return directory_.path(); }
   const DatasetDirectory& directory() const { return directory_; }
-  const Layout& layout() const { return layout_; }
+  const KeyedSchema& schema() const { return schema_; }
   // The records of each step, as they were given.
   const std::map<int64_t, Buffer>& steps() const { return steps_; }
   static double time_of(int64_t step) { return 0.5 * static_cast<double>(step); }
 
-  // Commits a step, or replaces one. If the layout has an id, it gets ID runs of both kinds.
+  // Commits a step, or replaces one. If the schema has an id, it gets ID runs of both kinds.
   Manifest write(int64_t step, Buffer records, const StepShape& shape = {});
 
   // Inverts one bit of a file.
@@ -59,7 +59,7 @@ class TestDataset {
   std::string root_;
   std::unique_ptr<FileSystem> files_ = posix_file_system();
   DatasetDirectory directory_;
-  Layout layout_;
+  KeyedSchema schema_;
   std::map<int64_t, Buffer> steps_;
 };
 

@@ -87,7 +87,7 @@ std::string TestQuery::damage() const {
 }
 
 const Field& RowView::field(std::string_view name) const {
-  return layout_.schema.fields()[layout_.schema.index_of(name)];
+  return schema_.fields()[schema_.index_of(name)];
 }
 
 long double RowView::number(const Field& field) const {
@@ -109,13 +109,13 @@ auto sort_key(const RowView& row) {
 }  // namespace
 
 Rows model_rows(const TestDataset& dataset, const std::function<bool(const RowView&)>& keep) {
-  const Layout& layout = dataset.layout();
+  const KeyedSchema& schema = dataset.schema();
   std::multimap<std::tuple<int64_t, bool, long double>, Row> sorted;
   for (const auto& [step, records] : dataset.steps()) {
-    for (size_t at = 0; at < records.size(); at += layout.record_size()) {
+    for (size_t at = 0; at < records.size(); at += schema.record_size()) {
       Row row(reinterpret_cast<const char*>(&step), sizeof(step));
-      row.append(reinterpret_cast<const char*>(&records[at]), layout.record_size());
-      if (!keep || keep({layout, row})) sorted.emplace(sort_key({layout, row}), row);
+      row.append(reinterpret_cast<const char*>(&records[at]), schema.record_size());
+      if (!keep || keep({schema, row})) sorted.emplace(sort_key({schema, row}), row);
     }
   }
   Rows rows;
@@ -129,9 +129,9 @@ bool same_set(Rows a, Rows b) {
   return a == b;
 }
 
-bool same_keys(const Layout& layout, const Rows& a, const Rows& b) {
+bool same_keys(const KeyedSchema& schema, const Rows& a, const Rows& b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), [&](const Row& left, const Row& right) {
-    return sort_key({layout, left}) == sort_key({layout, right});
+    return sort_key({schema, left}) == sort_key({schema, right});
   });
 }
 

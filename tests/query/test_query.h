@@ -42,10 +42,10 @@ class TestQuery {
 // A row with the default columns, whose numbers it reads without the library's key order.
 class RowView {
  public:
-  RowView(const Layout& layout, const Row& row) : layout_(layout), row_(row) {}
+  RowView(const KeyedSchema& schema, const Row& row) : schema_(schema), row_(row) {}
 
   int64_t step() const { return load<int64_t>(row_.data()); }
-  long double key() const { return number(layout_.key_field()); }
+  long double key() const { return number(schema_.key_field()); }
   long double operator[](std::string_view name) const { return number(field(name)); }
   std::string bytes(std::string_view name) const;
 
@@ -53,7 +53,7 @@ class RowView {
   const Field& field(std::string_view name) const;
   long double number(const Field& field) const;
 
-  const Layout& layout_;
+  const KeyedSchema& schema_;
   const Row& row_;
 };
 
@@ -63,9 +63,9 @@ Rows model_rows(const TestDataset& dataset, const std::function<bool(const RowVi
 // Whether they are the same rows in any order.
 bool same_set(Rows a, Rows b);
 // Whether they have the same step and key, row by row. Equal keys may come in any order.
-bool same_keys(const Layout& layout, const Rows& a, const Rows& b);
-inline bool same_in_key_order(const Layout& layout, const Rows& a, const Rows& b) {
-  return same_keys(layout, a, b) && same_set(a, b);
+bool same_keys(const KeyedSchema& schema, const Rows& a, const Rows& b);
+inline bool same_in_key_order(const KeyedSchema& schema, const Rows& a, const Rows& b) {
+  return same_keys(schema, a, b) && same_set(a, b);
 }
 
 }  // namespace riffle::test

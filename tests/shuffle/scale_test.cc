@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "formats/dataset/dataset_directory.h"
 #include "formats/log/log_reader.h"
 #include "tests/model/mpi_test.h"
 
@@ -59,7 +60,7 @@ TEST(Rounds, ASteadyDistributionKeepsItsTableAndBalance) {
 }
 
 // Otherwise an owner has written a run within a round, while every other rank waited for it.
-TEST(Rounds, InlineOwnersWriteTheirRunsInStep) {
+TEST(Rounds, InlineOwnersWriteTheirRunsTogether) {
   const SharedScratch scratch;
   const Recipe recipe{Keys::uniform, uint64_t{100000} * size_of(), 1};
   Job(scratch.dataset(), kType, "placement=inline").write(0, recipe);
@@ -72,9 +73,10 @@ TEST(Rounds, InlineOwnersWriteTheirRunsInStep) {
     ASSERT_GE(rounds, 12U);
     for (uint32_t log = 0; log < manifest.logs.size(); ++log) {
       const auto file = files->open(directory.log_path(manifest.id, log));
-      const LogReader reader(directory, manifest.id, log, manifest.logs[log], *file);
+      const LogReader reader(directory.log_address(manifest.id, log, manifest.logs[log].place),
+                             manifest.logs[log], *file);
       const uint64_t runs =
-          std::ranges::count(reader.read_runs(manifest.layout), RunKind::owned, &riffle::Run::kind);
+          std::ranges::count(reader.read_runs(manifest.schema), RunKind::owned, &riffle::Run::kind);
       // Three rounds leave too little room for a fourth, which would fill the inbox.
       EXPECT_EQ(runs, divide_up(rounds, 3)) << "log " << log;
     }

@@ -13,7 +13,7 @@ namespace {
 // An ID that has been through floating point, such as "17.0" or "1e+05", is taken where no digit
 // can have been lost.
 int64_t whole_number_in(std::string_view text) {
-  const std::optional<double> number = parse_whole<double>(text);
+  const std::optional<double> number = parse_number<double>(text);
   if (!number || !std::isfinite(*number) || *number != std::floor(*number)) {
     fail(RIFFLE_INVALID_ARGUMENT, excerpt(text),
          " is not an ID, which is a whole number with nothing between its digits");
@@ -39,11 +39,11 @@ void add(IdList& list, std::string_view text) {
     text = text.substr(2, text.size() - 3);
   }
   if (text.empty()) fail(RIFFLE_INVALID_ARGUMENT, "the ID is missing");
-  if (const auto id = parse_whole<uint64_t>(text)) {
+  if (const auto id = parse_number<uint64_t>(text)) {
     list.others.push_back(*id);
     return;
   }
-  const std::optional<int64_t> exact = parse_whole<int64_t>(text);
+  const std::optional<int64_t> exact = parse_number<int64_t>(text);
   const int64_t id = exact ? *exact : whole_number_in(text);
   if (id < 0) {
     list.negative.push_back(id);
@@ -78,7 +78,7 @@ IdList read_column(const LineReader& lines, RowReader& rows, size_t column) {
     lines.fail_at(header.line, "two columns are named ", excerpt(header.cells[column]));
   }
   const auto is_id = [](const std::string& cell) {
-    return parse_whole<uint64_t>(cell).has_value();
+    return parse_number<uint64_t>(cell).has_value();
   };
   IdList list;
   size_t count = 0;

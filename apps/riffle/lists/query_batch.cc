@@ -48,8 +48,8 @@ Layout layout_under(const Row& header, const LineReader& lines) {
 
 // Spreadsheets and numpy.savetxt may write a whole number as a float.
 std::optional<int64_t> whole_number(const std::string& text) {
-  if (const auto exact = parse_whole<int64_t>(text)) return exact;
-  const auto number = parse_whole<double>(text);
+  if (const auto exact = parse_number<int64_t>(text)) return exact;
+  const auto number = parse_number<double>(text);
   if (!number || !(std::abs(*number) < 1e11) || *number != std::floor(*number)) return std::nullopt;
   return static_cast<int64_t>(*number);
 }
@@ -80,7 +80,7 @@ std::string read_bound(const Row& row, size_t column, const LineReader& lines) {
   const std::string& text = row.cells[column];
   std::string bound = text;
   if (const size_t comma = bound.find(','); comma != std::string::npos) bound[comma] = '.';
-  if (!bound.empty() && !parse_whole<long double>(bound)) {
+  if (!bound.empty() && !parse_number<long double>(bound)) {
     lines.fail_at(row.line, excerpt(text), " is not a number; write one like 1250.5");
   }
   // A decimal comma is fine, unless it could as well set off thousands.

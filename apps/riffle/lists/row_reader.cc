@@ -62,7 +62,7 @@ bool is_comment(std::string_view line) {
 
 bool looks_like_data(const Row& row) {
   const auto cell = std::ranges::find_if_not(row.cells, &std::string::empty);
-  if (cell->starts_with('#') || parse_whole<double>(*cell)) return true;  // also #N/A, nan and inf
+  if (cell->starts_with('#') || parse_number<double>(*cell)) return true;  // also #N/A, nan and inf
   const size_t digit = cell->find_first_not_of("+-.='\"[");
   return digit != std::string::npos && is_digit((*cell)[digit]);
 }

@@ -8,7 +8,7 @@
 #include <memory>
 #include <utility>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 class Batcher {
  public:
@@ -46,4 +46,4 @@ class Batcher {
   Consumer consume_;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -9,7 +9,7 @@
 
 #include "formats/base/error.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 void fail_on_file(const char* action, const std::string& path) {
   fail_with_errno(errno, action, path);
@@ -41,4 +41,4 @@ void BinaryFile::read(uint64_t offset, void* to, size_t size) const {
   }
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 class BinaryFile {
  public:
@@ -28,4 +28,4 @@ class BinaryFile {
 // Throws errno's cause as "cannot ACTION PATH: ...".
 [[noreturn]] void fail_on_file(const char* action, const std::string& path);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

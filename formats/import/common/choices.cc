@@ -5,7 +5,7 @@
 #include "formats/base/words.h"
 #include "formats/import/common/conversion.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 bool can_be_key(const Field& field) { return is_numeric(field.type) && type_size(field.type) >= 4; }
@@ -33,9 +33,9 @@ void refuse_species(const InputOptions& options, const Contents& contents) {
   }
 }
 
-std::string choose_key(const Layout& layout, const std::string& why_no_energy) {
+std::string choose_key(const InputSchema& schema, const std::string& why_no_energy) {
   std::vector<std::string> names;
-  for (const Field& field : layout.fields) {
+  for (const Field& field : schema.fields) {
     if (!can_be_key(field)) continue;
     if (field.name == "energy") return field.name;
     names.push_back(field.name);
@@ -49,8 +49,8 @@ std::string choose_key(const Layout& layout, const std::string& why_no_energy) {
        why_no_energy.empty() ? "" : ". It has no energy: " + why_no_energy);
 }
 
-std::string usual_id(const Layout& layout, std::string_view name) {
-  const Field* id = layout.find(name);
+std::string usual_id(const InputSchema& schema, std::string_view name) {
+  const Field* id = schema.find(name);
   return id != nullptr && can_be_key(*id) && is_integer(id->type) ? id->name : "";
 }
 
@@ -94,12 +94,12 @@ void ColumnChoice::leave_out(const std::string& name, const std::string& with,
 
 void ColumnChoice::apply(Contents& contents) const {
   if (columns_.empty()) fail(RIFFLE_NOT_FOUND, first_, " has no columns of particle data");
-  for (const Field& column : columns_) contents.layout.add(column.name, column.type, column.unit);
-  contents.default_id = usual_id(contents.layout);
+  for (const Field& column : columns_) contents.schema.add(column.name, column.type, column.unit);
+  contents.default_id = usual_id(contents.schema);
   if (!left_out_.empty()) {
     const std::vector<std::string> names(left_out_.begin(), left_out_.end());
     contents.notes.push_back("left out the columns that some steps lack: " + join(names));
   }
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -7,7 +7,7 @@
 
 #include "formats/import/common/input.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // The wanted species, or the only one. Otherwise fails with the list.
 std::string choose_species(const std::set<std::string>& present, const std::string& wanted);
@@ -17,10 +17,10 @@ void refuse_species(const InputOptions& options, const Contents& contents);
 
 // The field named "energy", or the only one that can be a key. Otherwise fails with the list, and
 // with the reason why there is no energy if one is given.
-std::string choose_key(const Layout& layout, const std::string& why_no_energy = "");
+std::string choose_key(const InputSchema& schema, const std::string& why_no_energy = "");
 
-// `name` if the layout has such a field that can be an id, and otherwise "".
-std::string usual_id(const Layout& layout, std::string_view name = "id");
+// `name` if the schema has such a field that can be an id, and otherwise "".
+std::string usual_id(const InputSchema& schema, std::string_view name = "id");
 
 // The columns of an input whose steps each list their own, in the order of the first.
 class ColumnChoice {
@@ -33,7 +33,7 @@ class ColumnChoice {
   // are like that.
   void add(const std::vector<Field>& columns, uint64_t records, const std::string& where);
 
-  // Sets the layout, whose fields are in the order of columns(), and notes what was left out.
+  // Sets the schema, whose fields are in the order of columns(), and notes what was left out.
   void apply(Contents& contents) const;
   const std::vector<Field>& columns() const { return columns_; }
 
@@ -48,4 +48,4 @@ class ColumnChoice {
   std::set<std::string> left_out_;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

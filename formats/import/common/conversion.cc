@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 template <typename To, typename From>
@@ -52,4 +52,4 @@ bool convert(riffle_type from_type, const std::byte* from, size_t stride, size_t
   return all_exact;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

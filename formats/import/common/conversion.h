@@ -5,7 +5,7 @@
 
 #include "formats/schema/field_type.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // The narrowest numeric type that holds the values of both. Where there is none, as for i64 and
 // u64, it is the one that holds the usual values, and convert() finds the others.
@@ -16,4 +16,4 @@ riffle_type common_type(riffle_type a, riffle_type b);
 bool convert(riffle_type from_type, const std::byte* from, size_t stride, size_t count,
              riffle_type to_type, std::byte* to);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

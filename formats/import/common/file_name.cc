@@ -2,7 +2,7 @@
 
 #include "formats/base/words.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
@@ -18,8 +18,8 @@ std::optional<RankFileName> RankFileName::parse(std::string_view path) {
   const size_t rank_dot = name.rfind('.');
   const size_t step_dot = name.substr(0, rank_dot).rfind('.');
   if (step_dot == std::string_view::npos) return std::nullopt;
-  const auto step = parse_whole<int64_t>(name.substr(step_dot + 1, rank_dot - step_dot - 1));
-  const auto rank = parse_whole<uint64_t>(name.substr(rank_dot + 1));
+  const auto step = parse_number<int64_t>(name.substr(step_dot + 1, rank_dot - step_dot - 1));
+  const auto rank = parse_number<uint64_t>(name.substr(rank_dot + 1));
   if (!step || !rank) return std::nullopt;
   return RankFileName{std::string(name.substr(0, step_dot)), *step, *rank};
 }
@@ -40,4 +40,4 @@ NumberedName::NumberedName(std::string_view path) {
   }
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 std::string_view base_name(std::string_view path);
 std::string_view directory_of(std::string_view path);  // with its last slash; empty if it has none
@@ -30,4 +30,4 @@ struct NumberedName {
   std::vector<uint64_t> numbers;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -12,22 +12,22 @@
 
 #include "formats/base/step_range.h"
 #include "formats/import/common/batcher.h"
-#include "formats/import/common/layout.h"
+#include "formats/import/common/input_schema.h"
 #include "formats/import/common/team.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 struct InputOptions {
-  std::vector<std::string> paths;  // files or directories
-  std::optional<Layout> schema;    // of headerless records
-  std::string species;             // may be empty if there is only one
+  std::vector<std::string> paths;     // files or directories
+  std::optional<InputSchema> schema;  // of headerless records
+  std::string species;                // may be empty if there is only one
   StepRange steps;
-  bool common_columns = false;        // keep the columns that every step has, rather than fail
-  bool partial_frame = false;         // keep the whole rows of a LAMMPS frame that is cut off
-  std::optional<uint64_t> run;        // which of the runs in a LAMMPS dump to read, counted from 1
-  bool join = false;                  // HDF5 files that hold the same step hold different particles
-  std::optional<double> mass;         // in kg, for the energy of openPMD and H5Part particles
-  std::optional<Layout> appended_to;  // the fields of the dataset that the steps are added to
+  bool common_columns = false;  // keep the columns that every step has, rather than fail
+  bool partial_frame = false;   // keep the whole rows of a LAMMPS frame that is cut off
+  std::optional<uint64_t> run;  // which of the runs in a LAMMPS dump to read, counted from 1
+  bool join = false;            // HDF5 files that hold the same step hold different particles
+  std::optional<double> mass;   // in kg, for the energy of openPMD and H5Part particles
+  std::optional<InputSchema> appended_to;  // the fields of the dataset that the steps are added to
 };
 
 struct Step {
@@ -39,7 +39,7 @@ struct Step {
 
 struct Contents {
   std::string format;
-  Layout layout;
+  InputSchema schema;
   std::string default_id;  // a field's name, or empty
   std::vector<Attribute> attributes;
   std::vector<Step> steps;  // ascending; none only in an export that has no rows
@@ -67,4 +67,4 @@ class Input {
 // Collective: either every rank gets the input, or every rank throws the same Error.
 std::unique_ptr<Input> open_input(const InputOptions& options, const Team& team = {});
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -5,7 +5,7 @@
 
 #include "formats/base/words.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 Field energy_field(EnergySource source) {
   return {"energy", RIFFLE_F64, source == EnergySource::kMasslessMomentum ? "J" : kEnergyUnit};
@@ -60,7 +60,7 @@ std::optional<double> mass_of_species(std::string_view name) {
 
 double parse_mass(std::string_view text) {
   if (const auto known = mass_of_species(text)) return *known;
-  const auto number = parse_whole<double>(text);
+  const auto number = parse_number<double>(text);
   if (!number || !std::isfinite(*number) || *number < 0) {
     fail(RIFFLE_INVALID_ARGUMENT, "'", text, "' is not a mass; give kilograms, as in 6.64e-27, or ",
          "electron, positron, muon, proton, neutron, deuteron or photon");
@@ -68,4 +68,4 @@ double parse_mass(std::string_view text) {
   return *number;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

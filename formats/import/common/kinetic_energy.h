@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/import/common/layout.h"
+#include "formats/import/common/input_schema.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 constexpr const char* kEnergyUnit = "mc^2";
 constexpr double kSpeedOfLight = 299792458;  // m/s
@@ -43,4 +43,4 @@ std::optional<double> mass_of_species(std::string_view name);
 // Reads a number of kilograms, or the name of a species.
 double parse_mass(std::string_view text);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

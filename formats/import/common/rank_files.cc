@@ -6,7 +6,7 @@
 #include "formats/import/common/file_name.h"
 #include "formats/import/common/step_losses.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 std::string name_of_rank(const std::string& sibling, uint64_t rank) {
@@ -90,4 +90,4 @@ uint64_t count_records(const std::vector<RankFile>& files) {
   return records;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

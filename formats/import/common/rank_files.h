@@ -10,7 +10,7 @@
 #include "formats/import/common/input.h"
 #include "formats/import/common/share.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 struct RankFile {
   std::string path;
@@ -55,4 +55,4 @@ void for_each_part(const std::vector<RankFile>& files, Share share, const Read& 
   }
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // The positions from begin up to, but not including, end.
 struct Interval {
@@ -32,4 +32,4 @@ struct Share {
   }
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

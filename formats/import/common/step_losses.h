@@ -8,7 +8,7 @@
 
 #include "formats/import/common/input.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 class StepLosses {
  public:
@@ -40,4 +40,4 @@ class StepLosses {
   std::multimap<int64_t, Loss> losses_;  // by their first step
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

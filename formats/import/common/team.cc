@@ -1,6 +1,6 @@
 #include "formats/import/common/team.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // An error that all ranks have already heard of.
@@ -36,4 +36,4 @@ std::vector<std::string> Team::exchange(riffle_status status, const std::string&
   return all;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -15,7 +15,7 @@
 #include "formats/import/common/share.h"
 #include "formats/import/common/wire.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 class Team {
  public:
@@ -55,4 +55,4 @@ class Team {
   AllGather all_gather_;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

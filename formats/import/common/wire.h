@@ -10,7 +10,7 @@
 #include <tuple>
 #include <type_traits>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 template <typename T>
 void pack(std::string& bytes, T& value) {
@@ -41,4 +41,4 @@ void unpack(std::string_view& bytes, T& value) {
   }
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

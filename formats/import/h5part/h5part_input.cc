@@ -9,7 +9,7 @@
 #include "formats/import/h5part/h5part_particles.h"
 #include "formats/import/hdf5/hdf5_input.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 bool holds_datasets(const Hdf5Node& group) {
@@ -45,8 +45,8 @@ class H5PartInput final : public Hdf5Input {
     }
     // VPIC's tracers carry their tag in place of a charge.
     if (!species_.empty() && contents_.default_id.empty() &&
-        contents_.layout.find("dX") != nullptr) {
-      contents_.default_id = usual_id(contents_.layout, "q");
+        contents_.schema.find("dX") != nullptr) {
+      contents_.default_id = usual_id(contents_.schema, "q");
     }
   }
 
@@ -56,7 +56,7 @@ class H5PartInput final : public Hdf5Input {
     std::vector<Hdf5Part> parts;
     for (const std::string& name : root.children()) {
       if (!name.starts_with(kPrefix)) continue;
-      const auto number = parse_whole<int64_t>(std::string_view(name).substr(kPrefix.size()));
+      const auto number = parse_number<int64_t>(std::string_view(name).substr(kPrefix.size()));
       Hdf5Part& part = parts.emplace_back(Hdf5Part{number, root.file(), name});
       try {
         if (!number)
@@ -102,4 +102,4 @@ std::unique_ptr<Input> open_h5part(const std::vector<InputFile>& files, const In
   return std::make_unique<H5PartInput>(files, options, team);
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

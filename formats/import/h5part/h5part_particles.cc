@@ -5,7 +5,7 @@
 
 #include "formats/base/words.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // The format names no attribute for the time. These are the ones that OPAL and ParaView use.
@@ -154,4 +154,4 @@ void H5PartParticles::read(Interval rows, const Consumer& consume) const {
   consume(outline_.columns.front(), energies_of(*energy_, components, masses).data());
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

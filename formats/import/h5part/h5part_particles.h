@@ -8,7 +8,7 @@
 #include "formats/import/common/kinetic_energy.h"
 #include "formats/import/hdf5/hdf5_particles.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 class H5PartParticles : public Hdf5Particles {
  public:
@@ -40,4 +40,4 @@ class H5PartParticles : public Hdf5Particles {
   double momentum_unit_ = 1;  // in kg m/s, unless the momentum is beta gamma
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

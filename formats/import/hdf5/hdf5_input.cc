@@ -6,7 +6,7 @@
 #include "formats/import/common/choices.h"
 #include "formats/import/common/conversion.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // Collective. Runs `work` on each readable part, on one rank, and gives all ranks the result. A
@@ -228,7 +228,7 @@ void Hdf5Input::read_part(const Hdf5Part& part, Interval rows, Batcher& out) con
       const size_t index =
           std::ranges::find(columns_, column.name, &Field::name) - columns_.begin();
       if (index == columns_.size()) return;  // some steps lack it
-      const Field& field = contents_.layout.fields[index];
+      const Field& field = contents_.schema.fields[index];
       if (field.type != column.type) {
         converted.resize(room.count * type_size(field.type));
         if (!convert(column.type, static_cast<const std::byte*>(values), type_size(column.type),
@@ -239,11 +239,11 @@ void Hdf5Input::read_part(const Hdf5Part& part, Interval rows, Batcher& out) con
         }
         values = converted.data();
       }
-      scatter(values, field, contents_.layout.record_size, room);
+      scatter(values, field, contents_.schema.record_size, room);
     };
     particles->read({rows.begin, rows.begin + room.count}, store_column);
     rows.begin += room.count;
   }
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

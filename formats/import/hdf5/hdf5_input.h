@@ -10,7 +10,7 @@
 #include "formats/import/discovery.h"
 #include "formats/import/hdf5/hdf5_parts.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 class Hdf5Input : public Input {
  public:
@@ -42,7 +42,7 @@ class Hdf5Input : public Input {
   void read_part(const Hdf5Part& part, Interval rows, Batcher& out) const;
 
   std::vector<std::vector<Hdf5Part>> steps_;
-  std::vector<Field> columns_;  // in the order of the layout, under the names that the files give
+  std::vector<Field> columns_;  // in the order of the schema, under the names that the files give
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

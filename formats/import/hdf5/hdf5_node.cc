@@ -7,7 +7,7 @@
 
 #include "formats/hdf5/hdf5_access.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 static_assert(std::is_same_v<hid_t, int64_t>, "Riffle needs HDF5 1.10 or later");
@@ -202,4 +202,4 @@ void Hdf5Node::read(Interval rows, size_t column, riffle_type as, void* to) cons
   checked(H5Dread(id_, type, memory_space, file_space, H5P_DEFAULT, to));
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

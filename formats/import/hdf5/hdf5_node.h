@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "formats/import/common/layout.h"
+#include "formats/import/common/input_schema.h"
 #include "formats/import/common/share.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // Any kind of HDF5 identifier, which it releases.
 class Hdf5Id {
@@ -86,4 +86,4 @@ class Hdf5Node {
   std::string path_;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 void Hdf5Outline::add_column(Field column) {
   while (std::ranges::count(columns, column.name, &Field::name) > 0) column.name += '_';
@@ -46,4 +46,4 @@ bool wants_energy(const InputOptions& options) {
   return !options.appended_to || options.appended_to->find("energy") != nullptr;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

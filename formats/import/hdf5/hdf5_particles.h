@@ -11,7 +11,7 @@
 #include "formats/import/common/input.h"
 #include "formats/import/hdf5/hdf5_node.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // A record or dataset of the group that cannot be a column.
 struct LeftOut {
@@ -77,4 +77,4 @@ class CommonLength {
 // False if the steps are appended to a dataset that was made without an energy.
 bool wants_energy(const InputOptions& options);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -6,7 +6,7 @@
 
 #include "formats/import/common/file_name.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // The file's name without its number at `place`, which is the same for the files of a series.
@@ -171,4 +171,4 @@ std::string describe_steps(const std::vector<int64_t>& numbers) {
   return (numbers.size() == 1 ? "step " : "steps ") + join(words);
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

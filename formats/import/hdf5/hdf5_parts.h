@@ -10,7 +10,7 @@
 
 #include "formats/import/hdf5/hdf5_particles.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // What one file holds of one step.
 struct Hdf5Part {
@@ -43,4 +43,4 @@ void settle_overlaps(Hdf5Steps& steps, bool join, std::vector<std::string>& note
 // "step 4" or "steps 4, 8, 12".
 std::string describe_steps(const std::vector<int64_t>& numbers);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -5,7 +5,7 @@
 #include "formats/base/words.h"
 #include "formats/import/lammps/lammps_words.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // Takes in the items of one file, in order. What is wrong with an item damages only its own frame.
@@ -98,12 +98,12 @@ class FrameBuilder {
     } else if ((kind == "time" || kind == "units") && item_->rows == 0) {
       note_empty_header();
     } else if (kind == "time") {
-      frame_.time = require(parse_whole<double>(only_word()), "a time");
+      frame_.time = require(parse_number<double>(only_word()), "a time");
     } else if (kind == "units") {
       dump_.units = only_word();
     } else if (kind == "number" && title.size() == 3) {
       row_kind_ = title.back();  // "atoms", or the label of a `dump local`
-      frame_.count = require(parse_whole<uint64_t>(only_word()), "a count");
+      frame_.count = require(parse_number<uint64_t>(only_word()), "a count");
     } else if (kind == "box") {
       add_box(title);
     }
@@ -112,7 +112,7 @@ class FrameBuilder {
   // SPPARKS writes the time beside the step. Only blanks may part them, or "1,000" would be step 1.
   void add_timestep() {
     const auto words = split_at_blanks(item_->rows == 1 ? item_->first_rows[0] : "");
-    const auto time = words.size() == 2 ? parse_whole<double>(words[1]) : std::nullopt;
+    const auto time = words.size() == 2 ? parse_number<double>(words[1]) : std::nullopt;
     frame_.step = require(parse_integer(time ? words[0] : only_word()), "a step number");
     if (time) frame_.time = time;
   }
@@ -144,7 +144,7 @@ class FrameBuilder {
     for (const std::string& row : item_->first_rows) {
       const std::vector<std::string> words = split_words(row);
       for (size_t i = 0; i < words.size() && words.size() == width; ++i) {
-        const auto number = parse_whole<double>(words[i]);
+        const auto number = parse_number<double>(words[i]);
         if (number) (i < front_width ? front : back).push_back(*number);
       }
     }
@@ -176,7 +176,7 @@ class FrameBuilder {
     const std::vector<std::string> values = split_row(outline_.unended_line);
     if (values.size() != columns) return values.size() > columns;
     return is_label(values.back()) ? ends_with_label(*item_)
-                                   : parse_whole<double>(values.back()).has_value();
+                                   : parse_number<double>(values.back()).has_value();
   }
 
   static bool ends_with_label(const LammpsItem& item) {
@@ -280,4 +280,4 @@ std::optional<int64_t> LammpsDump::first_step() const {
   return std::nullopt;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

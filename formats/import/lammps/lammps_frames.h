@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/import/common/layout.h"
+#include "formats/import/common/input_schema.h"
 #include "formats/import/lammps/lammps_items.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // Ends the damage of a frame that has fewer rows than it declares.
 inline constexpr std::string_view kPartialFrameAdvice = " (--partial-frame keeps them)";
@@ -41,4 +41,4 @@ struct LammpsDump {
   std::vector<LammpsFrame> frames;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

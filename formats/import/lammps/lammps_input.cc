@@ -10,7 +10,7 @@
 #include "formats/import/lammps/lammps_words.h"
 #include "formats/import/lammps/line_reader.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // The outline keeps no number for each row, so a message pays for counting.
@@ -102,7 +102,7 @@ class LammpsInput : public Input {
   }
 
   void read_rows(const LammpsFrame& frame, Interval part, LineReader& reader, Batcher& out) const {
-    const RowParser parser(frame, columns_.columns(), contents_.layout);
+    const RowParser parser(frame, columns_.columns(), contents_.schema);
     const uint64_t end = frame.rows.bytes.begin + part.end;
     reader.seek(frame.rows.bytes.begin + part.begin, end);
     for (std::string_view row; reader.next(row);) {
@@ -133,4 +133,4 @@ std::unique_ptr<Input> open_lammps(const std::vector<InputFile>& files, const In
   return std::make_unique<LammpsInput>(files, options, team);
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

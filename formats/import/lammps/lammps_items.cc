@@ -6,7 +6,7 @@
 #include "formats/import/lammps/lammps_words.h"
 #include "formats/import/lammps/line_reader.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 constexpr std::string_view kItemMark = "item:";
@@ -159,4 +159,4 @@ std::vector<LammpsOutline> outline_dumps(const std::vector<InputFile>& files, co
   return outlines;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

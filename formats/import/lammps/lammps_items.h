@@ -11,7 +11,7 @@
 #include "formats/import/common/share.h"
 #include "formats/import/discovery.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 bool is_lammps_dump(const std::string& path);
 
@@ -45,4 +45,4 @@ struct LammpsOutline {
 // Collective, inside Team::agree(). Gives an outline for each file.
 std::vector<LammpsOutline> outline_dumps(const std::vector<InputFile>& files, const Team& team);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -9,7 +9,7 @@
 #include "formats/import/lammps/lammps_words.h"
 #include "formats/import/lammps/line_reader.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // Empty if the frame has no IDs.
@@ -85,4 +85,4 @@ void drop_leftover_ranks(std::vector<Snapshot>& snapshots, const StepRange& want
                          "on fewer ranks leaves behind"));
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -9,10 +9,10 @@
 #include "formats/base/step_range.h"
 #include "formats/import/lammps/lammps_runs.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // Takes such files out of `snapshots`, which are in the order they were written, with a note.
 void drop_leftover_ranks(std::vector<Snapshot>& snapshots, const StepRange& wanted,
                          std::vector<std::string>& notes);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

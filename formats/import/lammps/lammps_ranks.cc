@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 struct Rank {
@@ -160,4 +160,4 @@ void line_up_ranks(const std::vector<const LammpsDump*>& files, int64_t first_st
   }
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -7,11 +7,11 @@
 
 #include "formats/import/lammps/lammps_runs.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // Appends the snapshots in the order in which they were written. `files` are in rank order, and one
 // that starts after `first_step` is expected only from its own first step on.
 void line_up_ranks(const std::vector<const LammpsDump*>& files, int64_t first_step,
                    std::vector<Snapshot>& snapshots, std::vector<std::string>& notes);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -8,7 +8,7 @@
 #include "formats/base/words.h"
 #include "formats/import/lammps/lammps_words.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 bool is_integer_column(std::string_view name) {
@@ -47,10 +47,10 @@ riffle_type column_type(const LammpsFrame& frame, const std::string& name, size_
 }
 
 RowParser::RowParser(const LammpsFrame& frame, const std::vector<Field>& columns,
-                     const Layout& layout) {
+                     const InputSchema& schema) {
   for (const std::string& name : frame.columns) {
     const size_t index = std::ranges::find(columns, name, &Field::name) - columns.begin();
-    targets_.push_back(index < columns.size() ? layout.fields[index] : Field{name});
+    targets_.push_back(index < columns.size() ? schema.fields[index] : Field{name});
   }
 }
 
@@ -73,7 +73,7 @@ void RowParser::parse_word(std::string_view word, const Field& target, std::byte
   };
   std::byte* to = record + target.offset;
   if (target.type == RIFFLE_F64) {
-    const auto number = parse_whole<double>(word);
+    const auto number = parse_number<double>(word);
     if (!number) reject("not a number");
     if (is_beyond_double(word)) {
       reject("an integer that f64 would round; give the column a name that starts with i_");
@@ -97,4 +97,4 @@ void RowParser::reject_width(std::string_view row) const {
        " columns", has_comma ? "; a comma separates values, so write decimals with a point" : "");
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -8,7 +8,7 @@
 
 #include "formats/import/lammps/lammps_frames.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // Integers are known by their names, because a column of floats may start with "0", or by first
 // values that no double holds. Text is known by its name or its first value, and gets `text_size`
@@ -17,8 +17,8 @@ riffle_type column_type(const LammpsFrame& frame, const std::string& name, size_
 
 class RowParser {
  public:
-  // `columns` are the names in the file of the layout's fields. The frame has them all.
-  RowParser(const LammpsFrame& frame, const std::vector<Field>& columns, const Layout& layout);
+  // `columns` are the names in the file of the schema's fields. The frame has them all.
+  RowParser(const LammpsFrame& frame, const std::vector<Field>& columns, const InputSchema& schema);
 
   // Fails with a message that lacks the file and line.
   void parse(std::string_view row, std::byte* record) const;
@@ -30,4 +30,4 @@ class RowParser {
   std::vector<Field> targets_;  // for each column of the frame; of type 0 if it is left out
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

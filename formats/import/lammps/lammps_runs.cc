@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 using Run = std::span<const Snapshot>;
@@ -108,4 +108,4 @@ LammpsSteps choose_snapshots(const std::vector<Snapshot>& snapshots, StepLosses 
   return steps;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -12,7 +12,7 @@
 #include "formats/import/common/step_losses.h"
 #include "formats/import/lammps/lammps_frames.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // What LAMMPS wrote at one time: a frame from each rank's file.
 struct Snapshot {
@@ -33,4 +33,4 @@ struct LammpsSteps {
 LammpsSteps choose_snapshots(const std::vector<Snapshot>& snapshots, StepLosses losses,
                              const InputOptions& options, Contents& contents);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -11,7 +11,7 @@
 #include "formats/import/lammps/lammps_ranks.h"
 #include "formats/import/lammps/lammps_words.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 using Group = std::vector<const LammpsDump*>;
@@ -201,4 +201,4 @@ LammpsSteps assemble_steps(const std::vector<LammpsDump>& dumps, const InputOpti
   return choose_snapshots(assembler.snapshots, std::move(losses), options, contents);
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -9,10 +9,10 @@
 
 #include "formats/import/lammps/lammps_runs.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // Gives the wanted steps that are whole, and adds the notes and losses to `contents`.
 LammpsSteps assemble_steps(const std::vector<LammpsDump>& dumps, const InputOptions& options,
                            Contents& contents);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

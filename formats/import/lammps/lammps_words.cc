@@ -6,7 +6,7 @@
 
 #include "formats/base/words.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 std::vector<std::string> split(std::string_view text, std::string_view (&take)(std::string_view&)) {
@@ -48,7 +48,7 @@ std::vector<std::string> split_row(std::string_view row) {
   return has_punctuated_labels(row) ? split_at_blanks(row) : split_words(row);
 }
 
-bool is_number(std::string_view word) { return parse_whole<double>(word).has_value(); }
+bool is_number(std::string_view word) { return parse_number<double>(word).has_value(); }
 
 bool is_label(std::string_view word) {
   if (word.empty()) return false;
@@ -58,14 +58,14 @@ bool is_label(std::string_view word) {
 }
 
 bool is_beyond_double(std::string_view word) {
-  const auto magnitude = parse_whole<uint64_t>(word.substr(word.starts_with('-') ? 1 : 0));
+  const auto magnitude = parse_number<uint64_t>(word.substr(word.starts_with('-') ? 1 : 0));
   return magnitude && *magnitude != 0 &&
          (*magnitude >> std::countr_zero(*magnitude)) >= uint64_t{1} << 53;
 }
 
 std::optional<int64_t> parse_integer(std::string_view word) {
-  if (const auto integer = parse_whole<int64_t>(word)) return integer;
-  const auto number = parse_whole<double>(word);
+  if (const auto integer = parse_number<int64_t>(word)) return integer;
+  const auto number = parse_number<double>(word);
   if (!number || may_be_rounded(word, *number) || *number != std::trunc(*number)) {
     return std::nullopt;
   }
@@ -80,4 +80,4 @@ std::string quoted(std::string_view text) {
   return shown + (text.size() > kLongest ? "...'" : "'");
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // LAMMPS writes spaces. The others come from `dump_modify format line`, editors and spreadsheets.
 inline constexpr auto kIsSeparator = [] {
@@ -66,4 +66,4 @@ std::optional<int64_t> parse_integer(std::string_view word);
 // In quotes, and safe to print whatever the file held.
 std::string quoted(std::string_view text);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -9,7 +9,7 @@
 #include "formats/base/error.h"
 #include "formats/import/common/binary_file.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 constexpr size_t kMostRead = size_t{256} << 10;
@@ -94,4 +94,4 @@ void LineReader::fail_to_read() {
   fail(RIFFLE_DAMAGED, "cannot decompress ", cause);
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -8,7 +8,7 @@
 
 struct gzFile_s;
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 class LineReader {
  public:
@@ -43,4 +43,4 @@ class LineReader {
   bool ended_inside_gzip_ = false;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -6,7 +6,7 @@
 #include "formats/import/lammps/lammps_words.h"
 #include "formats/import/npy/python_literal.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 using Kind = PythonLiteral::Kind;
@@ -20,7 +20,7 @@ std::vector<uint64_t> parse_shape(const PythonLiteral& shape) {
   std::vector<uint64_t> lengths;
   for (const PythonLiteral& item : shape.items) {
     // Python 2 wrote long integers as 10L.
-    const auto length = parse_whole<uint64_t>(item.text.substr(0, item.text.find('L')));
+    const auto length = parse_number<uint64_t>(item.text.substr(0, item.text.find('L')));
     if (!length) fail(RIFFLE_DAMAGED, "its header has the length ", quoted(item.text));
     lengths.push_back(*length);
   }
@@ -40,7 +40,7 @@ riffle_type field_type(char family, uint64_t size) {
 
 void add_column(NpyArray& array, std::string name, const std::string& code) {
   const bool has_order = code.size() > 2 && code.find_first_of("<>|=") == 0;
-  const uint64_t size = has_order ? parse_whole<uint64_t>(code.substr(2)).value_or(0) : 0;
+  const uint64_t size = has_order ? parse_number<uint64_t>(code.substr(2)).value_or(0) : 0;
   const riffle_type type = has_order ? field_type(code[1], size) : 0;
   if (type == 0) {
     fail(RIFFLE_DAMAGED, quoted(name), " has the type ", quoted(code), ", which Riffle lacks; ",
@@ -159,4 +159,4 @@ void NpyArray::read(const BinaryFile& file, Interval part, std::vector<std::byte
   }
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

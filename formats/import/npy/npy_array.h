@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "formats/import/common/binary_file.h"
-#include "formats/import/common/layout.h"
+#include "formats/import/common/input_schema.h"
 #include "formats/import/common/share.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 inline constexpr std::string_view kNpySignature = "\x93NUMPY";
 
@@ -41,4 +41,4 @@ struct NpyArray {
   }
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -10,7 +10,7 @@
 #include "formats/import/common/readers.h"
 #include "formats/import/npy/npy_array.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 constexpr uint64_t kChunkBytes = uint64_t{256} << 10;  // few enough to be copied from the cache
@@ -52,7 +52,7 @@ Source identify(const std::string& path, Finding found) {
   Source source{path,
                 std::move(found),
                 {concat(front, stem.substr(end)),
-                 parse_whole<int64_t>(stem.substr(begin, end - begin)).value_or(0), 0}};
+                 parse_number<int64_t>(stem.substr(begin, end - begin)).value_or(0), 0}};
   for (const NpyColumn& column : source.found.array.columns) {
     const Field& field = column.field;
     if (field.name == "step" && is_integer(field.type)) source.step_field = field;
@@ -227,17 +227,17 @@ class NpyInput : public Input {
   }
 
   // A schema adds units, and names for a plain array. It never changes how the bytes are read.
-  void apply_schema(const Layout& schema) {
+  void apply_schema(const InputSchema& schema) {
     const Source& source = sources_[parts_[steps_[0][0].index].source];
     const auto matches = [&](const Field& given, const Field& own) {
       return given.type == own.type &&
              (given.name == own.name || !source.found.array.is_structured);
     };
-    if (!std::ranges::equal(schema.fields, contents_.layout.fields, matches)) {
+    if (!std::ranges::equal(schema.fields, contents_.schema.fields, matches)) {
       fail(RIFFLE_INVALID_ARGUMENT, source.path, " is a NumPy array with the fields ",
-           as_schema(contents_.layout.fields), ", which --schema contradicts; leave it out");
+           as_schema(contents_.schema.fields), ", which --schema contradicts; leave it out");
     }
-    contents_.layout = schema;
+    contents_.schema = schema;
     contents_.default_id = usual_id(schema);
   }
 
@@ -248,7 +248,7 @@ class NpyInput : public Input {
     for (const NpyColumn& column : array.columns) {
       const size_t place = std::ranges::find(kept, column.field.name, &Field::name) - kept.begin();
       if (place == kept.size()) continue;
-      const Copy copy{column.field.offset, contents_.layout.fields[place].offset,
+      const Copy copy{column.field.offset, contents_.schema.fields[place].offset,
                       type_size(column.field.type)};
       if (!copies.empty() && copies.back().from + copies.back().size == copy.from &&
           copies.back().to + copies.back().size == copy.to) {
@@ -273,4 +273,4 @@ std::unique_ptr<Input> open_npy(const std::vector<InputFile>& files, const Input
   return std::make_unique<NpyInput>(files, options, team);
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

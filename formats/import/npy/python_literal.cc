@@ -5,7 +5,7 @@
 
 #include "formats/base/error.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 constexpr size_t kDeepest = 32;
@@ -96,4 +96,4 @@ const PythonLiteral& PythonLiteral::at(std::string_view key) const {
   fail(RIFFLE_DAMAGED, "its header has no '", key, "'");
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 struct PythonLiteral {
   enum class Kind { kWord, kString, kSequence };
@@ -22,4 +22,4 @@ struct PythonLiteral {
   std::vector<PythonLiteral> items;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 using Components = std::vector<const OpenPmdComponent*>;
@@ -118,4 +118,4 @@ std::optional<OpenPmdEnergy> find_energy(const Hdf5Node& species, const OpenPmdR
   return std::nullopt;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

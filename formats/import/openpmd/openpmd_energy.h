@@ -8,7 +8,7 @@
 #include "formats/import/common/kinetic_energy.h"
 #include "formats/import/openpmd/openpmd_records.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 struct OpenPmdEnergy {
   // `values` are the totals of `inputs`, in their order.
@@ -25,4 +25,4 @@ struct OpenPmdEnergy {
 std::optional<OpenPmdEnergy> find_energy(const Hdf5Node& species, const OpenPmdRecords& records,
                                          std::optional<double> given_mass, Hdf5Outline& outline);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -7,7 +7,7 @@
 #include "formats/import/hdf5/hdf5_input.h"
 #include "formats/import/openpmd/openpmd_species.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // The path of each species' group.
@@ -49,7 +49,7 @@ class OpenPmdInput final : public Hdf5Input {
     }
     std::vector<Hdf5Part> parts;
     for (const std::string& name : iterations.children()) {
-      const auto number = parse_whole<int64_t>(name);
+      const auto number = parse_number<int64_t>(name);
       if (number) parts.push_back({number, root.file(), parent + name + base.substr(mark + 2)});
     }
     return parts;
@@ -80,4 +80,4 @@ std::unique_ptr<Input> open_openpmd(const std::vector<InputFile>& files,
   return std::make_unique<OpenPmdInput>(files, options, team);
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

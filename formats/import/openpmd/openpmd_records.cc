@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // Such as "kg m s^-1", from the powers of the seven base units.
@@ -178,4 +178,4 @@ std::vector<double> OpenPmdRecords::read_total(const OpenPmdComponent& component
   return values;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -8,7 +8,7 @@
 
 #include "formats/import/hdf5/hdf5_particles.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // One component of a record: a dataset, a column of one, or a group that gives one value for all.
 struct OpenPmdComponent {
@@ -59,4 +59,4 @@ class OpenPmdRecords {
   uint64_t count_ = 0;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -5,7 +5,7 @@
 
 #include "formats/import/common/conversion.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 bool is_id(const OpenPmdComponent& component) {
@@ -136,4 +136,4 @@ void OpenPmdSpecies::read(Interval rows, const Consumer& consume) const {
   consume(outline_.columns.front(), energy_->compute(rows, totals, weights).data());
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -8,7 +8,7 @@
 #include "formats/import/openpmd/openpmd_energy.h"
 #include "formats/import/openpmd/openpmd_records.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 class OpenPmdSpecies : public Hdf5Particles {
  public:
@@ -36,4 +36,4 @@ class OpenPmdSpecies : public Hdf5Particles {
   std::vector<Column> columns_;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

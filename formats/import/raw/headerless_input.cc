@@ -8,7 +8,7 @@
 #include "formats/import/common/rank_files.h"
 #include "formats/import/common/readers.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 std::vector<RankFileName> parse_names(const std::vector<InputFile>& files) {
@@ -30,7 +30,7 @@ class HeaderlessInput : public Input {
  public:
   HeaderlessInput(const std::vector<InputFile>& files, const InputOptions& options) {
     contents_.format = "headerless";
-    contents_.layout = options.schema.value();
+    contents_.schema = options.schema.value();
     const std::vector<RankFileName> names = parse_names(files);
     std::set<std::string> all_species;
     for (const RankFileName& name : names) all_species.insert(name.name);
@@ -40,7 +40,7 @@ class HeaderlessInput : public Input {
     RankSteps steps;
     for (size_t i = 0; i < files.size(); ++i) {
       if (names[i].name != species) continue;
-      const uint64_t records = files[i].size / contents_.layout.record_size;
+      const uint64_t records = files[i].size / contents_.schema.record_size;
       steps[names[i].step].push_back({files[i].path, names[i].rank, records, i, damage(files[i])});
     }
     refuse_wrong_schema(files, steps, options.steps);
@@ -52,7 +52,7 @@ class HeaderlessInput : public Input {
   }
 
   void read(size_t index, Share share, Batcher& out) override {
-    const size_t record_size = contents_.layout.record_size;
+    const size_t record_size = contents_.schema.record_size;
     for_each_part(steps_.at(index), share, [&](const RankFile& part, Interval records) {
       const BinaryFile file(part.path);
       while (!records.empty()) {
@@ -65,14 +65,14 @@ class HeaderlessInput : public Input {
 
  private:
   bool fits(const InputFile& file) const {
-    return file.content != Content::kOpaque || file.size % contents_.layout.record_size == 0;
+    return file.content != Content::kOpaque || file.size % contents_.schema.record_size == 0;
   }
 
   std::string damage(const InputFile& file) const {
     if (file.content != Content::kOpaque) return file.objection;
     if (!fits(file)) {
       return concat(file.path, " has ", file.size, " bytes, which is not a whole number of ",
-                    contents_.layout.record_size,
+                    contents_.schema.record_size,
                     "-byte records; it is cut off, or --schema does not describe it");
     }
     // Of the objections to opaque content, only that it cannot be opened is damage.
@@ -114,4 +114,4 @@ std::unique_ptr<Input> open_headerless(const std::vector<InputFile>& files,
   return std::make_unique<HeaderlessInput>(files, options);
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

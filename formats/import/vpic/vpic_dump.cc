@@ -6,7 +6,7 @@
 #include "formats/import/common/binary_file.h"
 #include "formats/import/common/kinetic_energy.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 using namespace std::string_view_literals;
@@ -171,22 +171,22 @@ VpicDump VpicDump::inspect(const std::string& path) {
   return dump;
 }
 
-Layout VpicDump::layout() const {
-  Layout layout;
-  layout.add("energy", RIFFLE_F32, kEnergyUnit);
-  for (const char* name : {"x", "y", "z"}) layout.add(name, RIFFLE_F64);
-  for (const char* name : {"ux", "uy", "uz"}) layout.add(name, RIFFLE_F32, "mc");
-  layout.add("w", RIFFLE_F32);
-  if (variant.record_size > 32) layout.add("id", RIFFLE_I64);
-  if (variant.record_size == 48) layout.add("tag2", RIFFLE_I64);
+InputSchema VpicDump::schema() const {
+  InputSchema schema;
+  schema.add("energy", RIFFLE_F32, kEnergyUnit);
+  for (const char* name : {"x", "y", "z"}) schema.add(name, RIFFLE_F64);
+  for (const char* name : {"ux", "uy", "uz"}) schema.add(name, RIFFLE_F32, "mc");
+  schema.add("w", RIFFLE_F32);
+  if (variant.record_size > 32) schema.add("id", RIFFLE_I64);
+  if (variant.record_size == 48) schema.add("tag2", RIFFLE_I64);
   if (variant.record_size == 64) {
-    for (int i = 0; i < 6; ++i) layout.add(concat("extra", i), RIFFLE_F32);
+    for (int i = 0; i < 6; ++i) schema.add(concat("extra", i), RIFFLE_F32);
   }
-  if (variant.has_ids) layout.add("id", RIFFLE_U64);
+  if (variant.has_ids) schema.add("id", RIFFLE_U64);
   for (int32_t i = 0; i < variant.annotations; ++i) {
-    layout.add(concat("annotation", i), variant.annotation_size == 4 ? RIFFLE_F32 : RIFFLE_F64);
+    schema.add(concat("annotation", i), variant.annotation_size == 4 ? RIFFLE_F32 : RIFFLE_F64);
   }
-  return layout;
+  return schema;
 }
 
 void VpicDump::read(const std::string& path, Interval records, Batcher& out) const {
@@ -231,4 +231,4 @@ void VpicDump::read(const std::string& path, Interval records, Batcher& out) con
   }
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -9,10 +9,10 @@
 #include <string_view>
 
 #include "formats/import/common/batcher.h"
-#include "formats/import/common/layout.h"
+#include "formats/import/common/input_schema.h"
 #include "formats/import/common/share.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 // Whether a file that starts with `head` is one. Fails for VPIC's other dumps.
 bool is_vpic_particle_dump(const std::string& path, std::string_view head);
@@ -21,7 +21,7 @@ struct VpicDump {
   // Reads the headers, and checks them against the size of the file.
   static VpicDump inspect(const std::string& path);
 
-  Layout layout() const;
+  InputSchema schema() const;
   void read(const std::string& path, Interval records, Batcher& out) const;
 
   // What decides the fields of a record.
@@ -45,4 +45,4 @@ struct VpicDump {
   uint64_t ids_offset = 0, annotations_offset = 0;
 };
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -8,7 +8,7 @@
 #include "formats/import/common/readers.h"
 #include "formats/import/vpic/vpic_dump.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // A damaged file matters only if its species and step are asked for, and its name tells those.
@@ -50,7 +50,7 @@ std::string find_species(const std::vector<Finding>& findings, const std::string
 
 std::string field_list(const VpicDump& dump) {
   std::vector<std::string> fields;
-  for (const Field& field : dump.layout().fields) {
+  for (const Field& field : dump.schema().fields) {
     fields.push_back(concat(field.name, ":", type_name(field.type)));
   }
   return join(fields);
@@ -143,8 +143,8 @@ class VpicInput : public Input {
 
   void describe(const std::string& species, const VpicDump& model) {
     contents_.format = "VPIC";
-    contents_.layout = model.layout();
-    contents_.default_id = usual_id(contents_.layout);
+    contents_.schema = model.schema();
+    contents_.default_id = usual_id(contents_.schema);
     contents_.attributes = {
         text_attribute("species", species),
         number_attribute<float>("charge_to_mass", {model.charge_to_mass}),
@@ -165,4 +165,4 @@ std::unique_ptr<Input> open_vpic(const std::vector<InputFile>& files, const Inpu
   return std::make_unique<VpicInput>(files, options, team);
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -2,7 +2,7 @@
 #include "tests/formats/import/input_fixture.h"
 #include "tests/formats/import/lammps_text.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 using namespace std::string_literals;
@@ -46,7 +46,8 @@ TEST_F(Discovery, NamesAKnownFormatAndNeverAdvisesOrObeysASchema) {
     for (const std::string name : {"output", "e.0.0"}) {
       add(sample, name);
       for (const auto& paths : {directory, {path(name)}}) {
-        for (const auto& schema : {std::optional<Layout>(), std::optional(parse_layout("a:u8"))}) {
+        for (const auto& schema :
+             {std::optional<InputSchema>(), std::optional(parse_schema("a:u8"))}) {
           options.paths = paths;
           options.schema = schema;
           const std::string error = read(2).error;
@@ -76,7 +77,7 @@ TEST_F(Discovery, NotesEveryKnownFormatThatItPassesOver) {
 TEST_F(Discovery, KnowsAPartOfADirectoryByTheWhole) {
   add(samples().front(), "run.bp5");
   options.paths = {path("run.bp5/md.0")};
-  options.schema = parse_layout("a:u8");
+  options.schema = parse_schema("a:u8");
   EXPECT_TRUE(mentions(read().error, {"md.0", "ADIOS2"}));
 }
 
@@ -84,9 +85,9 @@ TEST_F(Discovery, DoesNotTakeTextForRecords) {
   write("table.csv", "id,energy\n1,0.25\n2,0.5\n3,0.75\n4,1.25\n");
   options.paths = {path("table.csv")};
   EXPECT_FALSE(mentions(read().error, {"--schema"}));
-  options.schema = parse_layout("a:u8");
+  options.schema = parse_schema("a:u8");
   EXPECT_TRUE(mentions(read().error, {"table.csv is text", ".npy"}));
 }
 
 }  // namespace
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

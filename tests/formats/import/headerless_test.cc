@@ -2,7 +2,7 @@
 #include "formats/import/common/choices.h"
 #include "tests/formats/import/input_fixture.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 std::string records(uint64_t first, uint64_t count) {
@@ -20,7 +20,7 @@ std::string failure_of(const Work& work) {
 
 class Headerless : public InputTest {
  protected:
-  Headerless() { options.schema = parse_layout("energy:f32,id:u64"); }
+  Headerless() { options.schema = parse_schema("energy:f32,id:u64"); }
 };
 
 TEST_F(Headerless, OrdersStepsAndRanksByNumberOnAnyNumberOfRanks) {
@@ -79,7 +79,7 @@ TEST_F(Headerless, LosesOnlyTheStepOfABadFileUnlessTheSchemaIsInDoubt) {
 }
 
 TEST_F(Headerless, ReadsRecordsThatStartAsOtherFormatsDo) {
-  options.schema = parse_layout("id:u32");
+  options.schema = parse_schema("id:u32");
   for (const std::string start : {"\x1f\x8b\x01\x01", "BZh9", "PAR1", "PK\x03\x04", "12\n\n"}) {
     std::string bytes = start;
     for (int i = 0; i < 100; ++i) bytes += packed(256);
@@ -123,14 +123,15 @@ TEST_F(Headerless, SelectsSteps) {
 }
 
 TEST(Schema, IsReadAsPeopleTypeIt) {
-  const Layout layout = parse_layout("\xef\xbb\xbf energy : F32 ; time:f64:s,\r\npad:bytes3, ");
+  const InputSchema schema =
+      parse_schema("\xef\xbb\xbf energy : F32 ; time:f64:s,\r\npad:bytes3, ");
   const std::vector<Field> expected{{"energy", RIFFLE_F32, "", 0},
                                     {"time_", RIFFLE_F64, "s", 4},
                                     {"pad", RIFFLE_BYTES(3), "", 12}};
-  EXPECT_TRUE(layout.fields == expected);
-  EXPECT_EQ(layout.record_size, 15U);
+  EXPECT_TRUE(schema.fields == expected);
+  EXPECT_EQ(schema.record_size, 15U);
 
-  const auto failure = [](const char* text) { return failure_of([&] { parse_layout(text); }); };
+  const auto failure = [](const char* text) { return failure_of([&] { parse_schema(text); }); };
   EXPECT_TRUE(mentions(failure("energy"), {"'energy' is not NAME:TYPE"}));
   EXPECT_TRUE(mentions(failure("energy:f32 id:u64"), {"f32 id"}));
   EXPECT_TRUE(mentions(failure("energy:float"), {"unknown type 'float'"}));
@@ -140,11 +141,11 @@ TEST(Schema, IsReadAsPeopleTypeIt) {
 }
 
 TEST(Key, IsEnergyOrTheOnlyCandidate) {
-  EXPECT_EQ(choose_key(parse_layout("x:f64,energy:f32")), "energy");
-  EXPECT_EQ(choose_key(parse_layout("flag:u8,x:f64,pad:bytes8")), "x");
-  EXPECT_TRUE(mentions(failure_of([] { choose_key(parse_layout("x:f64,flag:u8,y:i32")); }),
+  EXPECT_EQ(choose_key(parse_schema("x:f64,energy:f32")), "energy");
+  EXPECT_EQ(choose_key(parse_schema("flag:u8,x:f64,pad:bytes8")), "x");
+  EXPECT_TRUE(mentions(failure_of([] { choose_key(parse_schema("x:f64,flag:u8,y:i32")); }),
                        {"--key from: x, y"}));
 }
 
 }  // namespace
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

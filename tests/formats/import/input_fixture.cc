@@ -5,7 +5,7 @@
 #include <fstream>
 #include <thread>
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // Small and odd, so that batches end inside files and frames.
@@ -16,7 +16,7 @@ Outcome read_share(const InputOptions& options, const Team& team) {
   try {
     const auto input = open_input(options, team);
     outcome.contents = input->contents();
-    const size_t record_size = outcome.contents.layout.record_size;
+    const size_t record_size = outcome.contents.schema.record_size;
     for (size_t i = 0; i < outcome.contents.steps.size(); ++i) {
       std::string& records = outcome.records[outcome.contents.steps[i].number];
       Batcher batcher(record_size, kBatchBytes, [&](const std::byte* batch, size_t count) {
@@ -36,7 +36,7 @@ Outcome read_share(const InputOptions& options, const Team& team) {
 
 std::string Outcome::schema() const {
   std::string text;
-  for (const Field& field : contents.layout.fields) {
+  for (const Field& field : contents.schema.fields) {
     text += concat(text.empty() ? "" : ",", field.name, ":", type_name(field.type));
   }
   return text;
@@ -92,7 +92,7 @@ Outcome InputTest::read(size_t ranks) const {
   }
   for (const Step& step : whole.contents.steps) {
     if (!whole.error.empty()) break;
-    EXPECT_EQ(whole.records[step.number].size(), step.records * whole.contents.layout.record_size);
+    EXPECT_EQ(whole.records[step.number].size(), step.records * whole.contents.schema.record_size);
   }
   return whole;
 }
@@ -107,4 +107,4 @@ testing::AssertionResult mentions(const std::string& text,
   return testing::AssertionSuccess();
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

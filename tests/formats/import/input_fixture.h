@@ -9,7 +9,7 @@
 
 #include "formats/import/common/input.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 using RecordsByStep = std::map<int64_t, std::string>;
 
@@ -50,4 +50,4 @@ std::string packed(const Values&... values) {
   return bytes;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

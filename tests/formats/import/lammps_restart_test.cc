@@ -2,7 +2,7 @@
 #include "tests/formats/import/input_fixture.h"
 #include "tests/formats/import/lammps_text.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // Frames whose atoms differ from those of any run with another first ID.
@@ -234,4 +234,4 @@ TEST_F(LammpsRestart, LosesOnlyTheStepOfAFileThatCannotBeRead) {
 }
 
 }  // namespace
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -4,7 +4,7 @@
 #include "tests/formats/import/input_fixture.h"
 #include "tests/formats/import/lammps_text.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 std::string attribute(const std::vector<Attribute>& attributes, const std::string& name) {
@@ -306,4 +306,4 @@ TEST_F(Lammps, LetsARestartReplaceAStepButNeverMergesTwoDumps) {
 }
 
 }  // namespace
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

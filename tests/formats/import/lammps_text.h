@@ -8,7 +8,7 @@
 
 #include "tests/formats/import/input_fixture.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 inline std::string header(int step, int count, const std::string& columns = "id c_ke") {
   return concat("ITEM: TIMESTEP\n", step, "\nITEM: NUMBER OF ATOMS\n", count,
@@ -50,4 +50,4 @@ inline std::string gzipped(std::string text) {
   return bytes;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

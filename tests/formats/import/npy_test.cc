@@ -2,7 +2,7 @@
 #include "tests/formats/import/input_fixture.h"
 #include "tests/formats/import/lammps_text.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 std::string npy(const std::string& type, const std::string& shape, const std::string& data) {
@@ -63,4 +63,4 @@ TEST_F(Npy, GivesWayToASimulationsOutputInTheSameDirectory) {
 }
 
 }  // namespace
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

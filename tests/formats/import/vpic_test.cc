@@ -4,7 +4,7 @@
 
 #include "tests/formats/import/input_fixture.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // A file of 3 x 2 x 4 cells, and the records that reading it must give.
@@ -168,4 +168,4 @@ TEST_F(Vpic, RefusesAVoxelOutsideTheGrid) {
 }
 
 }  // namespace
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

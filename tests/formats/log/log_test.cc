@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <random>
 
+#include "formats/dataset/dataset_directory.h"
 #include "formats/log/log_reader.h"
 #include "formats/log/log_writer.h"
 #include "tests/formats/fails_with.h"
@@ -23,7 +24,7 @@ class Log : public testing::Test {
     files_->make_directory(directory_.step_path(id_), Access::like_parent);
     Schema schema;
     schema.add("key", RIFFLE_U64, "");
-    layout_ = Layout::choose(schema, "key", "");
+    schema_ = KeyedSchema::choose(schema, "key", "");
   }
 
   ~Log() override {
@@ -34,7 +35,7 @@ class Log : public testing::Test {
   // Runs of one frame each, from a few bytes to several chunks; flushed now and then on the way.
   LogEntry write(uint32_t log, LogPlace place, WriteMode mode, std::vector<Frame>& frames) {
     alignas(WritableFile::kAlignment) std::array<uint8_t, LogWriter::kLeastMemory> memory;
-    LogWriter writer(directory_, id_, log, place, mode, memory);
+    LogWriter writer(directory_.files(), directory_.log_address(id_, log, place), mode, memory);
     std::mt19937 random(log);
     for (Key key = 0; key < 600; ++key) {
       Buffer payload(1 + random() % (key % 100 == 0 ? 600000 : 9000));
@@ -54,15 +55,15 @@ class Log : public testing::Test {
 
   void check(uint32_t log, const LogEntry& entry, const std::vector<Frame>& frames) {
     const auto file = files_->open(directory_.log_path(id_, entry.place.file));
-    const LogReader reader(directory_, id_, log, entry, *file);
-    const std::vector<riffle::Run> runs = reader.read_runs(layout_);
+    const LogReader reader(directory_.log_address(id_, log, entry.place), entry, *file);
+    const std::vector<riffle::Run> runs = reader.read_runs(schema_);
     ASSERT_EQ(runs.size(), frames.size());
     for (size_t i = 0; i < runs.size(); ++i) {
       ASSERT_EQ(runs[i].offset, frames[i].extent.offset);
       ASSERT_EQ(reader.read_frame(runs[i].blocks()), frames[i].payload);
     }
     const LogReader as_another(directory_, id_, log + 1, entry, *file);
-    EXPECT_TRUE(fails_with(RIFFLE_DAMAGED, "checksum", [&] { as_another.read_runs(layout_); }));
+    EXPECT_TRUE(fails_with(RIFFLE_DAMAGED, "checksum", [&] { as_another.read_runs(schema_); }));
   }
 
   uint64_t file_size() { return files_->open(directory_.log_path(id_, 0))->size(); }
@@ -71,7 +72,7 @@ class Log : public testing::Test {
   std::unique_ptr<FileSystem> files_ = posix_file_system();
   DatasetDirectory directory_{*files_, concat(testing::TempDir(), "riffle-log-", random_id())};
   StepId id_{-5, random_id()};
-  Layout layout_;
+  KeyedSchema schema_;
 };
 
 TEST_F(Log, ReadsBackInEveryWriteMode) {

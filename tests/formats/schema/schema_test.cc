@@ -20,10 +20,10 @@ TEST(Schema, RefusesWrongFields) {
   EXPECT_TRUE(refused("limit is 255", [&] { schema.add(std::string(256, 'x'), RIFFLE_F64, ""); }));
   EXPECT_TRUE(refused("not a field type", [&] { schema.add("x", RIFFLE_TEXT, ""); }));
   EXPECT_TRUE(refused("limit is 32768", [&] { schema.add("x", RIFFLE_BYTES(32764), ""); }));
-  EXPECT_TRUE(refused("did you mean 'energy'", [&] { Layout::choose(schema, "enegry", ""); }));
-  EXPECT_TRUE(refused("32- or 64-bit number", [&] { Layout::choose(schema, "flag", ""); }));
-  EXPECT_TRUE(refused("64-bit integer", [&] { Layout::choose(schema, "energy", "energy"); }));
-  EXPECT_TRUE(refused("no key", [&] { Layout::choose(schema, "", ""); }));
+  EXPECT_TRUE(refused("did you mean 'energy'", [&] { KeyedSchema::choose(schema, "enegry", ""); }));
+  EXPECT_TRUE(refused("32- or 64-bit number", [&] { KeyedSchema::choose(schema, "flag", ""); }));
+  EXPECT_TRUE(refused("64-bit integer", [&] { KeyedSchema::choose(schema, "energy", "energy"); }));
+  EXPECT_TRUE(refused("no key", [&] { KeyedSchema::choose(schema, "", ""); }));
   EXPECT_EQ(schema.record_size(), 5U);
 
   while (schema.fields().size() < RIFFLE_MAX_FIELDS) {
@@ -32,19 +32,19 @@ TEST(Schema, RefusesWrongFields) {
   EXPECT_TRUE(refused("1024 fields", [&] { schema.add("x", RIFFLE_U8, ""); }));
 }
 
-TEST(Layout, SurvivesEncodingAndNamesADifference) {
+TEST(KeyedSchema, SurvivesEncodingAndNamesADifference) {
   Schema schema;
   schema.add("id", RIFFLE_I64, "");
   schema.add("c_stress[1]", RIFFLE_F64, "Å");
-  const Layout layout = Layout::choose(schema, "c_stress[1]", "id");
+  const KeyedSchema keyed = KeyedSchema::choose(schema, "c_stress[1]", "id");
   ByteWriter out;
-  layout.encode(out);
+  keyed.encode(out);
   ByteReader in(out.bytes());
-  EXPECT_EQ(Layout::decode(in).difference(layout), "");
-  EXPECT_EQ(layout.difference(Layout::choose(schema, "c_stress[1]", "")),
+  EXPECT_EQ(KeyedSchema::decode(in).difference(keyed), "");
+  EXPECT_EQ(keyed.difference(KeyedSchema::choose(schema, "c_stress[1]", "")),
             "the id is 'id', not none");
   schema.add("x", RIFFLE_F32, "");
-  EXPECT_EQ(layout.difference(Layout::choose(schema, "x", "id")), "there are 2 fields, not 3");
+  EXPECT_EQ(keyed.difference(KeyedSchema::choose(schema, "x", "id")), "there are 2 fields, not 3");
 }
 
 TEST(Options, ReadSizesAsPeopleWriteThem) {

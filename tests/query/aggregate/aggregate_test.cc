@@ -36,7 +36,7 @@ void expect_quantiles(const TestDataset& data, const Rows& matching, const TestQ
   const std::vector<uint64_t> thousandths = {500, 0, 1000, 70, 1, 999, 500, 250, 990};
   std::map<int64_t, std::vector<long double>> keys;
   for (const Row& row : matching) {
-    const RowView view(data.layout(), row);
+    const RowView view(data.schema(), row);
     if (!std::isnan(view.key())) keys[view.step()].push_back(view.key());
   }
   using Answer = std::tuple<int64_t, double, long double>;
@@ -53,7 +53,7 @@ void expect_quantiles(const TestDataset& data, const Rows& matching, const TestQ
   for (const Row& row : quantiles(query, fractions)) {
     found.emplace_back(
         load<int64_t>(&row[0]), load<double>(&row[8]),
-        visit_numeric(data.layout().key_field().type,
+        visit_numeric(data.schema().key_field().type,
                       [&]<typename T>(T) -> long double { return load<T>(&row[16]); }));
   }
   EXPECT_EQ(found, expected);
@@ -84,7 +84,7 @@ void expect_histogram(const TestDataset& data, const Rows& matching, const TestQ
   for (const char* name : {"below", "above", "nan"}) expected[name].resize(steps.size());
   expected["counts"].resize(steps.size() * bins);
   for (const Row& row : matching) {
-    const RowView view(data.layout(), row);
+    const RowView view(data.schema(), row);
     const long double value = view[field];
     const size_t step = std::ranges::find(steps, view.step()) - steps.begin();
     const T weight = options.text("weight") ? static_cast<T>(view[*options.text("weight")]) : 1;
@@ -118,10 +118,10 @@ TEST(Aggregates, AgreeWithTheModel) {
   for (const riffle_type type : kKeyTypes) {
     for (const KeyShape shape : kKeyShapes) {
       SCOPED_TRACE(concat(type_name(type), " in shape ", static_cast<int>(shape)));
-      TestDataset data(particle_layout(type));
-      data.write(1, particles(data.layout(), 5000, shape, ++seed));
+      TestDataset data(particle_schema(type));
+      data.write(1, particles(data.schema(), 5000, shape, ++seed));
       data.write(2, {});
-      data.write(3, particles(data.layout(), 1, shape, ++seed));
+      data.write(3, particles(data.schema(), 1, shape, ++seed));
       std::string path = data.path();
       if (seed % 5 == 0) {
         path += ".sorted";
@@ -143,9 +143,9 @@ TEST(Aggregates, AgreeWithTheModel) {
 }
 
 TEST(Aggregates, ReadLittleOfALargeStep) {
-  TestDataset data(particle_layout(RIFFLE_F32, 200));
+  TestDataset data(particle_schema(RIFFLE_F32, 200));
   const Manifest manifest = data.write(
-      0, particles(data.layout(), 120000, KeyShape::uniform, 1),
+      0, particles(data.schema(), 120000, KeyShape::uniform, 1),
       {.logs = 2, .run_rows = 20000, .pointer_run_rows = 30000, .kinds = {RunKind::source}});
   const uint64_t pointer_bytes = 2 * manifest.records;
   const TestQuery median(open_dataset(data.path()));
@@ -162,7 +162,7 @@ template <typename T>
 std::unique_ptr<TestDataset> keys_only(const std::vector<T>& keys) {
   Schema schema;
   schema.add("key", type_of<T>(), "");
-  auto data = std::make_unique<TestDataset>(Layout::choose(schema, "key", ""));
+  auto data = std::make_unique<TestDataset>(KeyedSchema::choose(schema, "key", ""));
   const Bytes bytes = bytes_of(std::span(keys));
   data->write(0, {bytes.begin(), bytes.end()}, {.run_rows = 50000, .pointer_run_rows = 50000});
   return data;
@@ -240,10 +240,10 @@ TEST(Histogram, CountsBinsThatOutgrowTheMemoryInTurn) {
   const std::pair many{"bins", "150000"};
   for (const riffle_type type : {RIFFLE_F32, RIFFLE_U32, RIFFLE_I64}) {
     SCOPED_TRACE(type_name(type));
-    TestDataset data(particle_layout(type));
-    data.write(1, particles(data.layout(), 3000, KeyShape::uniform, 1));
+    TestDataset data(particle_schema(type));
+    data.write(1, particles(data.schema(), 3000, KeyShape::uniform, 1));
     data.write(2, {});
-    data.write(3, particles(data.layout(), 500, KeyShape::extremes, 2));
+    data.write(3, particles(data.schema(), 500, KeyShape::extremes, 2));
     const Rows rows = model_rows(data);
     const TestQuery query(open_dataset(data.path(), {{"memory", "4MiB"}}));
     // The second range reaches far beyond a 32-bit integer at both ends.
@@ -298,8 +298,8 @@ TEST(Histogram, SumsExtremeWeightsAsIeeeDoes) {
 }
 
 TEST(Histogram, ShardsAddUpAndWrongOptionsFail) {
-  TestDataset data(particle_layout(RIFFLE_F32));
-  data.write(0, particles(data.layout(), 5000, KeyShape::few_values, 1));
+  TestDataset data(particle_schema(RIFFLE_F32));
+  data.write(0, particles(data.schema(), 5000, KeyShape::few_values, 1));
   const TestQuery query(open_dataset(data.path()));
   std::vector<uint64_t> left = histogram(query, {}).array<uint64_t>("counts");
   for (uint64_t shard = 0; shard < 3; ++shard) {

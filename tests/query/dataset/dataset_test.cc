@@ -21,13 +21,13 @@ class DatasetTest : public testing::Test {
   DatasetTest() {
     // Step N has N records.
     for (const int64_t step : {10, 20, 400}) {
-      dataset_.write(step, particles(dataset_.layout(), step, KeyShape::uniform, step),
+      dataset_.write(step, particles(dataset_.schema(), step, KeyShape::uniform, step),
                      {.run_rows = 50});
     }
     handle_ = open_dataset(dataset_.path());
   }
 
-  TestDataset dataset_{particle_layout(RIFFLE_F32)};
+  TestDataset dataset_{particle_schema(RIFFLE_F32)};
   DatasetHandle handle_;
 };
 
@@ -49,7 +49,7 @@ TEST_F(DatasetTest, GivesTheChosenColumns) {
   const std::array names = {"name", "time", "x", "y", "z", "c_stress[1]", "x", "cell"};
   Rows expected;
   for (const Row& row : query.rows()) {
-    const RowView view(dataset_.layout(), row);
+    const RowView view(dataset_.schema(), row);
     const double time = TestDataset::time_of(view.step());
     Row& chosen = expected.emplace_back();
     for (const std::string_view name : names) {
@@ -83,18 +83,18 @@ TEST_F(DatasetTest, ACursorOutlivesItsQueryAndItsDataset) {
     check(riffle_query_rows(query, &cursor));
     check(riffle_query_range(query, "0:0"));
   }
-  EXPECT_TRUE(same_in_key_order(dataset_.layout(), drain(cursor), model_rows(dataset_)));
+  EXPECT_TRUE(same_in_key_order(dataset_.schema(), drain(cursor), model_rows(dataset_)));
 }
 
 TEST_F(DatasetTest, RefreshShowsNewStepsToNewQueriesOnly) {
   const TestQuery old(handle_);
-  dataset_.write(500, particles(dataset_.layout(), 500, KeyShape::uniform, 1));
+  dataset_.write(500, particles(dataset_.schema(), 500, KeyShape::uniform, 1));
   EXPECT_EQ(TestQuery(handle_).count(), 430);
   check(riffle_dataset_refresh(handle_.get()));
   EXPECT_EQ(TestQuery(handle_).count(), 930);
   EXPECT_EQ(old.count(), 430);
 
-  DatasetWriter(dataset_.directory(), particle_layout(RIFFLE_U64), IfExists::overwrite, {}).close();
+  DatasetWriter(dataset_.directory(), particle_schema(RIFFLE_U64), IfExists::overwrite, {}).close();
   expect_failure(riffle_dataset_refresh(handle_.get()), RIFFLE_MISMATCH, "open it again");
 }
 
@@ -120,12 +120,12 @@ TEST_F(DatasetTest, ThreadsShareAHandleAndItsFewDescriptors) {
 }
 
 TEST(Bounds, AreExactForIntegerKeys) {
-  TestDataset dataset(particle_layout(RIFFLE_U64));
-  Buffer records = particles(dataset.layout(), 3, KeyShape::uniform, 1);
+  TestDataset dataset(particle_schema(RIFFLE_U64));
+  Buffer records = particles(dataset.schema(), 3, KeyShape::uniform, 1);
   // The shortest decimal form of this double is 18446744073709550000.
   const double bound = 18446744073709549568.0;
   for (size_t i = 0; i < 3; ++i) {
-    store(&records[i * dataset.layout().record_size() + dataset.layout().key_field().offset],
+    store(&records[i * dataset.schema().record_size() + dataset.schema().key_field().offset],
           static_cast<uint64_t>(bound) - 1 + i);
   }
   dataset.write(1, records);
@@ -141,7 +141,7 @@ class CostTest : public testing::Test {
 
   CostTest() {
     const Manifest manifest = dataset_.write(
-        1, particles(dataset_.layout(), kRecords, KeyShape::uniform, 1),
+        1, particles(dataset_.schema(), kRecords, KeyShape::uniform, 1),
         {.logs = 16, .run_rows = 20000, .pointer_run_rows = 20000, .kinds = {RunKind::source}});
     for (const LogEntry& log : manifest.logs) bytes_ += log.size;
   }
@@ -152,7 +152,7 @@ class CostTest : public testing::Test {
     return query;
   }
 
-  TestDataset dataset_{particle_layout(RIFFLE_F32)};
+  TestDataset dataset_{particle_schema(RIFFLE_F32)};
   uint64_t bytes_ = 0;
 };
 

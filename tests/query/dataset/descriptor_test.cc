@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "query/maintenance/verify.h"
-#include "query/scan/scan.h"
+#include "query/scan/count.h"
 #include "tests/query/test_query.h"
 
 namespace riffle::test {
@@ -89,7 +89,7 @@ class DescriptorTest : public testing::Test {
 
   void write(int step) {
     const Manifest manifest =
-        data_.write(step, particles(data_.layout(), kRecords / 3, KeyShape::uniform, step),
+        data_.write(step, particles(data_.schema(), kRecords / 3, KeyShape::uniform, step),
                     {.logs = 12, .run_rows = 200});
     log_ = data_.directory().log_path(manifest.id, 0);
   }
@@ -116,7 +116,7 @@ class DescriptorTest : public testing::Test {
     std::filesystem::rename(path + ".new", path);
   }
 
-  TestDataset data_{particle_layout(RIFFLE_F32)};
+  TestDataset data_{particle_schema(RIFFLE_F32)};
   std::string log_;  // of the step written last
 };
 

@@ -13,9 +13,9 @@ using Keep = std::function<bool(const RowView&)>;
 class WhereTest : public testing::Test {
  protected:
   WhereTest() {
-    dataset_.write(2, particles(dataset_.layout(), 3000, KeyShape::extremes, 1));
+    dataset_.write(2, particles(dataset_.schema(), 3000, KeyShape::extremes, 1));
     dataset_.write(6,
-                   particles(dataset_.layout(), 2000, KeyShape::few_values, 2, UINT64_MAX - 1999));
+                   particles(dataset_.schema(), 2000, KeyShape::few_values, 2, UINT64_MAX - 1999));
     handle_ = open_dataset(dataset_.path());
   }
 
@@ -23,11 +23,11 @@ class WhereTest : public testing::Test {
     const TestQuery query(handle_);
     check(riffle_query_where(query, expression.c_str()));
     const Rows expected = model_rows(dataset_, keep);
-    EXPECT_TRUE(same_in_key_order(dataset_.layout(), query.rows(), expected)) << expression;
+    EXPECT_TRUE(same_in_key_order(dataset_.schema(), query.rows(), expected)) << expression;
     EXPECT_EQ(query.count(), expected.size()) << expression;
   }
 
-  TestDataset dataset_{particle_layout(RIFFLE_F32)};
+  TestDataset dataset_{particle_schema(RIFFLE_F32)};
   DatasetHandle handle_;
 };
 
@@ -134,8 +134,8 @@ TEST_F(WhereTest, RaisesNoFloatingPointException) {
 }
 
 TEST(Where, SkipsBlocksByTheirZones) {
-  TestDataset dataset(particle_layout(RIFFLE_U32));
-  dataset.write(1, particles(dataset.layout(), 20000, KeyShape::all_equal, 1));
+  TestDataset dataset(particle_schema(RIFFLE_U32));
+  dataset.write(1, particles(dataset.schema(), 20000, KeyShape::all_equal, 1));
   const TestQuery query(open_dataset(dataset.path()));
   check(riffle_query_where(query, "not (id < 5010 or id > 5019)"));
   EXPECT_EQ(query.rows().size(), 10);

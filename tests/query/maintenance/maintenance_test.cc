@@ -21,7 +21,7 @@ class MaintenanceTest : public testing::Test {
   }
 
   StepId write(int64_t step, uint64_t seed) {
-    return data.write(step, particles(data.layout(), 2000, KeyShape::uniform, seed)).id;
+    return data.write(step, particles(data.schema(), 2000, KeyShape::uniform, seed)).id;
   }
 
   // Leaves a step's files behind through `change`, as a job killed before its tidying would.
@@ -47,13 +47,13 @@ class MaintenanceTest : public testing::Test {
     const auto chosen = [&](const RowView& row) {
       return std::ranges::count(steps, row.step()) > 0;
     };
-    EXPECT_TRUE(same_in_key_order(data.layout(), TestQuery(open_dataset(dataset)).rows(),
+    EXPECT_TRUE(same_in_key_order(data.schema(), TestQuery(open_dataset(dataset)).rows(),
                                   model_rows(data, chosen)));
     EXPECT_EQ(riffle_verify(dataset.c_str(), nullptr, nullptr, nullptr, nullptr), RIFFLE_OK)
         << riffle_last_error();
   }
 
-  TestDataset data{particle_layout(RIFFLE_F32)};
+  TestDataset data{particle_schema(RIFFLE_F32)};
   const DatasetDirectory& directory = data.directory();
   const char* path = data.path().c_str();
   std::string out = data.path() + ".out";
@@ -109,7 +109,7 @@ TEST_F(MaintenanceTest, RebuildRefusesANewerFormatAndWhatIsNoDataset) {
 }
 
 TEST_F(MaintenanceTest, DropFreesStepsBesideALiveWriter) {
-  DatasetWriter writer(directory, data.layout(), IfExists::append, std::nullopt);
+  DatasetWriter writer(directory, data.schema(), IfExists::append, std::nullopt);
   Manifest manifest;
   manifest.id = writer.begin_step(4);
   manifest.logs.resize(1);
@@ -132,7 +132,7 @@ TEST_F(MaintenanceTest, DropFreesStepsBesideALiveWriter) {
 }
 
 TEST_F(MaintenanceTest, CompactWritesDisjointRunsInAnyMemory) {
-  data.write(4, particles(data.layout(), 60000, KeyShape::extremes, 4));
+  data.write(4, particles(data.schema(), 60000, KeyShape::extremes, 4));
   data.write(5, {});
   for (const char* memory : {"4MiB", "128MiB"}) {
     check(compact(out, {{"memory", memory}, {"if_exists", "overwrite"}}));
@@ -142,7 +142,7 @@ TEST_F(MaintenanceTest, CompactWritesDisjointRunsInAnyMemory) {
     const Manifest manifest = copy.read_manifest(catalog, *catalog.find(4));
     ASSERT_EQ(manifest.logs.size(), 1U);
     Key last = 0;
-    for (const riffle::Run& run : OpenLog(copy, manifest, 0).reader().read_runs(catalog.layout)) {
+    for (const riffle::Run& run : OpenLog(copy, manifest, 0).reader().read_runs(catalog.schema)) {
       if (run.kind == RunKind::id) continue;
       EXPECT_EQ(run.kind, RunKind::owned);
       EXPECT_LE(std::exchange(last, run.keys.high), run.keys.low);
@@ -158,7 +158,7 @@ TEST_F(MaintenanceTest, CompactWritesDisjointRunsInAnyMemory) {
 }
 
 TEST_F(MaintenanceTest, CompactKeepsAttributesAndAppends) {
-  DatasetWriter writer(directory, data.layout(), IfExists::append, std::nullopt);
+  DatasetWriter writer(directory, data.schema(), IfExists::append, std::nullopt);
   writer.attributes().set_text("deck", "sheet");
   Manifest manifest;
   manifest.id = writer.begin_step(9);

@@ -35,35 +35,36 @@ struct Forgery {
 
   // With `mixed`, every third ID goes to a local run.
   explicit Forgery(bool mixed = false) : order(700), keys(order.size()) {
-    const Layout& layout = data.layout();
-    records = particles(layout, order.size(), KeyShape::uniform, 1);
+    const KeyedSchema& schema = data.schema();
+    records = particles(schema, order.size(), KeyShape::uniform, 1);
     const auto key_of_row = [&](uint32_t row) -> Key {
-      return key_at<float>(&records[row * layout.record_size() + layout.key_field().offset]);
+      return key_at<float>(&records[row * schema.record_size() + schema.key_field().offset]);
     };
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, key_of_row);
     std::ranges::transform(order, keys.begin(), key_of_row);
     const std::vector<uint64_t> sorted_ids(order.begin(), order.end());
     for_each_id_entry(
-        sorted_ids, rows_in_block(layout.record_size()), [&](IdHash hash, uint32_t block) {
+        sorted_ids, rows_in_block(schema.record_size()), [&](IdHash hash, uint32_t block) {
           const bool local = mixed && ids.size() % 3 == 0;
           ids.push_back({local ? 0 : hash.owner(2), local, {hash.fingerprint(), block}});
         });
   }
 
   void write_log(uint32_t number) {
-    const Layout& layout = data.layout();
+    const KeyedSchema& schema = data.schema();
     Arena arena(kMiB);
-    LogWriter log(data.directory(), manifest.id, number, {0, 2 * number, 3}, WriteMode::shared,
-                  arena.take(LogWriter::kLeastMemory));
+    LogWriter log(data.directory().files(),
+                  data.directory().log_address(manifest.id, number, {0, 2 * number, 3}),
+                  WriteMode::shared, arena.take(LogWriter::kLeastMemory));
     const MutableBytes pairs = arena.take(64 * kKiB);
     const MutableBytes scratch = arena.take(64 * kKiB);
     if (number == 0) {
-      run = RecordRunBuilder(layout, Compression::none, log, workers)
+      run = RecordRunBuilder(schema, Compression::none, log, workers)
                 .write(RunKind::source, records.data(), order, nullptr);
     }
     for (const RunKind kind : {RunKind::pointer, RunKind::id, RunKind::local_id}) {
-      PointerRunBuilder builder(layout, kind, pairs, scratch, log, workers);
+      PointerRunBuilder builder(schema, kind, pairs, scratch, log, workers);
       if (kind == RunKind::pointer && number == 1) builder.add_keys(target, keys);
       for (const IdEntry& entry : ids) {
         const RunKind wanted = entry.local ? RunKind::local_id : RunKind::id;
@@ -75,7 +76,7 @@ struct Forgery {
   }
 
   const TestDataset& commit() {
-    DatasetWriter writer(data.directory(), data.layout(), IfExists::append, std::nullopt);
+    DatasetWriter writer(data.directory(), data.schema(), IfExists::append, std::nullopt);
     manifest.id = writer.begin_step(7);
     manifest.records = order.size();
     write_log(0);
@@ -100,7 +101,7 @@ struct Forgery {
 
   std::string log_path() const { return data.directory().log_path(manifest.id, 0); }
 
-  TestDataset data{particle_layout(RIFFLE_F32)};
+  TestDataset data{particle_schema(RIFFLE_F32)};
   Workers workers{1};
   Buffer records;
   std::vector<uint32_t> order;
@@ -113,12 +114,12 @@ struct Forgery {
 
 TEST(Verify, PassesEveryKindOfRunInAnyMemory) {
   for (const riffle_type type : kKeyTypes) {
-    TestDataset data(particle_layout(type, type == RIFFLE_F64 ? 500 : 0));
+    TestDataset data(particle_schema(type, type == RIFFLE_F64 ? 500 : 0));
     int64_t step = 0;
     for (const KeyShape shape : kKeyShapes) {
-      Buffer records = particles(data.layout(), 3000, shape, ++step);
-      for (size_t at = 0; step % 2 == 0 && at < records.size(); at += data.layout().record_size()) {
-        store<uint64_t>(&records[at + data.layout().id_field()->offset], at % 61);
+      Buffer records = particles(data.schema(), 3000, shape, ++step);
+      for (size_t at = 0; step % 2 == 0 && at < records.size(); at += data.schema().record_size()) {
+        store<uint64_t>(&records[at + data.schema().id_field()->offset], at % 61);
       }
       data.write(step, records,
                  {.pointer_run_rows = 150,
@@ -165,7 +166,7 @@ TEST(Verify, SeesThroughRightChecksums) {
   EXPECT_MENTIONS(problems_after([](Forgery& f) { std::swap(f.order[3], f.order[9]); }),
                   "out of order");
   const auto swap_blocks = [](Forgery& f) {
-    const size_t rows = rows_in_block(f.data.layout().record_size());
+    const size_t rows = rows_in_block(f.data.schema().record_size());
     std::swap_ranges(&f.order[0], &f.order[rows], &f.order[rows]);
   };
   EXPECT_MENTIONS(problems_after(swap_blocks), "out of range");
@@ -192,14 +193,14 @@ TEST(Verify, SeesThroughRightChecksums) {
 TEST(Verify, ChecksZoneMapsAndBlockIndexes) {
   Forgery forgery;
   const TestDataset& data = forgery.commit();
-  const Extent map = zone_map_extent(data.layout().schema, forgery.run, 4);
+  const Extent map = zone_map_extent(data.schema(), forgery.run, 4);
   forgery.rewrite(map, 8);
   EXPECT_MENTIONS(problems_of(data), "the zone map of 'y' is wrong for block 1");
   forgery.rewrite(map, 8);
 
   const BlockIndex index =
       read_block_index(OpenLog(data.directory(), forgery.manifest, 0).reader(), forgery.run);
-  forgery.rewrite(index.extent(1), data.layout().key_field().offset);
+  forgery.rewrite(index.extent(1), data.schema().key_field().offset);
   EXPECT_MENTIONS(problems_of(data), "a block disagrees with its index");
 }
 
@@ -208,13 +209,13 @@ TEST(Verify, ChecksTargetsThatNoPointerUses) {
   const TestDataset& data = forgery.commit();
   const OpenLog owner(data.directory(), forgery.manifest, 1);
   // The table's one stretch grows from one target to three.
-  forgery.rewrite(owner.reader().read_runs(data.layout())[0].side(), 3, 2, 1);
+  forgery.rewrite(owner.reader().read_runs(data.schema())[0].side(), 3, 2, 1);
   EXPECT_MENTIONS(problems_of(data), "a pointer leads to no source run");
 }
 
 TEST(Verify, GoesOnAndNamesEachDamagedFile) {
-  TestDataset data(particle_layout(RIFFLE_F32));
-  const Buffer records = particles(data.layout(), 5000, KeyShape::uniform, 1);
+  TestDataset data(particle_schema(RIFFLE_F32));
+  const Buffer records = particles(data.schema(), 5000, KeyShape::uniform, 1);
   const DatasetDirectory& directory = data.directory();
   const StepId first = data.write(1, records).id;
   const StepId second = data.write(2, records).id;
@@ -243,14 +244,14 @@ TEST(Verify, GoesOnAndNamesEachDamagedFile) {
 }
 
 TEST(Verify, TakesNoChangeBesideItForDamage) {
-  TestDataset data(particle_layout(RIFFLE_F32));
+  TestDataset data(particle_schema(RIFFLE_F32));
   for (int step = 1; step <= 3; ++step) {
-    data.write(step, particles(data.layout(), 4000, KeyShape::uniform, step));
+    data.write(step, particles(data.schema(), 4000, KeyShape::uniform, step));
   }
   const riffle_progress meddle = [](void* context, uint64_t done, uint64_t) {
     auto& dataset = *static_cast<TestDataset*>(context);
     if (done != 1000) return 0;
-    dataset.write(1, particles(dataset.layout(), 10, KeyShape::uniform, 9));
+    dataset.write(1, particles(dataset.schema(), 10, KeyShape::uniform, 9));
     return riffle_drop(dataset.path().c_str(), "2", nullptr);
   };
   TestValues report;

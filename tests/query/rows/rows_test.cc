@@ -11,20 +11,20 @@ namespace {
 
 class RowsTest : public testing::TestWithParam<std::tuple<riffle_type, KeyShape>> {
  protected:
-  RowsTest() : dataset_(particle_layout(std::get<0>(GetParam()))) {
+  RowsTest() : dataset_(particle_schema(std::get<0>(GetParam()))) {
     const KeyShape keys = std::get<1>(GetParam());
     StepShape sorted{.logs = 1, .kinds = {RunKind::owned}, .sorted = true};
-    dataset_.write(-3, particles(layout(), 2500, keys, 1), sorted);
+    dataset_.write(-3, particles(schema(), 2500, keys, 1), sorted);
     dataset_.write(0, {});
-    dataset_.write(5, particles(layout(), 1, keys, 2));
-    dataset_.write(9, particles(layout(), 7000, keys, 3),
+    dataset_.write(5, particles(schema(), 1, keys, 2));
+    dataset_.write(9, particles(schema(), 7000, keys, 3),
                    {.run_rows = 600, .pointer_run_rows = 1100, .compression = Compression::snappy});
     handle_ = open_dataset(dataset_.path());
     all_ = model_rows(dataset_);
   }
 
-  const Layout& layout() const { return dataset_.layout(); }
-  long double key_of_row(const Row& row) const { return RowView(layout(), row).key(); }
+  const KeyedSchema& schema() const { return dataset_.schema(); }
+  long double key_of_row(const Row& row) const { return RowView(schema(), row).key(); }
 
   // Gives the query a range between two of the keys, and returns the rows that are in it.
   Rows narrow(const TestQuery& query, std::mt19937_64& random) const {
@@ -36,7 +36,7 @@ class RowsTest : public testing::TestWithParam<std::tuple<riffle_type, KeyShape>
     const Row* low = draw();
     const Row* high = random() % 3 == 0 ? low : draw();
     if (key_of_row(*low) > key_of_row(*high)) std::swap(low, high);
-    const Field& key = layout().key_field();
+    const Field& key = schema().key_field();
     check(riffle_query_bounds(query, key.type, &(*low)[8 + key.offset], &(*high)[8 + key.offset]));
     Rows rows;
     std::copy_if(all_.begin(), all_.end(), std::back_inserter(rows), [&](const Row& row) {
@@ -49,7 +49,7 @@ class RowsTest : public testing::TestWithParam<std::tuple<riffle_type, KeyShape>
   Rows model_top(const Rows& rows, size_t k, bool lowest) const {
     std::map<int64_t, Rows> steps;
     for (const Row& row : rows) {
-      if (!std::isnan(key_of_row(row))) steps[RowView(layout(), row).step()].push_back(row);
+      if (!std::isnan(key_of_row(row))) steps[RowView(schema(), row).step()].push_back(row);
     }
     Rows top;
     for (auto& [step, part] : steps) {
@@ -70,7 +70,7 @@ TEST_P(RowsTest, RangesGiveTheModelsRowsAndCounts) {
   Rows expected = all_;
   for (int trial = 0; trial < 5; ++trial, expected = narrow(query, random)) {
     const Rows rows = query.rows();
-    EXPECT_TRUE(same_in_key_order(layout(), rows, expected));
+    EXPECT_TRUE(same_in_key_order(schema(), rows, expected));
     EXPECT_EQ(query.stat("rows"), expected.size());
     EXPECT_EQ(query.count(), expected.size());
 
@@ -97,7 +97,7 @@ TEST_P(RowsTest, TopGivesTheExtremesOfEachStep) {
     for (const size_t k : {0, 1, 30, 2600}) {
       for (const bool lowest : {false, true}) {
         Rows top = query.top(k, lowest);
-        EXPECT_TRUE(same_keys(layout(), top, model_top(matches, k, lowest))) << k << " " << lowest;
+        EXPECT_TRUE(same_keys(schema(), top, model_top(matches, k, lowest))) << k << " " << lowest;
         std::sort(top.begin(), top.end());
         EXPECT_TRUE(std::includes(pool.begin(), pool.end(), top.begin(), top.end()));
       }
@@ -159,13 +159,13 @@ class WindowsTest : public testing::TestWithParam<std::tuple<KeyShape, size_t>> 
 
 TEST_P(WindowsTest, OrderDoesNotDependOnMemoryOrThreads) {
   const auto [keys, run_rows] = GetParam();
-  TestDataset dataset(particle_layout(run_rows == 20 ? RIFFLE_I64 : RIFFLE_F32, 950));
-  dataset.write(1, particles(dataset.layout(), 12000, keys, 5), {.run_rows = run_rows});
+  TestDataset dataset(particle_schema(run_rows == 20 ? RIFFLE_I64 : RIFFLE_F32, 950));
+  dataset.write(1, particles(dataset.schema(), 12000, keys, 5), {.run_rows = run_rows});
   const TestQuery ample(open_dataset(dataset.path(), {{"threads", "1"}}));
   const TestQuery tight(open_dataset(dataset.path(), {{"memory", "4MiB"}, {"open_files", "1"}}));
 
   const Rows rows = tight.rows();
-  EXPECT_TRUE(same_in_key_order(dataset.layout(), rows, model_rows(dataset)));
+  EXPECT_TRUE(same_in_key_order(dataset.schema(), rows, model_rows(dataset)));
   EXPECT_TRUE(rows == ample.rows());
   EXPECT_TRUE(tight.top(7000, false) == ample.top(7000, false));
   for (riffle_query* query : std::array<riffle_query*, 2>{ample, tight}) {
@@ -184,12 +184,12 @@ INSTANTIATE_TEST_SUITE_P(Runs, WindowsTest,
 // on either side of it pass for following one another.
 TEST(Windows, MergeRunsThatAColdRunLiesBetween) {
   constexpr size_t kRunRows = 10000;
-  TestDataset dataset(particle_layout(RIFFLE_F32));
-  const Layout& layout = dataset.layout();
-  Buffer records = particles(layout, 3 * kRunRows, KeyShape::uniform, 1);
+  TestDataset dataset(particle_schema(RIFFLE_F32));
+  const KeyedSchema& schema = dataset.schema();
+  Buffer records = particles(schema, 3 * kRunRows, KeyShape::uniform, 1);
   for (size_t row = 0; row < 3 * kRunRows; ++row) {
     const float key = row / kRunRows == 1 ? 0.0F : static_cast<float>(row % kRunRows);
-    store(&records[row * layout.record_size() + layout.key_field().offset], key);
+    store(&records[row * schema.record_size() + schema.key_field().offset], key);
   }
   dataset.write(1, records,
                 {.logs = 1,
@@ -199,15 +199,15 @@ TEST(Windows, MergeRunsThatAColdRunLiesBetween) {
   const TestQuery query(open_dataset(dataset.path()));
   check(riffle_query_range(query, "500:"));
   const Rows expected = model_rows(dataset, [](const RowView& row) { return row.key() >= 500; });
-  EXPECT_TRUE(same_in_key_order(layout, query.rows(), expected));
+  EXPECT_TRUE(same_in_key_order(schema, query.rows(), expected));
 }
 
 TEST(Windows, HoldTheLargestRecords) {
-  TestDataset dataset(particle_layout(RIFFLE_F64, RIFFLE_MAX_RECORD_SIZE - 45));
-  ASSERT_EQ(dataset.layout().record_size(), RIFFLE_MAX_RECORD_SIZE);
-  dataset.write(1, particles(dataset.layout(), 300, KeyShape::extremes, 1), {.run_rows = 40});
+  TestDataset dataset(particle_schema(RIFFLE_F64, RIFFLE_MAX_RECORD_SIZE - 45));
+  ASSERT_EQ(dataset.schema().record_size(), RIFFLE_MAX_RECORD_SIZE);
+  dataset.write(1, particles(dataset.schema(), 300, KeyShape::extremes, 1), {.run_rows = 40});
   const TestQuery query(open_dataset(dataset.path(), {{"memory", "4MiB"}}));
-  EXPECT_TRUE(same_in_key_order(dataset.layout(), query.rows(), model_rows(dataset)));
+  EXPECT_TRUE(same_in_key_order(dataset.schema(), query.rows(), model_rows(dataset)));
 }
 
 }  // namespace

@@ -17,9 +17,9 @@ riffle_status status_of(const std::function<void()>& work) {
 class DamageTest : public testing::Test {
  protected:
   DamageTest() {
-    manifest_ = dataset_.write(1, particles(dataset_.layout(), 6000, KeyShape::uniform, 1),
+    manifest_ = dataset_.write(1, particles(dataset_.schema(), 6000, KeyShape::uniform, 1),
                                {.run_rows = 500, .pointer_run_rows = 1100});
-    dataset_.write(2, particles(dataset_.layout(), 100, KeyShape::uniform, 2));
+    dataset_.write(2, particles(dataset_.schema(), 100, KeyShape::uniform, 2));
     const TestQuery query = ask();
     whole_ = query.rows();
   }
@@ -37,8 +37,10 @@ class DamageTest : public testing::Test {
 
   riffle::Run first_run(uint32_t log, RunKind kind) const {
     const auto file = dataset_.directory().files().open(log_path(log));
-    const auto runs = LogReader(dataset_.directory(), manifest_.id, log, manifest_.logs[log], *file)
-                          .read_runs(dataset_.layout());
+    const auto runs =
+        LogReader(dataset_.directory().log_address(manifest_.id, log, manifest_.logs[log].place),
+                  manifest_.logs[log], *file)
+            .read_runs(dataset_.schema());
     return *std::find_if(runs.begin(), runs.end(), [=](auto& run) { return run.kind == kind; });
   }
 
@@ -67,7 +69,7 @@ class DamageTest : public testing::Test {
     return whole_.size() - rows.size();
   }
 
-  TestDataset dataset_{particle_layout(RIFFLE_F32)};
+  TestDataset dataset_{particle_schema(RIFFLE_F32)};
   Manifest manifest_;
   Rows whole_;
 };
@@ -138,7 +140,7 @@ TEST_F(DamageTest, AReplacedStepIsStaleUntilARefresh) {
   const TestQuery unread = ask();
   const TestQuery counted(handle);
   EXPECT_EQ(counted.count(), 6100);
-  dataset_.write(1, particles(dataset_.layout(), 10, KeyShape::uniform, 3));
+  dataset_.write(1, particles(dataset_.schema(), 10, KeyShape::uniform, 3));
 
   EXPECT_EQ(status_of([&] { unread.rows(); }), RIFFLE_STALE);
   check(riffle_query_skip_damaged(counted, 1));

@@ -29,7 +29,7 @@ void expect_tracked(const TestDataset& data, const TestQuery& query, const std::
   const Rows rows = track(query, ids);
   EXPECT_TRUE(same_set(rows, expected)) << rows.size() << " rows for " << expected.size();
   EXPECT_TRUE(std::ranges::is_sorted(rows, {}, [&](const Row& row) {
-    const RowView view(data.layout(), row);
+    const RowView view(data.schema(), row);
     return std::pair(view["id"], view.step());
   }));
   EXPECT_EQ(query.stat("ids_not_found"), missing.size());
@@ -37,18 +37,18 @@ void expect_tracked(const TestDataset& data, const TestQuery& query, const std::
   std::set<std::pair<long double, int64_t>> seen;
   std::set<long double> repeated;
   for (const Row& row : expected) {
-    const RowView view(data.layout(), row);
+    const RowView view(data.schema(), row);
     if (!seen.emplace(view["id"], view.step()).second) repeated.insert(view["id"]);
   }
   EXPECT_EQ(query.stat("ids_repeated"), repeated.size());
 }
 
 // Particles whose id is id_of(row).
-Buffer with_ids(const Layout& layout, size_t count, uint64_t seed,
+Buffer with_ids(const KeyedSchema& schema, size_t count, uint64_t seed,
                 const std::function<uint64_t(size_t)>& id_of) {
-  Buffer records = particles(layout, count, KeyShape::uniform, seed);
+  Buffer records = particles(schema, count, KeyShape::uniform, seed);
   for (size_t row = 0; row < count; ++row) {
-    store(&records[row * layout.record_size() + layout.id_field()->offset], id_of(row));
+    store(&records[row * schema.record_size() + schema.id_field()->offset], id_of(row));
   }
   return records;
 }
@@ -63,13 +63,13 @@ class TrackTest : public testing::Test {
  protected:
   TrackTest() {
     for (int step = 0; step < 3; ++step) {
-      data.write(10 * step, particles(data.layout(), 6000, KeyShape::uniform, step, 1000 * step),
+      data.write(10 * step, particles(data.schema(), 6000, KeyShape::uniform, step, 1000 * step),
                  {.compression = step == 1 ? Compression::snappy : Compression::none});
     }
     data.write(40, {});
   }
 
-  TestDataset data{particle_layout(RIFFLE_F32)};
+  TestDataset data{particle_schema(RIFFLE_F32)};
 };
 
 TEST_F(TrackTest, FindsFewManyAndAllIds) {
@@ -86,7 +86,7 @@ TEST_F(TrackTest, ReadsEachBlockOnceAndFewForOneId) {
   check(riffle_query_step(query, 0));
   track(query, every(1, 6000));
   EXPECT_EQ(query.stat("data_blocks_read"),
-            6 * divide_up(1000, 8192 / data.layout().record_size()));
+            6 * divide_up(1000, 8192 / data.schema().record_size()));
   uint64_t blocks = 0;
   for (const uint64_t id : every(60, 6000)) {
     EXPECT_EQ(track<uint64_t>(query, {id}).size(), 1U);
@@ -171,10 +171,10 @@ TEST_F(TrackTest, FailsOnDamageOrSaysWhatItLost) {
 }
 
 TEST(Track, KeepsItsOrderWhenRowsAndIdsOutgrowTheMemory) {
-  TestDataset data(particle_layout(RIFFLE_U64));
+  TestDataset data(particle_schema(RIFFLE_U64));
   for (int step = 0; step < 2; ++step) {
     // One ID in the middle holds half of each step, and the others have the top bit or repeat.
-    data.write(step, with_ids(data.layout(), 40000, step, [](size_t row) -> uint64_t {
+    data.write(step, with_ids(data.schema(), 40000, step, [](size_t row) -> uint64_t {
                  return row % 2 == 0 ? 5000 : row % 3 == 0 ? ~uint64_t{row} : row / 4;
                }));
   }
@@ -187,7 +187,7 @@ TEST(Track, OrdersIdsAsTheirTypeDoes) {
   for (const riffle_type type : {RIFFLE_I32, RIFFLE_U32, RIFFLE_I64, RIFFLE_U64}) {
     Schema schema;
     schema.add("id", type, "");
-    TestDataset data(Layout::choose(schema, "id", "id"));
+    TestDataset data(KeyedSchema::choose(schema, "id", "id"));
     Buffer records(5000 * type_size(type));
     for (int64_t row = 0; row < 5000; ++row) {
       const int64_t id = row / 2 - 1000;
@@ -201,14 +201,14 @@ TEST(Track, OrdersIdsAsTheirTypeDoes) {
 }
 
 TEST(Track, NeedsAnIdFieldAndIntegerIds) {
-  TestDataset data(Layout::choose(particle_layout(RIFFLE_F32).schema, "key", ""));
+  TestDataset data(KeyedSchema::choose(particle_schema(RIFFLE_F32), "key", ""));
   const uint64_t id = 1;
   riffle_cursor* cursor = nullptr;
   EXPECT_EQ(riffle_query_track(TestQuery(open_dataset(data.path())), RIFFLE_U64, &id, 1, &cursor),
             RIFFLE_INVALID_ARGUMENT);
   EXPECT_NE(std::string(riffle_last_error()).find("no id field"), std::string::npos);
 
-  TestDataset with_id(particle_layout(RIFFLE_F32));
+  TestDataset with_id(particle_schema(RIFFLE_F32));
   const TestQuery query(open_dataset(with_id.path()));
   EXPECT_EQ(riffle_query_track(query, RIFFLE_F64, &id, 1, &cursor), RIFFLE_INVALID_ARGUMENT);
   EXPECT_EQ(riffle_query_track(query, RIFFLE_U64, nullptr, 1, &cursor), RIFFLE_INVALID_ARGUMENT);

@@ -1,10 +1,10 @@
-#include "formats/import/common/layout.h"
+#include "formats/import/common/input_schema.h"
 
 #include <algorithm>
 
 #include "formats/base/words.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 namespace {
 
 // Takes the text before the first of `separators` off the front of `text`.
@@ -16,7 +16,7 @@ std::string_view take_until(std::string_view& text, std::string_view separators)
 
 }  // namespace
 
-size_t Layout::add(std::string name, riffle_type type, std::string unit) {
+size_t InputSchema::add(std::string name, riffle_type type, std::string unit) {
   const size_t offset = record_size;
   record_size += type_size(type);
   if (fields.size() == RIFFLE_MAX_FIELDS || record_size > RIFFLE_MAX_RECORD_SIZE) {
@@ -28,18 +28,18 @@ size_t Layout::add(std::string name, riffle_type type, std::string unit) {
   return offset;
 }
 
-const Field* Layout::find(std::string_view name) const {
+const Field* InputSchema::find(std::string_view name) const {
   const auto found = std::ranges::find(fields, name, &Field::name);
   return found == fields.end() ? nullptr : &*found;
 }
 
-Layout parse_layout(std::string_view schema) {
+InputSchema parse_schema(std::string_view text) {
   constexpr std::string_view kExample = "as in 'energy:f32,id:u64,pad:bytes52'";
   // A long schema comes from a file, which may start with a byte order mark.
-  if (schema.starts_with("\xef\xbb\xbf")) schema.remove_prefix(3);
-  Layout layout;
-  while (!schema.empty()) {
-    const std::string_view entry = take_until(schema, ",;\n");
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  InputSchema schema;
+  while (!text.empty()) {
+    const std::string_view entry = take_until(text, ",;\n");
     if (entry.empty()) continue;
     std::string_view rest = entry;
     const std::string_view name = take_until(rest, ":");
@@ -48,13 +48,13 @@ Layout parse_layout(std::string_view schema) {
       fail(RIFFLE_INVALID_ARGUMENT, "'", entry, "' is not NAME:TYPE or NAME:TYPE:UNIT; separate ",
            "fields with commas, ", kExample);
     }
-    if (layout.find(name) != nullptr) {
+    if (schema.find(name) != nullptr) {
       fail(RIFFLE_INVALID_ARGUMENT, "field '", name, "' appears twice");
     }
-    layout.add(std::string(name), parse_type(type), std::string(trim(rest)));
+    schema.add(std::string(name), parse_type(type), std::string(trim(rest)));
   }
-  if (layout.fields.empty()) fail(RIFFLE_INVALID_ARGUMENT, "name at least one field, ", kExample);
-  return layout;
+  if (schema.fields.empty()) fail(RIFFLE_INVALID_ARGUMENT, "name at least one field, ", kExample);
+  return schema;
 }
 
 std::string join(std::span<const std::string> words) {
@@ -67,4 +67,4 @@ std::string join(std::span<const std::string> words) {
   return list;
 }
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

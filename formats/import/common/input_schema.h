@@ -10,7 +10,7 @@
 
 #include "formats/schema/field_type.h"
 
-namespace riffle::foreign {
+namespace riffle::importing {
 
 struct Field {
   std::string name;
@@ -22,7 +22,7 @@ struct Field {
   bool operator==(const Field&) const = default;
 };
 
-struct Layout {
+struct InputSchema {
   // Appends a field, and returns its offset. A name that is reserved or taken gets a trailing '_'.
   size_t add(std::string name, riffle_type type, std::string unit = {});
   const Field* find(std::string_view name) const;
@@ -32,7 +32,7 @@ struct Layout {
 };
 
 // Reads "energy:f32,id:u64,pad:bytes52". A third part, as in "x:f64:cm", is the unit.
-Layout parse_layout(std::string_view schema);
+InputSchema parse_schema(std::string_view text);
 
 struct Attribute {
   std::string name;
@@ -56,4 +56,4 @@ Attribute number_attribute(std::string name, const std::vector<T>& numbers) {
 // "a, b, c", cut short if the list is very long.
 std::string join(std::span<const std::string> words);
 
-}  // namespace riffle::foreign
+}  // namespace riffle::importing

@@ -1,0 +1,54 @@
+// What identifies a log, and what its step's manifest says about it.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "formats/log/log_place.h"
+
+namespace riffle {
+
+// Within these, no sum of counts and no offset in a shared file can overflow.
+constexpr size_t kMostRanks = size_t{1} << 20;
+constexpr uint64_t kLargestLog = uint64_t{1} << 42;  // in bytes, and in entries of one kind
+
+// One attempt at writing a step. The attempt is random, so a rewrite never touches live files.
+struct StepId {
+  int64_t step = 0;
+  uint64_t attempt = 0;
+
+  auto operator<=>(const StepId&) const = default;
+};
+
+// All of a log's runs of one kind.
+struct RunTotals {
+  uint64_t count = 0;
+  KeyRange keys = KeyRange::none();
+
+  bool operator==(const RunTotals&) const = default;
+};
+
+struct LogEntry {
+  LogPlace place;
+  uint64_t size = 0;         // 0 if the rank wrote nothing; its file may then not exist
+  uint64_t footer_size = 0;  // of the last footer page, which ends the log
+  std::array<RunTotals, kRunKinds> totals;
+
+  Extent footer() const { return {size - footer_size, footer_size}; }
+  const RunTotals& of(RunKind kind) const { return totals[static_cast<size_t>(kind)]; }
+  void count_in(const Run& run) {
+    if (static_cast<size_t>(run.kind) >= kRunKinds) return;
+    RunTotals& sum = totals[static_cast<size_t>(run.kind)];
+    sum.count += run.count;
+    sum.keys.include(run.keys);
+  }
+};
+
+struct LogAddress {
+  StepId step;
+  uint32_t number = 0;
+  LogPlace place;
+  std::string path;  // of its file
+};
+
+}  // namespace riffle
