@@ -5,71 +5,127 @@ set(RIFFLE_SAMPLE_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
 
 file(STRINGS "${PROJECT_SOURCE_DIR}/scripts/local-mpi.env" RIFFLE_MPI_TEST_ENVIRONMENT REGEX "^[A-Z]")
 
-# Builds just what `ctest -L unit` runs.
-add_custom_target(unit_tests)
+# Every *_test.cc and test_*.py must be registered by one of the functions below, which run it whole.
+# A test whose targets this build lacks is listed as disabled.
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS *_test.cc test_*.py)
 
-# riffle_test_program(name SOURCES ... USES ...): a GoogleTest program. Test code is barely
-# optimised, which halves the time to build it.
+# riffle_register(name label FILES ... NEEDS ... COMMAND ... [ENVIRONMENT ...])
+function(riffle_register name label)
+  cmake_parse_arguments(ARG "" "" "FILES;NEEDS;COMMAND;ENVIRONMENT" ${ARGN})
+  foreach(file IN LISTS ARG_FILES)
+    get_filename_component(file "${file}" ABSOLUTE)
+    set_property(GLOBAL APPEND PROPERTY RIFFLE_REGISTERED_TESTS "${file}")
+  endforeach()
+  riffle_has_targets(possible ${ARG_NEEDS})
+  if(NOT possible)
+    add_test(NAME ${name} COMMAND false)
+    set_tests_properties(${name} PROPERTIES DISABLED ON)
+    return()
+  endif()
+  if(label STREQUAL large)
+    set(only CONFIGURATIONS large)
+  endif()
+  add_test(NAME ${name} ${only} COMMAND ${ARG_COMMAND})
+  set(environment ${RIFFLE_MPI_TEST_ENVIRONMENT} ${ARG_ENVIRONMENT}
+    "RIFFLE_SAMPLE_DATA=${RIFFLE_SAMPLE_DATA}")
+  set_tests_properties(${name} PROPERTIES LABELS "${label}" TIMEOUT 600 ENVIRONMENT "${environment}")
+endfunction()
+
+function(riffle_has_targets result)
+  set(${result} ON PARENT_SCOPE)
+  foreach(target IN LISTS ARGN)
+    if(NOT TARGET ${target})
+      set(${result} OFF PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+# riffle_test_program(name SOURCES ... USES ... [LABELS ...]): a GoogleTest program, if the build has
+# what it uses. The target LABEL_tests builds it. Test code is barely optimised, which halves the time
+# to build it.
 function(riffle_test_program name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES;LABELS" ${ARGN})
+  riffle_has_targets(possible ${ARG_USES})
+  if(NOT possible)
+    return()
+  endif()
   add_executable(${name} ${ARG_SOURCES})
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_compile_options(${name} PRIVATE -Og)
   target_link_libraries(${name} PRIVATE ${ARG_USES} GTest::gtest)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  foreach(label IN LISTS ARG_LABELS)
+    if(NOT TARGET ${label}_tests)
+      add_custom_target(${label}_tests)
+    endif()
+    add_dependencies(${label}_tests ${name})
+  endforeach()
 endfunction()
 
-# riffle_unit_test(name SOURCES ... USES ...): runs in one process, without MPI.
+# riffle_unit_test(name SOURCES ... USES ... [LABELS threads]): runs in one process, without MPI.
 function(riffle_unit_test name)
-  riffle_test_program(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE GTest::gtest_main)
-  add_dependencies(unit_tests ${name})
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300
-    ENVIRONMENT "RIFFLE_SAMPLE_DATA=${RIFFLE_SAMPLE_DATA}")
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES;LABELS" ${ARGN})
+  set(labels unit ${ARG_LABELS})
+  riffle_test_program(${name} SOURCES ${ARG_SOURCES} USES ${ARG_USES} GTest::gtest_main LABELS ${labels})
+  riffle_register(${name} "${labels}" FILES ${ARG_SOURCES} NEEDS ${name} COMMAND ${name})
 endfunction()
 
-# riffle_mpi_test(name ranks program [arguments...]): runs a program on real ranks.
-function(riffle_mpi_test name ranks program)
-  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
-    $<TARGET_FILE:${program}> ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS mpi TIMEOUT 300 PROCESSORS 2
-    ENVIRONMENT "${RIFFLE_MPI_TEST_ENVIRONMENT};RIFFLE_SAMPLE_DATA=${RIFFLE_SAMPLE_DATA}")
+# riffle_mpi_test(name ranks [USES ...] [LABELS ...] [ENVIRONMENT NAME=value...]): runs name.cc on
+# real ranks. With the label `large`, only `ctest -C large` does.
+function(riffle_mpi_test name ranks)
+  cmake_parse_arguments(ARG "" "" "USES;LABELS;ENVIRONMENT" ${ARGN})
+  set(labels mpi ${ARG_LABELS})
+  if(ARG_LABELS STREQUAL large)
+    set(labels large)
+  endif()
+  riffle_test_program(${name} SOURCES ${name}.cc USES ${ARG_USES} riffle_model_mpi_main LABELS ${labels})
+  # MPI leaks by design. allocation_test looks for Riffle's own leaks.
+  riffle_register(${name} "${labels}" FILES ${name}.cc NEEDS ${name}
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${name}>
+    ENVIRONMENT LSAN_OPTIONS=detect_leaks=0 ${ARG_ENVIRONMENT})
+  set_tests_properties(${name} PROPERTIES PROCESSORS 2)
 endfunction()
 
 include(RifflePython)
 riffle_find_python(RIFFLE_TEST_PYTHON pytest numpy)
-if(NOT RIFFLE_TEST_PYTHON)
+if(RIFFLE_TEST_PYTHON)
+  add_custom_target(riffle_test_python)
+else()
   message(WARNING "No Python with pytest and NumPy was found: the pytest suites will be skipped")
 endif()
 
-# riffle_pytest(name folder [ENVIRONMENT NAME=value...] [ARGS pytest arguments...]): runs pytest on
-# a folder or file, with the fixtures of tests/conftest.py.
-function(riffle_pytest name folder)
-  cmake_parse_arguments(ARG "" "" "ENVIRONMENT;ARGS" ${ARGN})
-  get_filename_component(folder "${folder}" ABSOLUTE)
-  add_test(NAME ${name} COMMAND ${RIFFLE_TEST_PYTHON} -m pytest -q -rfEs -p no:cacheprovider
-    "--rootdir=${PROJECT_SOURCE_DIR}/tests" "--confcutdir=${PROJECT_SOURCE_DIR}/tests"
-    "--basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name}.tmp" "${folder}" ${ARG_ARGS})
-  set(environment ${RIFFLE_MPI_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 ${ARG_ENVIRONMENT}
-    "RIFFLE_SAMPLE_DATA=${RIFFLE_SAMPLE_DATA}" "RIFFLE_TEST_BUILD_DIR=${PROJECT_BINARY_DIR}")
+# riffle_pytest(prefix [NEEDS targets...] [ENVIRONMENT NAME=value...]): runs each test_NAME.py of the
+# folder as prefix_NAME, with the fixtures of tests/conftest.py.
+function(riffle_pytest prefix)
+  cmake_parse_arguments(ARG "" "" "NEEDS;ENVIRONMENT" ${ARGN})
+  set(environment PYTHONDONTWRITEBYTECODE=1 "RIFFLE_TEST_BUILD_DIR=${PROJECT_BINARY_DIR}")
   if(RIFFLE_WITH_MPI)
     list(APPEND environment "RIFFLE_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}"
       "RIFFLE_TEST_MPIEXEC_NUMPROC_FLAG=${MPIEXEC_NUMPROC_FLAG}")
   else()
     list(APPEND environment RIFFLE_TEST_MPI_MISSING=1)
   endif()
-  set_tests_properties(${name} PROPERTIES LABELS pytest TIMEOUT 600
-    ENVIRONMENT "${environment}")
-  if(NOT RIFFLE_TEST_PYTHON)
-    set_tests_properties(${name} PROPERTIES DISABLED ON)
-  endif()
+  file(GLOB files test_*.py)
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE "^.*/test_(${prefix}_?)?(.*)[.]py$" "${prefix}_\\2" name "${file}")
+    string(REGEX REPLACE "_$" "" name ${name})
+    riffle_register(${name} pytest FILES "${file}" NEEDS riffle_test_python ${ARG_NEEDS}
+      COMMAND ${RIFFLE_TEST_PYTHON} -m pytest -q -rfEs -p no:cacheprovider
+        "--rootdir=${PROJECT_SOURCE_DIR}/tests" "--confcutdir=${PROJECT_SOURCE_DIR}/tests"
+        "--basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name}.tmp" "${file}"
+      ENVIRONMENT ${environment} ${ARG_ENVIRONMENT})
+  endforeach()
 endfunction()
 
-# Each folder mirrors one of the source tree, and decides for itself what it needs.
-file(GLOB_RECURSE folders CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt")
-list(FILTER folders EXCLUDE REGEX "/fetch_content/")
-foreach(file IN LISTS folders)
-  get_filename_component(folder "${file}" DIRECTORY)
-  add_subdirectory("${folder}")
+# A folder comes after those whose libraries it uses.
+foreach(folder model golden formats formats/import libpartition libindex query shuffle durability
+    apps/terminal apps/replay apps/riffle apps/report apps/examples bindings/fortran bindings/python
+    bench install fuzz)
+  add_subdirectory(${folder})
 endforeach()
+
+get_property(registered GLOBAL PROPERTY RIFFLE_REGISTERED_TESTS)
+list(REMOVE_ITEM test_files ${registered})
+if(test_files)
+  message(FATAL_ERROR "No ctest runs ${test_files}. Register it in its folder's CMakeLists.txt.")
+endif()

@@ -1,3 +1,1 @@
-if(RIFFLE_BUILD_BENCHMARKS)
-  riffle_pytest(bench_test .)
-endif()
+riffle_pytest(bench NEEDS riffle-bench-write)

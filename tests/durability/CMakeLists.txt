@@ -3,18 +3,14 @@ riffle_unit_test(storage_test
   SOURCES full_disk_test.cc network_test.cc stale_catalog_test.cc two_users_test.cc
   USES riffle_query_fixture)
 
-if(NOT RIFFLE_WITH_MPI)
-  return()
+if(RIFFLE_WITH_MPI)
+  riffle_internal_library(riffle_faults
+    SOURCES crash_model.cc faulty_file_system.cc journal.cc life_story.cc
+    USES riffle_model_mpi_main riffle_shuffle riffle_query)
+  add_library(riffle_test_heap OBJECT heap.cc)
+  target_include_directories(riffle_test_heap PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_options(riffle_faults PRIVATE -Og)
 endif()
-
-riffle_test_program(durability_test
-  SOURCES allocation_test.cc crash_model.cc crash_test.cc fault_test.cc faulty_file_system.cc
-    guest_test.cc heap.cc journal.cc life_story.cc two_jobs_test.cc
-  USES riffle_model_mpi_test riffle_shuffle riffle_query)
-riffle_mpi_test(durability_crashes 3 durability_test --gtest_filter=Crash.*:ShortWrites.*:RenamesSentTwice.*)
-riffle_mpi_test(durability_faults 2 durability_test --gtest_filter=Faults.*:Allocation.*)
-riffle_mpi_test(durability_two_jobs 2 durability_test --gtest_filter=TwoJobs.*)
-riffle_mpi_test(durability_guest 2 durability_test --gtest_filter=Guest.*)
 
 # A locale whose decimal point is a comma, which few machines have installed.
 set(locales "${CMAKE_CURRENT_BINARY_DIR}/locales")
@@ -22,7 +18,12 @@ if(NOT EXISTS "${locales}/de_DE/LC_NUMERIC")
   file(MAKE_DIRECTORY "${locales}")
   execute_process(COMMAND localedef -i de_DE -f ISO-8859-1 "${locales}/de_DE" OUTPUT_QUIET ERROR_QUIET)
 endif()
-set_property(TEST durability_guest APPEND PROPERTY ENVIRONMENT "LOCPATH=${locales}")
+
+riffle_mpi_test(crash_test 3 USES riffle_faults)
+riffle_mpi_test(fault_test 2 USES riffle_faults)
+riffle_mpi_test(two_jobs_test 2 USES riffle_faults)
+riffle_mpi_test(allocation_test 2 USES riffle_faults riffle_test_heap)
+riffle_mpi_test(guest_test 2 USES riffle_faults riffle_test_heap ENVIRONMENT "LOCPATH=${locales}")
 
 riffle_test_program(mortal_job SOURCES mortal_job.cc USES riffle_model_job)
-riffle_pytest(durability_kills test_kills.py)
+riffle_pytest(durability NEEDS mortal_job)

@@ -1,7 +1,7 @@
 // Every single allocation of one rank fails, alone or with all that follow it in the same call.
 #include "formats/base/error.h"
 #include "tests/durability/heap.h"
-#include "tests/model/mpi_test.h"
+#include "tests/model/mpi_main.h"
 
 namespace riffle::model {
 namespace {

@@ -5,7 +5,7 @@
 #include <locale>
 
 #include "tests/durability/heap.h"
-#include "tests/model/mpi_test.h"
+#include "tests/model/mpi_main.h"
 
 namespace {
 

@@ -4,7 +4,7 @@
 
 #include "tests/durability/crash_model.h"
 #include "tests/durability/faulty_file_system.h"
-#include "tests/model/mpi_test.h"
+#include "tests/model/mpi_main.h"
 
 namespace riffle::model {
 

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "tests/durability/faulty_file_system.h"
-#include "tests/model/mpi_test.h"
+#include "tests/model/mpi_main.h"
 
 namespace riffle::model {
 namespace {

@@ -5,6 +5,4 @@ target_link_libraries(riffle_goldens INTERFACE riffle_model)
 
 riffle_unit_test(golden_test SOURCES golden_test.cc USES riffle_goldens riffle_formats)
 
-if(RIFFLE_WITH_MPI)
-  riffle_test_program(make_goldens SOURCES make_goldens.cc USES riffle_model_job)
-endif()
+riffle_test_program(make_goldens SOURCES make_goldens.cc USES riffle_model_job)

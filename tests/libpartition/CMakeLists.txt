@@ -2,9 +2,7 @@ riffle_unit_test(partition_test SOURCES cut_test.cc route_test.cc summary_test.c
   USES riffle_partition)
 
 # The model of a whole job is the one that simulates 131,072 ranks.
-if(TARGET riffle_synthetic)
-  set(model "${PROJECT_SOURCE_DIR}/bench/scale/partition_model.cc")
-  target_sources(partition_test PRIVATE balancer_test.cc "${model}")
-  set_source_files_properties("${model}" PROPERTIES COMPILE_OPTIONS -O2)
-  target_link_libraries(partition_test PRIVATE riffle_synthetic)
-endif()
+set(model "${PROJECT_SOURCE_DIR}/bench/scale/partition_model.cc")
+set_source_files_properties("${model}" PROPERTIES COMPILE_OPTIONS -O2)
+riffle_unit_test(balancer_test SOURCES balancer_test.cc "${model}"
+  USES riffle_partition riffle_synthetic)

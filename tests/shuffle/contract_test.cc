@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "tests/model/mpi_test.h"
+#include "tests/model/mpi_main.h"
 
 namespace riffle::model {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "formats/dataset/dataset_directory.h"
-#include "tests/model/mpi_test.h"
+#include "tests/model/mpi_main.h"
 
 namespace riffle::model {
 namespace {

@@ -5,7 +5,7 @@
 #include <deque>
 #include <thread>
 
-#include "tests/model/mpi_test.h"
+#include "tests/model/mpi_main.h"
 
 namespace riffle::model {
 namespace {

@@ -1,6 +1,2 @@
-if(TARGET riffle_synthetic)
-  riffle_unit_test(synthetic_test SOURCES synthetic_test.cc USES riffle_synthetic)
-endif()
-if(TARGET riffle-replay)
-  riffle_pytest(replay_test . ENVIRONMENT RIFFLE_TEST_HDF5=$<BOOL:${RIFFLE_WITH_HDF5}>)
-endif()
+riffle_unit_test(synthetic_test SOURCES synthetic_test.cc USES riffle_synthetic)
+riffle_pytest(replay NEEDS riffle-replay ENVIRONMENT RIFFLE_TEST_HDF5=$<BOOL:${RIFFLE_WITH_HDF5}>)

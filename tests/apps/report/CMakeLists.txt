@@ -1,3 +1,1 @@
-if(TARGET riffle-replay)
-  riffle_pytest(report .)
-endif()
+riffle_pytest(report NEEDS riffle-replay)

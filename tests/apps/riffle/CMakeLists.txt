@@ -1,3 +1,1 @@
-if(TARGET riffle_cli)
-  riffle_pytest(cli_test . ENVIRONMENT RIFFLE_TEST_H5PART=$<BOOL:${RIFFLE_WITH_HDF5}>)
-endif()
+riffle_pytest(cli NEEDS riffle_cli ENVIRONMENT RIFFLE_TEST_H5PART=$<BOOL:${RIFFLE_WITH_HDF5}>)

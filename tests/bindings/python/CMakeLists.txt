@@ -1,11 +1,11 @@
-if(NOT TARGET riffle_python OR NOT TARGET riffle-replay)
-  return()
-endif()
-
 # Only the interpreter that the module was built for can load it.
-get_target_property(interpreter riffle_python RIFFLE_INTERPRETER)
-if(NOT interpreter STREQUAL RIFFLE_TEST_PYTHON)
-  message(WARNING "The Python package's tests are skipped: ${interpreter} is not RIFFLE_TEST_PYTHON")
-  set(RIFFLE_TEST_PYTHON RIFFLE_TEST_PYTHON-NOTFOUND)
+if(TARGET riffle_python)
+  get_target_property(interpreter riffle_python RIFFLE_INTERPRETER)
+  if(interpreter STREQUAL RIFFLE_TEST_PYTHON)
+    add_custom_target(riffle_python_is_loadable)
+  else()
+    message(WARNING "The Python package's tests are skipped: ${interpreter} is not RIFFLE_TEST_PYTHON")
+  endif()
 endif()
-riffle_pytest(python . ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+riffle_pytest(python NEEDS riffle_python_is_loadable riffle-replay
+  ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")

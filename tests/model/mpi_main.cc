@@ -1,4 +1,4 @@
-#include "tests/model/mpi_test.h"
+#include "tests/model/mpi_main.h"
 
 #include <cstdio>
 

@@ -1,44 +1,16 @@
-// What shows only with many ranks, rounds or steps.
+// What shows only with many rounds or steps.
 #include <sys/resource.h>
 
 #include <algorithm>
 
 #include "formats/dataset/dataset_directory.h"
 #include "formats/log/log_reader.h"
-#include "tests/model/mpi_test.h"
+#include "tests/model/mpi_main.h"
 
 namespace riffle::model {
 namespace {
 
 constexpr RecordType kType;
-
-TEST(Routes, GiveIdenticalResults) {
-  const SharedScratch scratch;
-  const RecordType type{RIFFLE_F32, RIFFLE_U64, true, 200};
-  const Recipe recipe{Keys::drifting, 60000, 1};
-  for (const std::string placement : {"pointer", "inline", "hybrid"}) {
-    const Records records(type, recipe, 0, rank_in() == 0 ? recipe.count : 0);
-    std::vector<uint32_t> direct;
-    for (const std::string route :
-         {"route=direct", "ranks_per_node=1", "ranks_per_node=4", "ranks_per_node=5"}) {
-      const std::string settings = (route + " if_exists=overwrite placement=").append(placement);
-      SCOPED_TRACE(settings);
-      Job(scratch.dataset(), type, settings).write(0, recipe, Shares::uneven);
-      on_root([&] {
-        check_dataset(scratch.dataset(), type, {{0, recipe}});
-        const Reader reader(scratch.dataset());
-        EXPECT_EQ(text_in(reader.step_info(0), "route"), direct.empty() ? "direct" : "node");
-        // Equal keys may come in another order.
-        std::vector<uint32_t> serials = serials_of(reader.query(0).get(), records);
-        std::sort(serials.begin(), serials.end(), [&](uint32_t a, uint32_t b) {
-          return std::pair(records.key(a), a) < std::pair(records.key(b), b);
-        });
-        if (direct.empty()) direct = serials;
-        EXPECT_TRUE(serials == direct);
-      });
-    }
-  }
-}
 
 TEST(Rounds, ASteadyDistributionKeepsItsTableAndBalance) {
   const SharedScratch scratch;
@@ -114,54 +86,6 @@ TEST(Steps, AThousandAreQueriedWithFewDescriptors) {
     EXPECT_GE(opened, size_of());
     EXPECT_EQ(files_opened_for_one_step(scratch.file("long"), contents[7]), opened);
     setrlimit(RLIMIT_NOFILE, &usual);
-  });
-}
-
-// Needs 9 GB of disk.
-TEST(Large, CountsAbove31BitsAndFilesAbove32) {
-  constexpr uint64_t kMany = (uint64_t{1} << 31) + 12345;
-  const std::vector<uint32_t> last_keys{8, 9, 10};
-  const SharedScratch scratch(Medium::disk);
-  const auto schema = made(riffle_schema_destroy, riffle_schema_create);
-  must(riffle_schema_add(schema.get(), "key", RIFFLE_U32, nullptr));
-  Job job(scratch.dataset(), schema, make_options("key=key compression=none stall=inf"));
-  job.begin(0);
-  if (rank_in() == 0) {
-    const uint32_t key = 7;
-    const riffle_column repeated{&key, 0};
-    const riffle_column last{last_keys.data(), sizeof(uint32_t)};
-    must(riffle_append(job.get(), &repeated, 1, kMany));
-    must(riffle_append(job.get(), &last, 1, last_keys.size()));
-  }
-  job.end();
-  job.close();
-
-  on_root([&] {
-    must(riffle_verify(scratch.dataset().c_str(), nullptr, nullptr, nullptr, nullptr));
-    const Reader reader(scratch.dataset());
-    EXPECT_GT(reader.fact(0, "stored_bytes"), 4 * kMany);
-    const auto query = reader.query(0);
-    must(riffle_query_range(query.get(), ":8"));
-    uint64_t count = 0;
-    must(riffle_query_count(query.get(), &count));
-    EXPECT_EQ(count, kMany + 1);
-
-    uint64_t sevens = 0;
-    std::vector<uint32_t> rest;
-    const auto cursor = made(riffle_cursor_close, riffle_query_rows, reader.query(0).get());
-    while (const size_t rows = next_batch(cursor)) {
-      const void* column = column_of(cursor, 1);
-      for (const uint32_t key : std::span(static_cast<const uint32_t*>(column), rows)) {
-        if (key == 7 && rest.empty()) {
-          ++sevens;
-        } else {
-          rest.push_back(key);
-          ASSERT_LE(rest.size(), last_keys.size());
-        }
-      }
-    }
-    EXPECT_EQ(sevens, kMany);
-    EXPECT_EQ(rest, last_keys);
   });
 }
 
