@@ -20,6 +20,7 @@ check() {
 }
 
 check '*.c' '*.cc' '*.h' -- clang-format --dry-run --Werror
+check '*.cc' '*.h' ':!tests' ':!bench' ':!include' -- scripts/check_includes.py
 check '*.py' '*.pyi' -- flake8
 check 'bindings/*.py' 'bindings/*.pyi' 'scripts/*.py' 'bench/driver/*.py' -- mypy
 check '*.sh' .ci/run -- shellcheck --external-sources

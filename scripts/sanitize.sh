@@ -1,16 +1,28 @@
 #!/usr/bin/env bash
-# Runs the unit tests under AddressSanitizer and UndefinedBehaviorSanitizer, in build-sanitize/.
-# Arguments go to ctest.
+# Runs the unit and MPI tests under AddressSanitizer and UndefinedBehaviorSanitizer, in
+# build-sanitize/, and the threaded ones under ThreadSanitizer, in build-tsan/. Arguments go to ctest.
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 install_packages build test
-say "Building with sanitizers"
-# Instrumented code compiles several times faster at -Og, and line tables are all a report needs.
-configure build-sanitize -DRIFFLE_BUILD_TESTS=ON -DRIFFLE_SANITIZE=address,undefined \
-  -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-Og -g1" -DCMAKE_CXX_FLAGS_DEBUG="-Og -g1" \
-  -DRIFFLE_WITH_FORTRAN=OFF -DRIFFLE_WITH_PYTHON=OFF
-cmake --build build-sanitize --parallel "$jobs" --target unit_tests
-say "Testing with sanitizers"
-UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1} ctest --test-dir build-sanitize \
-  --parallel "$jobs" --output-on-failure --no-tests=error --label-regex '^unit$' "$@"
+ctest_arguments=("$@")
+export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
+# MPI is not instrumented, so its own synchronisation cannot be seen.
+export TSAN_OPTIONS=${TSAN_OPTIONS:-ignore_noninstrumented_modules=1 halt_on_error=1}
+
+# run_under SANITIZERS DIRECTORY LABEL...
+run_under() {
+  local labels=("${@:3}")
+  say "Building with $1"
+  # Instrumented code compiles several times faster at -Og, and line tables are all a report needs.
+  configure "$2" -DRIFFLE_BUILD_TESTS=ON "-DRIFFLE_SANITIZE=$1" -DRIFFLE_WITH_MPI=ON \
+    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-Og -g1" -DCMAKE_CXX_FLAGS_DEBUG="-Og -g1" \
+    -DRIFFLE_WITH_FORTRAN=OFF -DRIFFLE_WITH_PYTHON=OFF
+  cmake --build "$2" --parallel "$jobs" --target "${labels[@]/%/_tests}"
+  say "Testing with $1"
+  ctest --test-dir "$2" --parallel "$jobs" --output-on-failure --no-tests=error \
+    --label-regex "$(IFS='|' && echo "${labels[*]}")" "${ctest_arguments[@]}"
+}
+
+run_under address,undefined build-sanitize unit mpi
+run_under thread build-tsan threads

@@ -18,7 +18,7 @@ packages_for() {
   case $1 in
     build)
       echo g++ cmake ninja-build libsnappy-dev libxxhash-dev libboost-container-dev \
-        libcli11-dev libfmt-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev libhdf5-dev
+        libcli11-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev libhdf5-dev
       # An MPI that is already there, such as MPICH or a cluster's own, is the one to use.
       if ! command -v mpicc >/dev/null || ! command -v mpiexec >/dev/null; then
         echo libopenmpi-dev openmpi-bin
@@ -34,6 +34,7 @@ packages_for() {
       if open_mpi_suits; then echo libhdf5-openmpi-dev; fi
       ;;
     fuzz) echo clang libclang-rt-dev ;;
+    portability) echo clang g++-aarch64-linux-gnu qemu-user ;;
     simulate) echo libsimgrid-dev python3 ;;
     lint) echo git clang-format clang-tidy flake8 mypy shellcheck ;;
     package) echo git dpkg-dev file python3-pip python3-venv python3-setuptools python3-wheel ;;
@@ -72,10 +73,14 @@ install_packages() {
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# configure DIRECTORY [cmake arguments...]. A directory that exists keeps its generator.
+# configure DIRECTORY [cmake arguments...]. A directory that exists keeps its generator and
+# its use of ccache.
 configure() {
   if command -v ninja >/dev/null; then
     export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+  fi
+  if command -v ccache >/dev/null; then
+    export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
   fi
   cmake -S . -B "$@"
 }

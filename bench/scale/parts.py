@@ -74,7 +74,7 @@ def balance(scope: Scope) -> list[Row]:
 
 
 def renegotiation(scope: Scope) -> list[Row]:
-    """The ballots for one table, on full outboxes of 64-byte records under `pointer`."""
+    """The reductions for one table, on full outboxes of 64-byte records under `pointer`."""
     rows: list[Row] = []
     for ranks in scope.ranks(64, 256, 1024):
         figures = Cluster(scope.build, ranks, NODE).run("--trial=table", "route=node")

@@ -29,7 +29,7 @@ PARTS = {
         {
             "ranks": "{ranks:,}",
             "knots": "{knots:,}",
-            "ballots": "{renegotiation_ballots}",
+            "reductions": "{renegotiation_reductions}",
             "renegotiation": "{renegotiation_ms:.1f} ms",
             "keeping the table": "{kept_table_ms:.1f} ms",
         },
