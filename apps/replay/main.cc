@@ -43,7 +43,7 @@ std::string kept_steps(const std::vector<int64_t>& written, const std::string& d
 }
 
 void write_steps(Replayer& replayer, const importing::Contents& contents,
-                 const std::string& dataset, const importing::Team& team, Tally& tally) {
+                 const std::string& dataset, const importing::Team& team, ProgressLog& progress) {
   std::vector<std::string> losses;
   std::vector<int64_t> written;
   for (size_t i = 0; i < contents.steps.size(); ++i) {
@@ -62,7 +62,7 @@ void write_steps(Replayer& replayer, const importing::Contents& contents,
     }
   }
   replayer.close();
-  if (!written.empty() || losses.empty()) tally.finish(dataset);
+  if (!written.empty() || losses.empty()) progress.finish(dataset);
 
   losses.insert(losses.end(), contents.losses.begin(), contents.losses.end());
   if (losses.empty()) return;
@@ -76,14 +76,14 @@ void replay(Arguments arguments, const importing::Team& team) {
   const std::unique_ptr<importing::Input> input = open_input(arguments, team);
   const importing::Contents& contents = input->contents();
   arguments.check_format(contents.format);
-  Tally tally(contents, team.share().ranks, team.share().rank == 0 && !arguments.quiet);
+  ProgressLog progress(contents, team.share().ranks, team.share().rank == 0 && !arguments.quiet);
   Replayer replayer(*input, arguments.output, arguments.writer_options, arguments.input.appended_to,
-                    team, tally);
+                    team, progress);
   for (const std::string& note : contents.notes) tell(team, "note: " + note);
   if (!contents.why_no_energy.empty()) {
     tell(team, "note: there is no field 'energy': " + contents.why_no_energy);
   }
-  write_steps(replayer, contents, arguments.output, team, tally);
+  write_steps(replayer, contents, arguments.output, team, progress);
 }
 
 int run(int argc, const char* const* argv) {

@@ -41,10 +41,10 @@ void set_attributes(Setter set, riffle_writer* writer,
 
 Replayer::Replayer(importing::Input& input, const std::string& dataset, WriterOptions options,
                    const std::optional<importing::InputSchema>& appended_to,
-                   const importing::Team& team, Tally& tally)
+                   const importing::Team& team, ProgressLog& progress)
     : input_(input),
       team_(team),
-      tally_(tally),
+      progress_(progress),
       writer_(nullptr, riffle_writer_close),
       stored_(input.contents().schema, appended_to, options) {
   const importing::Contents& contents = input.contents();
@@ -52,7 +52,7 @@ Replayer::Replayer(importing::Input& input, const std::string& dataset, WriterOp
   std::optional<api::Options> writer_options;
   team.agree([&] {
     schema.emplace(api::result_of<riffle_schema*>(riffle_schema_create));
-    for (const importing::Field& field : stored_.fields()) {
+    for (const Field& field : stored_.fields()) {
       check(riffle_schema_add(schema->get(), field.name.c_str(), field.type, field.unit.c_str()));
     }
     settle_key_and_id(options, contents);
@@ -72,9 +72,9 @@ Replayer::Replayer(importing::Input& input, const std::string& dataset, WriterOp
 
 template <typename Call>
 riffle_status Replayer::timed(const Call& call) {
-  const auto start = Tally::Clock::now();
+  const auto start = ProgressLog::Clock::now();
   const riffle_status status = call();
-  tally_.add_writer_time(Tally::Clock::now() - start);
+  progress_.add_writer_time(ProgressLog::Clock::now() - start);
   return status;
 }
 
@@ -89,7 +89,7 @@ void Replayer::append(const std::byte* records, size_t count) {
       timed([&] { return riffle_append(writer_.get(), columns.data(), columns.size(), count); });
   append_failed_ = status != RIFFLE_OK;
   check(status);
-  tally_.add_records(count);
+  progress_.add_records(count);
 }
 
 Replayer::Outcome Replayer::write_step(size_t index) {
@@ -97,11 +97,11 @@ Replayer::Outcome Replayer::write_step(size_t index) {
   check(timed([&] { return riffle_begin_step(writer_.get(), step.number, step.time); }));
 
   // Peers may be waiting inside riffle_append for this rank, so whatever happens here, its next
-  // collective call must be riffle_end_step. A failed append is what keeps the step from
-  // committing, and the true cause is agreed afterwards.
+  // collective call must be riffle_end_step. If the input fails, a deliberately invalid append
+  // keeps the step from committing, and the ranks agree on the true cause afterwards.
   std::exception_ptr input_failure;
   try {
-    tally_.begin_step(step);
+    progress_.begin_step(step);
     set_attributes(riffle_set_step_attribute, writer_.get(), step.attributes);
     input_.read(index, team_.share(), *batcher_);
     batcher_->flush();
@@ -125,8 +125,8 @@ Replayer::Outcome Replayer::write_step(size_t index) {
   Outcome outcome;
   team_.agree([&] {
     outcome.notes = stored_.take_notes(team_);
-    if (status == RIFFLE_OK && tally_.enabled()) {
-      tally_.end_step(api::values_of(riffle_writer_step_info, writer_.get()));
+    if (status == RIFFLE_OK && progress_.enabled()) {
+      progress_.end_step(api::values_of(riffle_writer_step_info, writer_.get()));
     }
   });
   check(status);

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "apps/replay/progress_log.h"
 #include "apps/replay/stored_fields.h"
-#include "apps/replay/tally.h"
 #include "formats/import/common/input.h"
 #include "riffle/write.h"
 
@@ -20,7 +20,7 @@ class Replayer {
   // Opens the dataset. The key and id default to the input's own.
   Replayer(importing::Input& input, const std::string& dataset, WriterOptions options,
            const std::optional<importing::InputSchema>& appended_to, const importing::Team& team,
-           Tally& tally);
+           ProgressLog& progress);
 
   struct Outcome {
     std::string damage;  // of the input, if that kept the step from being written
@@ -39,7 +39,7 @@ class Replayer {
 
   importing::Input& input_;
   const importing::Team& team_;
-  Tally& tally_;
+  ProgressLog& progress_;
   std::unique_ptr<riffle_writer, riffle_status (*)(riffle_writer*)> writer_;
   StoredFields stored_;
   std::optional<importing::Batcher> batcher_;

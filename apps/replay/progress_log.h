@@ -10,12 +10,12 @@
 
 namespace riffle::replay {
 
-class Tally {
+class ProgressLog {
  public:
   using Clock = std::chrono::steady_clock;
 
-  // Only an enabled tally prints.
-  Tally(const importing::Contents& contents, uint64_t ranks, bool enabled);
+  // Only an enabled log prints.
+  ProgressLog(const importing::Contents& contents, uint64_t ranks, bool enabled);
 
   bool enabled() const { return enabled_; }
 

@@ -1,4 +1,4 @@
-#include "apps/replay/tally.h"
+#include "apps/replay/progress_log.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -27,7 +27,7 @@ double balance_of(const std::vector<uint64_t>& loads) {
          static_cast<double>(total);
 }
 
-std::string timed(uint64_t bytes, Tally::Clock::duration time) {
+std::string timed(uint64_t bytes, ProgressLog::Clock::duration time) {
   const double seconds = std::chrono::duration<double>(time).count();
   return concat(terminal::format_rate(bytes, seconds), " (", terminal::format_seconds(seconds),
                 ")");
@@ -35,7 +35,7 @@ std::string timed(uint64_t bytes, Tally::Clock::duration time) {
 
 }  // namespace
 
-Tally::Tally(const importing::Contents& contents, uint64_t ranks, bool enabled)
+ProgressLog::ProgressLog(const importing::Contents& contents, uint64_t ranks, bool enabled)
     : contents_(contents),
       ranks_(ranks),
       enabled_(enabled),
@@ -43,19 +43,19 @@ Tally::Tally(const importing::Contents& contents, uint64_t ranks, bool enabled)
   for (const importing::Step& step : contents.steps) expected_records_ += step.records;
 }
 
-void Tally::begin_step(const importing::Step& step) {
+void ProgressLog::begin_step(const importing::Step& step) {
   step_records_ = step.records;
   step_progress_ = 0;
   bar_.set_label(concat("step ", step.number));
   add_records(0);
 }
 
-void Tally::add_records(uint64_t count) {
+void ProgressLog::add_records(uint64_t count) {
   step_progress_ = std::min(step_records_, step_progress_ + count * ranks_);
   bar_.update(records_ + step_progress_, expected_records_);
 }
 
-void Tally::end_step(const api::Values& info) {
+void ProgressLog::end_step(const api::Values& info) {
   const uint64_t records = info.u64("records"), shuffled = info.u64("shuffled_bytes");
   const double balance = balance_of(info.numbers<uint64_t>("owner_records"));
   ++steps_;
@@ -71,7 +71,7 @@ void Tally::end_step(const api::Values& info) {
                     format_fixed(balance, 3), ", ", format_bytes(shuffled), " shuffled"));
 }
 
-void Tally::finish(const std::string& dataset) {
+void ProgressLog::finish(const std::string& dataset) {
   if (!enabled_) return;
   bar_.clear();
   const uint64_t bytes = records_ * contents_.schema.record_size;
