@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 
+#include "apps/terminal/command_line.h"
 #include "formats/import/common/kinetic_energy.h"
 
 namespace riffle::replay {
 namespace {
 
-using terminal::Command;
+using terminal::add_example;
+using terminal::add_option;
 using terminal::into;
 using terminal::UsageError;
 
@@ -36,47 +38,50 @@ constexpr std::array<WriterOption, 14> kWriterOptions{{
     {"io", "MODE", "auto (default), buffered, or direct to bypass the page cache"},
 }};
 
-void add_input_options(Command& command, importing::InputOptions& input) {
-  command.section("Input");
-  command.option(
-      "--step", "STEPS", [&](const auto& text) { input.steps = StepRange::parse(text); },
+void add_input_options(CLI::App& command, importing::InputOptions& input) {
+  command.option_defaults()->group("Input");
+  add_option(
+      command, "--step", "STEPS", [&](const auto& text) { input.steps = StepRange::parse(text); },
       "The steps to replay: N, A:B, last or all (default)");
-  command.option("--species", "NAME", into(input.species), "The species, if there are several");
-  command.option(
-      "--schema", "FIELDS", [&](const auto& text) { input.schema = importing::parse_schema(text); },
+  add_option(command, "--species", "NAME", into(input.species),
+             "The species, if there are several");
+  add_option(
+      command, "--schema", "FIELDS",
+      [&](const auto& text) { input.schema = importing::parse_schema(text); },
       "The fields of headerless records, as NAME:TYPE[:UNIT],...");
-  command.flag("--common-columns", input.common_columns,
-               "If the columns change between steps, keep those that every step has");
-  command.flag("--partial-frame", input.partial_frame,
-               "If a LAMMPS dump ends inside a frame, keep that frame's whole rows too");
-  command.option("--run", "N", into(input.run),
-                 "If a LAMMPS dump holds several runs whose steps overlap, read only the Nth");
-  command.option(
-      "--mass", "MASS", [&](const auto& text) { input.mass = importing::parse_mass(text); },
+  command.add_flag("--common-columns", input.common_columns,
+                   "If the columns change between steps, keep those that every step has");
+  command.add_flag("--partial-frame", input.partial_frame,
+                   "If a LAMMPS dump ends inside a frame, keep that frame's whole rows too");
+  add_option(command, "--run", "N", into(input.lammps_run),
+             "If a LAMMPS dump holds several runs whose steps overlap, read only the Nth");
+  add_option(
+      command, "--mass", "MASS",
+      [&](const auto& text) { input.mass = importing::parse_mass(text); },
       "For the energy of openPMD or H5Part particles: kilograms, electron or proton");
-  command.flag("--join", input.join,
-               "If several openPMD or H5Part files hold a step, take the particles of all");
+  command.add_flag("--join", input.join,
+                   "If several openPMD or H5Part files hold a step, take the particles of all");
 }
 
-void add_synthetic_options(Command& command, Arguments& arguments) {
-  command.section("Synthetic particles, in place of an input");
-  command.option(
-      "--synthetic", "SHAPE",
+void add_synthetic_options(CLI::App& command, Arguments& arguments) {
+  command.option_defaults()->group("Synthetic particles, in place of an input");
+  add_option(
+      command, "--synthetic", "SHAPE",
       [&](const auto& name) { arguments.shape = synthetic::parse_shape(name); },
       "How the energies are distributed: vpic, uniform, drift, sorted or ties");
-  command.option("--records", "N", into(arguments.records),
-                 "Records in a step, over all ranks; 1K is 1024 and 1M is 1024K (default: 1M)");
-  command.option("--steps", "N", into(arguments.steps), "Steps, numbered from 0 (default: 1)");
-  command.option("--seed", "N", into(arguments.seed), "The random seed (default: 1)");
+  add_option(command, "--records", "N", into(arguments.records),
+             "Records in a step, over all ranks; 1K is 1024 and 1M is 1024K (default: 1M)");
+  add_option(command, "--steps", "N", into(arguments.steps), "Steps, numbered from 0 (default: 1)");
+  add_option(command, "--seed", "N", into(arguments.seed), "The random seed (default: 1)");
 }
 
-void add_writer_options(Command& command, std::map<std::string, std::string>& values) {
-  command.section("Writer");
+void add_writer_options(CLI::App& command, std::map<std::string, std::string>& values) {
+  command.option_defaults()->group("Writer");
   for (const WriterOption& option : kWriterOptions) {
     std::string flag = concat("--", option.name);
     std::ranges::replace(flag, '_', '-');
-    command.option(
-        flag, option.value_name,
+    add_option(
+        command, flag, option.value_name,
         [&values, name = option.name](const std::string& value) { values[name] = value; },
         option.help);
   }
@@ -84,34 +89,39 @@ void add_writer_options(Command& command, std::map<std::string, std::string>& va
 
 }  // namespace
 
-Command describe_command_line(Arguments& arguments) {
-  Command command(kProgramName,
-                  "Write particle files, or synthetic particles, as a Riffle dataset. Run it under "
-                  "mpirun, on any number of ranks.");
-  command
-      .argument("INPUT", into(arguments.input.paths),
-                "Files or directories: VPIC, LAMMPS, openPMD, H5Part or headerless records")
-      .repeatable();
-  command.option("-o,--output", "DATASET", into(arguments.output), "The dataset to write")
-      .required();
-  command.flag("-q,--quiet", arguments.quiet, "Print only notes and errors");
+terminal::Reply run_command_line(int argc, const char* const* argv,
+                                 const std::function<void(const Arguments&)>& work) {
+  Arguments arguments;
+  terminal::Program command(
+      kProgramName,
+      "Write particle files, or synthetic particles, as a Riffle dataset. Run it under "
+      "mpirun, on any number of ranks.");
+  add_option(command, "INPUT", "", into(arguments.input.paths),
+             "Files or directories: VPIC, LAMMPS, openPMD, H5Part or headerless records")
+      ->expected(1, -1)
+      ->allow_extra_args();
+  add_option(command, "-o,--output", "DATASET", into(arguments.output), "The dataset to write")
+      ->required();
+  command.add_flag("-q,--quiet", arguments.quiet, "Print only notes and errors");
   add_input_options(command, arguments.input);
   add_synthetic_options(command, arguments);
   add_writer_options(command, arguments.writer_options);
 
-  command.example("VPIC dumps, or an openPMD series",
-                  "mpirun -n 8 riffle-replay particles/ -o run.riffle");
-  command.example("A LAMMPS dump",
-                  "mpirun -n 4 riffle-replay dump.lammpstrj --key c_ke -o md.riffle");
-  command.example("Headerless records in files named NAME.STEP.RANK",
-                  "mpirun -n 4 riffle-replay trace/ --schema energy:f32,id:u64 -o trace.riffle");
-  command.example(
-      "Synthetic particles",
-      "mpirun -n 2 riffle-replay --synthetic vpic --records 16M --steps 4 -o test.riffle");
-  command.example(
-      "Go on from step 8000",
-      "mpirun -n 8 riffle-replay particles/ --step 8000: --if-exists append -o run.riffle");
-  return command;
+  add_example(command, "VPIC dumps, or an openPMD series",
+              "mpirun -n 8 riffle-replay particles/ -o run.riffle");
+  add_example(command, "A LAMMPS dump",
+              "mpirun -n 4 riffle-replay dump.lammpstrj --key c_ke -o md.riffle");
+  add_example(command, "Headerless records in files named NAME.STEP.RANK",
+              "mpirun -n 4 riffle-replay trace/ --schema energy:f32,id:u64 -o trace.riffle");
+  add_example(command, "Synthetic particles",
+              "mpirun -n 2 riffle-replay --synthetic vpic --records 16M --steps 4 -o test.riffle");
+  add_example(command, "Go on from step 8000",
+              "mpirun -n 8 riffle-replay particles/ --step 8000: --if-exists append -o run.riffle");
+  command.callback([&] {
+    arguments.check();
+    work(arguments);
+  });
+  return command.run(argc, argv);
 }
 
 void Arguments::check() const {
@@ -119,20 +129,12 @@ void Arguments::check() const {
   if (shape && !input.paths.empty()) throw UsageError("give an INPUT or --synthetic, not both");
   if (!shape && input.paths.empty()) throw UsageError("give an INPUT, or --synthetic SHAPE");
   if (shape && (input.schema || !input.species.empty() || input.common_columns ||
-                input.partial_frame || input.run || input.mass || input.join)) {
+                input.partial_frame || input.lammps_run || input.mass || input.join)) {
     throw UsageError("of the input options, only --step goes with --synthetic");
   }
   if (!shape && (records || steps || seed)) {
     throw UsageError(
         "--records, --steps and --seed need --synthetic; --step picks an input's steps");
-  }
-}
-
-void Arguments::check_format(const std::string& format) const {
-  if ((input.mass || input.join) && format != "openPMD" && format != "H5Part") {
-    throw UsageError(concat(input.mass ? "--mass" : "--join",
-                            " is for openPMD and H5Part, but the input is ", format,
-                            "; leave it out"));
   }
 }
 

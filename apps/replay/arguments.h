@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 
 #include "apps/replay/synthetic.h"
-#include "apps/terminal/command_line.h"
+#include "apps/terminal/usage.h"
 #include "formats/import/common/input.h"
 
 namespace riffle::replay {
@@ -17,8 +18,6 @@ constexpr const char* kProgramName = "riffle-replay";
 struct Arguments {
   // Throws a UsageError if the parts do not go together.
   void check() const;
-  // The same for the flags that only some formats have, once the format is known.
-  void check_format(const std::string& format) const;
 
   std::string output;
   importing::InputOptions input;
@@ -30,7 +29,8 @@ struct Arguments {
   bool quiet = false;
 };
 
-// Parsing with the result fills `arguments`.
-terminal::Command describe_command_line(Arguments& arguments);
+// Calls `work`, unless the command line is wrong or asks for help.
+terminal::Reply run_command_line(int argc, const char* const* argv,
+                                 const std::function<void(const Arguments&)>& work);
 
 }  // namespace riffle::replay

@@ -11,6 +11,7 @@
 #include "apps/replay/mpi_team.h"
 #include "apps/replay/replayer.h"
 #include "apps/replay/synthetic_input.h"
+#include "formats/import/open_input.h"
 
 namespace riffle::replay {
 namespace {
@@ -32,7 +33,7 @@ std::unique_ptr<importing::Input> open_input(const Arguments& arguments,
   return input;
 }
 
-// What a failure leaves behind, as the end of its message.
+// The end of a failure's message, which says what steps were written.
 std::string kept_steps(const std::vector<int64_t>& written, const std::string& dataset) {
   if (written.empty()) return "";
   return concat("; apart from that, ",
@@ -75,7 +76,6 @@ void replay(Arguments arguments, const importing::Team& team) {
   arguments.input.appended_to = follow_dataset(arguments.output, arguments.writer_options, team);
   const std::unique_ptr<importing::Input> input = open_input(arguments, team);
   const importing::Contents& contents = input->contents();
-  arguments.check_format(contents.format);
   ProgressLog progress(contents, team.share().ranks, team.share().rank == 0 && !arguments.quiet);
   Replayer replayer(*input, arguments.output, arguments.writer_options, arguments.input.appended_to,
                     team, progress);
@@ -88,24 +88,16 @@ void replay(Arguments arguments, const importing::Team& team) {
 
 int run(int argc, const char* const* argv) {
   const importing::Team team = world_team();
-  Arguments arguments;
-  const terminal::Command command = describe_command_line(arguments);
-  terminal::ParsedCommandLine parsed = terminal::parse_command_line(command, argc, argv);
   try {
-    if (parsed.command != nullptr) {
-      arguments.check();
-      replay(arguments, team);
-      return 0;
-    }
-  } catch (const terminal::UsageError& error) {
-    parsed = {nullptr, terminal::kExitUsage, terminal::usage_message(kProgramName, error.what())};
+    const terminal::Reply reply =
+        run_command_line(argc, argv, [&](const Arguments& arguments) { replay(arguments, team); });
+    if (team.share().rank == 0) reply.print();
+    return reply.exit_status;
   } catch (const Error& error) {
     tell(team, error.what());
     return error.status() == RIFFLE_INVALID_ARGUMENT ? terminal::kExitUsage
                                                      : terminal::kExitFailure;
   }
-  if (team.share().rank == 0) parsed.print();
-  return parsed.exit_status;
 }
 
 }  // namespace

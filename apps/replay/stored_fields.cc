@@ -8,28 +8,26 @@ namespace riffle::replay {
 namespace {
 
 struct ExistingDataset {
-  std::vector<importing::Field> fields;  // none if there is no dataset
+  std::vector<Field> fields;  // none if there is no dataset
   std::string key, id;
 
   auto members() { return std::tie(fields, key, id); }
 };
 
-ExistingDataset look_at(const std::string& dataset) {
+ExistingDataset read_existing(const std::string& dataset) {
   ExistingDataset found;
   // If there is a catalog that cannot be read, the writer says so when it opens it.
   ignore_failure([&] {
     const auto files = posix_file_system();
     const KeyedSchema schema = DatasetDirectory(*files, dataset).read_catalog().schema;
-    for (const Field& field : schema.fields()) {
-      found.fields.push_back({field.name, field.type, field.unit});
-    }
+    found.fields = schema.fields();
     found.key = schema.key_field().name;
     if (const Field* id = schema.id_field()) found.id = id->name;
   });
   return found;
 }
 
-bool names(const WriterOptions& options, const char* option, std::string_view value) {
+bool option_is(const WriterOptions& options, const char* option, std::string_view value) {
   const auto found = options.find(option);
   return found != options.end() && trim(found->second) == value;
 }
@@ -42,12 +40,13 @@ std::optional<importing::InputSchema> follow_dataset(const std::string& dataset,
   const auto action = options.find("if_exists");
   if (action == options.end() || lower_case(trim(action->second)) != "append") return std::nullopt;
   ExistingDataset found;
-  team.agree([&] { found = team.survey(1, [&](size_t) { return look_at(dataset); }).front(); });
+  team.agree(
+      [&] { found = team.survey(1, [&](size_t) { return read_existing(dataset); }).front(); });
   if (found.fields.empty()) return std::nullopt;
   options.try_emplace("key", found.key);
   options.try_emplace("id", found.id);
   importing::InputSchema schema;
-  for (const importing::Field& field : found.fields) schema.add(field.name, field.type, field.unit);
+  for (const Field& field : found.fields) schema.add(field.name, field.type, field.unit);
   return schema;
 }
 
@@ -55,16 +54,16 @@ StoredFields::StoredFields(const importing::InputSchema& input,
                            const std::optional<importing::InputSchema>& appended_to,
                            const WriterOptions& options)
     : input_(input), fields_(input.fields), converted_(fields_.size()), rounding_(fields_.size()) {
-  for (importing::Field& field : fields_) {
-    const importing::Field* existing = appended_to ? appended_to->find(field.name) : nullptr;
+  for (Field& field : fields_) {
+    const Field* existing = appended_to ? appended_to->find(field.name) : nullptr;
     if (existing != nullptr) {
-      // The writer refuses the rest, and names the difference.
+      // Any other difference is left for the writer to refuse, with a message that names it.
       const bool loses_digits = field.type == RIFFLE_F64 && existing->type == RIFFLE_F32;
       if (is_numeric(field.type) && is_numeric(existing->type) && !loses_digits) {
         field.type = existing->type;
       }
     } else if (is_integer(field.type) && type_size(field.type) < 4 &&
-               (names(options, "key", field.name) || names(options, "id", field.name))) {
+               (option_is(options, "key", field.name) || option_is(options, "id", field.name))) {
       field.type = is_unsigned(field.type) ? RIFFLE_U32 : RIFFLE_I32;
     }
   }
@@ -73,7 +72,7 @@ StoredFields::StoredFields(const importing::InputSchema& input,
 std::vector<riffle_column> StoredFields::columns_of(const std::byte* records, size_t count) {
   std::vector<riffle_column> columns;
   for (size_t i = 0; i < fields_.size(); ++i) {
-    const importing::Field &from = input_.fields[i], &to = fields_[i];
+    const Field &from = input_.fields[i], &to = fields_[i];
     if (from.type == to.type) {
       columns.push_back({records + from.offset, static_cast<ptrdiff_t>(input_.record_size)});
       continue;

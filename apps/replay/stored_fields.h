@@ -1,4 +1,4 @@
-// The types under which an input's fields are stored, where they are not the input's own.
+// The types in which an input's fields are stored, and the conversion to those that differ.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +28,7 @@ class StoredFields {
                const std::optional<importing::InputSchema>& appended_to,
                const WriterOptions& options);
 
-  const std::vector<importing::Field>& fields() const { return fields_; }
+  const std::vector<Field>& fields() const { return fields_; }
 
   // The columns of the input's packed records, valid until the next call. Fails if an integer
   // field cannot hold a value.
@@ -42,7 +42,7 @@ class StoredFields {
   enum class Rounding : char { kNone, kHappened, kNoted };
 
   const importing::InputSchema& input_;
-  std::vector<importing::Field> fields_;
+  std::vector<Field> fields_;
   std::vector<std::vector<std::byte>> converted_;
   std::vector<Rounding> rounding_;
 };

@@ -5,6 +5,7 @@
 #include "bench/harness/sample.h"
 #include "bench/harness/trace.h"
 #include "formats/import/common/choices.h"
+#include "formats/import/open_input.h"
 
 namespace riffle::bench {
 namespace {
@@ -15,24 +16,26 @@ struct Conversion {
   std::optional<std::string> id;
   std::string output;
 
-  terminal::Command describe() {
-    using terminal::into;
+  void add_options(CLI::App& command) {
     input.steps.only_last = true;
-    terminal::Command command("riffle-bench-trace", "Convert a step for the benchmarks' --trace.");
-    command.argument("INPUT", into(input.paths), "As for riffle-replay").repeatable().required();
-    command.option("-o,--output", "FILE", into(output), "The trace file to write").required();
-    command.option(
-        "--step", "N", [this](const auto& text) { input.steps = StepRange::parse(text); },
+    add_option(command, "INPUT", "", into(input.paths), "As for riffle-replay")
+        ->expected(1, -1)
+        ->allow_extra_args()
+        ->required();
+    add_option(command, "-o,--output", "FILE", into(output), "The trace file to write")->required();
+    add_option(
+        command, "--step", "N", [this](const auto& text) { input.steps = StepRange::parse(text); },
         "The step (default: last)");
-    command.option("--key", "FIELD", into(key), "The key (default: energy)");
-    command.option("--id", "FIELD", into(id), "The id (default: the input's own)");
-    command.option("--species", "NAME", into(input.species), "The species, if there are several");
-    command.option(
-        "--schema", "FIELDS",
+    add_option(command, "--key", "FIELD", into(key), "The key (default: energy)");
+    add_option(command, "--id", "FIELD", into(id), "The id (default: the input's own)");
+    add_option(command, "--species", "NAME", into(input.species),
+               "The species, if there are several");
+    add_option(
+        command, "--schema", "FIELDS",
         [this](const auto& text) { input.schema = importing::parse_schema(text); },
         "The fields of headerless records, as NAME:TYPE,...");
-    command.example("The last of some VPIC dumps", "riffle-bench-trace particles/ -o step.trace");
-    return command;
+    add_example(command, "The last of some VPIC dumps",
+                "riffle-bench-trace particles/ -o step.trace");
   }
 
   void run() const {
@@ -40,7 +43,7 @@ struct Conversion {
     const importing::Contents& contents = source->contents();
     if (!contents.losses.empty()) fail(RIFFLE_DAMAGED, contents.losses.front());
     Schema fields;
-    for (const importing::Field& field : contents.schema.fields) {
+    for (const Field& field : contents.schema.fields) {
       fields.add(field.name, field.type, field.unit);
     }
     const KeyedSchema keyed =
@@ -67,5 +70,9 @@ struct Conversion {
 
 int main(int argc, char** argv) {
   riffle::bench::Conversion conversion;
-  return riffle::bench::run_program(conversion.describe(), argc, argv, [&] { conversion.run(); });
+  riffle::terminal::Program program("riffle-bench-trace",
+                                    "Convert a step for the benchmarks' --trace.");
+  conversion.add_options(program);
+  program.callback([&] { conversion.run(); });
+  return riffle::bench::run_program(program, argc, argv);
 }

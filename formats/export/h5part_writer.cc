@@ -1,15 +1,11 @@
 #include "formats/export/h5part_writer.h"
 
-#include <hdf5.h>
-
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <map>
 #include <optional>
 #include <utility>
 
-#include "formats/export/output_stream.h"
 #include "formats/hdf5/h5part_fields.h"
 #include "formats/hdf5/hdf5_access.h"
 #include "formats/schema/field_type.h"
@@ -17,30 +13,8 @@
 namespace riffle::exporting {
 namespace {
 
-// One reference to an HDF5 object of any kind.
-class Reference {
- public:
-  explicit Reference(hid_t id) : id_(id) {}
-  Reference(const Reference&) = delete;
-  Reference& operator=(const Reference&) = delete;
-  ~Reference() {
-    if (id_ >= 0) H5Idec_ref(id_);
-  }
-
-  operator hid_t() const { return id_; }
-  hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
-
- private:
-  hid_t id_;
-};
-
 hid_t create_type(riffle_type type) {
-  if (is_float(type)) return H5Tcopy(type == RIFFLE_F32 ? H5T_IEEE_F32LE : H5T_IEEE_F64LE);
-  if (is_integer(type)) {
-    const std::array integers = {H5T_STD_I8LE, H5T_STD_I16LE, H5T_STD_I32LE, H5T_STD_I64LE,
-                                 H5T_STD_U8LE, H5T_STD_U16LE, H5T_STD_U32LE, H5T_STD_U64LE};
-    return H5Tcopy(integers[type - RIFFLE_I8]);
-  }
+  if (is_numeric(type)) return H5Tcopy(hdf5_number_type(type));
   const hid_t text = H5Tcopy(H5T_C_S1);
   H5Tset_size(text, type_size(type));
   H5Tset_strpad(text, H5T_STR_NULLPAD);
@@ -51,7 +25,7 @@ hid_t create_file(const std::string& path) {
   // HDF5's exit handler crashes on a file whose closing failed, as it does on a full disk.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  const Reference access(create_lockless_access());
+  const Hdf5Id access(create_lockless_access());
   errno = 0;
   return H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
 }
@@ -104,8 +78,8 @@ class H5PartWriter : public TableWriter {
     if (steps_.empty()) list_fields();
     size_t index = 0;
     for (const auto& [number, step] : steps_) {
-      checked(H5Lmove(file_, working_name(number).c_str(), file_, concat("Step#", index++).c_str(),
-                      H5P_DEFAULT, H5P_DEFAULT));
+      checked(H5Lmove(file_, temporary_name(number).c_str(), file_,
+                      concat("Step#", index++).c_str(), H5P_DEFAULT, H5P_DEFAULT));
     }
     checked(H5Fclose(file_.release()));
   }
@@ -121,26 +95,26 @@ class H5PartWriter : public TableWriter {
     std::vector<std::string> held;  // by column
   };
 
-  // A group's place in the sequence is known only at the end.
-  static std::string working_name(int64_t number) { return concat("step ", number); }
+  // The N of a group's name Step#N is known only when all rows are in.
+  static std::string temporary_name(int64_t number) { return concat("step ", number); }
 
   template <typename Result>
   Result checked(Result result) const {
     if (result >= 0) return result;
-    if (errno != 0) fail_with_errno("write", path_);
+    if (errno != 0) fail_with_errno(errno, "write", path_);
     fail(RIFFLE_IO_ERROR, "cannot write ", path_, ": HDF5 reported a failure");
   }
 
-  void attach(hid_t object, const char* name, const Reference& stored, const void* value) const {
+  void attach(hid_t object, const char* name, const Hdf5Id& stored, const void* value) const {
     const hsize_t one = 1;
-    const Reference space(checked(H5Screate_simple(1, &one, nullptr)));
-    const Reference attribute(
+    const Hdf5Id space(checked(H5Screate_simple(1, &one, nullptr)));
+    const Hdf5Id attribute(
         checked(H5Acreate2(object, name, stored, space, H5P_DEFAULT, H5P_DEFAULT)));
     checked(H5Awrite(attribute, stored, value));
   }
 
   void attach(hid_t object, const char* name, riffle_type type, const void* value) const {
-    attach(object, name, Reference(checked(create_type(type))), value);
+    attach(object, name, Hdf5Id(checked(create_type(type))), value);
   }
 
   void list_fields() const {
@@ -149,7 +123,7 @@ class H5PartWriter : public TableWriter {
       list +=
           concat(columns_[i].name, '\t', type_name(columns_[i].type), '\t', columns_[i].unit, '\n');
     }
-    const Reference text(checked(H5Tcopy(H5T_C_S1)));
+    const Hdf5Id text(checked(H5Tcopy(H5T_C_S1)));
     checked(H5Tset_size(text, H5T_VARIABLE));
     checked(H5Tset_cset(text, H5T_CSET_UTF8));
     const char* value = list.c_str();
@@ -157,22 +131,22 @@ class H5PartWriter : public TableWriter {
   }
 
   void create_group(int64_t number, const Step& step, bool is_whole) const {
-    const Reference group(checked(
-        H5Gcreate2(file_, working_name(number).c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+    const Hdf5Id group(checked(
+        H5Gcreate2(file_, temporary_name(number).c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
     attach(group, "step", RIFFLE_I64, &number);
     if (time_column_) attach(group, "TimeValue", RIFFLE_F64, &step.time);
 
     const hsize_t most_rows = is_whole ? step.held_rows : H5S_UNLIMITED;
-    const Reference space(checked(H5Screate_simple(1, &step.held_rows, &most_rows)));
+    const Hdf5Id space(checked(H5Screate_simple(1, &step.held_rows, &most_rows)));
     for (const size_t i : field_columns_) {
       const auto& [name, type, unit] = columns_[i];
-      const Reference layout(checked(H5Pcreate(H5P_DATASET_CREATE)));
+      const Hdf5Id properties(checked(H5Pcreate(H5P_DATASET_CREATE)));
       const hsize_t chunk_rows =
           std::min(std::max<hsize_t>(step.held_rows, 256), kChunkBytes / type_size(type));
-      if (!is_whole) checked(H5Pset_chunk(layout, 1, &chunk_rows));
-      const Reference stored(checked(create_type(type)));
-      const Reference dataset(checked(
-          H5Dcreate2(group, name.c_str(), stored, space, H5P_DEFAULT, layout, H5P_DEFAULT)));
+      if (!is_whole) checked(H5Pset_chunk(properties, 1, &chunk_rows));
+      const Hdf5Id stored(checked(create_type(type)));
+      const Hdf5Id dataset(checked(
+          H5Dcreate2(group, name.c_str(), stored, space, H5P_DEFAULT, properties, H5P_DEFAULT)));
       if (!unit.empty()) attach(dataset, "unit", RIFFLE_BYTES(unit.size()), unit.data());
     }
   }
@@ -181,15 +155,15 @@ class H5PartWriter : public TableWriter {
     const bool is_new = step.stored_rows == 0;
     if (is_new) create_group(number, step, last);
     const hsize_t total = step.stored_rows + step.held_rows;
-    const Reference source(checked(H5Screate_simple(1, &step.held_rows, nullptr)));
+    const Hdf5Id source(checked(H5Screate_simple(1, &step.held_rows, nullptr)));
     for (const size_t i : field_columns_) {
-      const std::string name = concat(working_name(number), '/', columns_[i].name);
-      Reference dataset(checked(H5Dopen2(file_, name.c_str(), H5P_DEFAULT)));
+      const std::string name = concat(temporary_name(number), '/', columns_[i].name);
+      Hdf5Id dataset(checked(H5Dopen2(file_, name.c_str(), H5P_DEFAULT)));
       if (!is_new) checked(H5Dset_extent(dataset, &total));
-      const Reference target(checked(H5Dget_space(dataset)));
+      const Hdf5Id target(checked(H5Dget_space(dataset)));
       checked(H5Sselect_hyperslab(target, H5S_SELECT_SET, &step.stored_rows, nullptr,
                                   &step.held_rows, nullptr));
-      const Reference type(checked(H5Dget_type(dataset)));
+      const Hdf5Id type(checked(H5Dget_type(dataset)));
       checked(H5Dwrite(dataset, type, source, target, H5P_DEFAULT, step.held[i].data()));
       checked(H5Dclose(dataset.release()));  // writes the cached chunks, so it can fail
     }
@@ -206,7 +180,7 @@ class H5PartWriter : public TableWriter {
 
   std::string path_;
   std::vector<Column> columns_;
-  Reference file_;
+  Hdf5Id file_;
   std::optional<size_t> step_column_;
   std::optional<size_t> time_column_;
   std::vector<size_t> field_columns_;

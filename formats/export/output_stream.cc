@@ -4,18 +4,11 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 #include <utility>
 
 #include "formats/base/error.h"
 
 namespace riffle::exporting {
-
-void fail_with_errno(std::string_view action, std::string_view name) {
-  const int cause = errno;
-  fail(cause == ENOSPC || cause == EDQUOT ? RIFFLE_NO_SPACE : RIFFLE_IO_ERROR, "cannot ", action,
-       ' ', name, ": ", std::strerror(cause));
-}
 
 OutputStream::OutputStream(int descriptor, std::string name)
     : descriptor_(descriptor), name_(std::move(name)) {}
@@ -40,7 +33,7 @@ void OutputStream::flush() {
 
 void OutputStream::rewind() {
   flush();
-  if (lseek(descriptor_, 0, SEEK_SET) < 0) fail_with_errno("seek in", name_);
+  if (lseek(descriptor_, 0, SEEK_SET) < 0) fail_with_errno(errno, "seek in", name_);
 }
 
 void OutputStream::send(std::string_view bytes) {
@@ -54,7 +47,7 @@ void OutputStream::send(std::string_view bytes) {
       pollfd writable{descriptor_, POLLOUT, 0};
       poll(&writable, 1, -1);
     } else if (errno != EINTR) {
-      fail_with_errno("write", name_);
+      fail_with_errno(errno, "write", name_);
     }
   }
 }

@@ -10,10 +10,6 @@ namespace riffle::exporting {
 // The reader has gone, as `head` does. Thrown only where SIGPIPE is ignored.
 class ClosedPipe : public std::exception {};
 
-// Throws the Error for a failed system call, from errno: "cannot write out.csv: Disk quota
-// exceeded".
-[[noreturn]] void fail_with_errno(std::string_view action, std::string_view name);
-
 // Whatever has not been flushed when the stream is destroyed is dropped.
 class OutputStream {
  public:

@@ -14,7 +14,6 @@
 #include <utility>
 
 #include "formats/base/error.h"
-#include "formats/export/output_stream.h"
 
 namespace riffle::exporting {
 namespace {
@@ -37,7 +36,7 @@ StagedFile::StagedFile(std::string path) : path_(std::move(path)), target_(path_
     }
     std::array<char, PATH_MAX> resolved;
     if (access(path_.c_str(), W_OK) != 0 || realpath(path_.c_str(), resolved.data()) == nullptr) {
-      fail_with_errno("replace", path_);
+      fail_with_errno(errno, "replace", path_);
     }
     target_ = resolved.data();
   }
@@ -47,7 +46,7 @@ StagedFile::StagedFile(std::string path) : path_(std::move(path)), target_(path_
   for (int attempt = 0; descriptor_ < 0; ++attempt) {
     staging_path_ = concat(directory, ".riffle-export.", getpid(), '.', attempt);
     descriptor_ = open(staging_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor_ < 0 && errno != EEXIST) fail_with_errno("create", path_);
+    if (descriptor_ < 0 && errno != EEXIST) fail_with_errno(errno, "create", path_);
   }
   path_to_remove = staging_path_.c_str();
   if (replaces) fchmod(descriptor_, existing.st_mode & 0777);
@@ -61,8 +60,9 @@ StagedFile::~StagedFile() {
 
 void StagedFile::commit() {
   // A full disk or quota may show only now.
-  if (fsync(descriptor_) != 0 && errno != EINVAL) fail_with_errno("write", path_);
-  if (std::rename(staging_path_.c_str(), target_.c_str()) != 0) fail_with_errno("create", path_);
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail_with_errno(errno, "write", path_);
+  if (std::rename(staging_path_.c_str(), target_.c_str()) != 0)
+    fail_with_errno(errno, "create", path_);
   committed_ = true;
 }
 

@@ -1,7 +1,6 @@
 #include "formats/import/discovery.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <ranges>
 #include <set>
@@ -14,21 +13,15 @@
 namespace riffle::importing {
 namespace {
 
-constexpr std::string_view kFormatsRead = "VPIC, LAMMPS, openPMD, H5Part or .npy";
-
-std::string_view describe(Format format) {
-  constexpr std::array<std::string_view, 7> kNames{
-      "unknown",         "a VPIC dump",    "headerless",   "a LAMMPS dump",
-      "an openPMD file", "an H5Part file", "a NumPy array"};
-  return kNames.at(static_cast<size_t>(format));
-}
+std::string_view describe(Format format) { return traits_of(format).description; }
 
 void set_aside(InputFile& file, std::string_view reason) {
   file.objection = concat(file.path, " is ", describe(file.format), reason);
   file.format = Format::kUnknown;
 }
 
-// With a schema, a file is an input because of its name. The schema may also describe an array.
+// With --schema, files of unknown format are headerless records if they are named so. Of the known
+// formats, only NumPy accepts a schema.
 void mark_headerless(std::vector<InputFile>& files) {
   for (InputFile& file : files) {
     const bool is_rank_file = RankFileName::parse(file.path).has_value();
@@ -56,8 +49,8 @@ void set_aside_stray_arrays(std::vector<InputFile>& files) {
   }
 }
 
-// A file that is named like an input but is empty, mangled or unreadable is not unrelated. It goes
-// to the same reader, which says what is wrong with it.
+// An empty, mangled or unreadable file that is named like an input goes to that input's reader,
+// which says what is wrong with it.
 void adopt_damaged_siblings(std::vector<InputFile>& files) {
   std::map<std::string, Format> formats;
   for (const InputFile& file : files) {

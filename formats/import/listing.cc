@@ -1,24 +1,32 @@
 #include "formats/import/listing.h"
 
-#include <dirent.h>
 #include <sys/stat.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <set>
 
-#include "formats/import/common/binary_file.h"
 #include "formats/import/common/file_name.h"
 #include "formats/import/signatures.h"
 
 namespace riffle::importing {
 namespace {
 
+std::set<std::string> visible_entries(const std::string& directory, std::error_code& error) {
+  std::set<std::string> paths;
+  for (std::filesystem::directory_iterator entry(directory, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (!base_name(entry->path().native()).starts_with('.')) paths.insert(entry->path().native());
+  }
+  return paths;
+}
+
 class Listing {
  public:
   explicit Listing(const std::vector<std::string>& paths) {
     for (const std::string& path : paths) {
       struct stat status {};
-      if (::stat(path.c_str(), &status) != 0) fail_on_file("read", path);
+      if (::stat(path.c_str(), &status) != 0) fail_with_errno(errno, "read", path);
       if (S_ISDIR(status.st_mode)) {
         if (!add_unread(path, true)) add_directory(path, true);
       } else if (S_ISREG(status.st_mode)) {
@@ -52,22 +60,17 @@ class Listing {
   }
 
   void add_directory(const std::string& directory, bool is_top) {
-    const auto close = [](DIR* open) { ::closedir(open); };
-    const std::unique_ptr<DIR, decltype(close)> entries(::opendir(directory.c_str()));
-    if (!entries) fail_on_file("list", directory);
-    std::set<std::string> names;
-    while (const dirent* entry = ::readdir(entries.get())) {
-      if (entry->d_name[0] != '.') names.insert(entry->d_name);
-    }
-    for (const std::string& name : names) {
-      const std::string path = concat(directory, directory.ends_with('/') ? "" : "/", name);
+    std::error_code error;
+    const std::set<std::string> paths = visible_entries(directory, error);
+    if (error) fail_with_errno(error.value(), "list", directory);
+    for (const std::string& path : paths) {
       struct stat status {};
       if (::stat(path.c_str(), &status) != 0) {
         files.push_back({path});  // such as a dangling link; it matters only if it is an input
       } else if (S_ISREG(status.st_mode)) {
         add_file(path, status, false);
       } else if (S_ISDIR(status.st_mode) && is_top && !add_unread(path, false)) {
-        if (name.starts_with("T.")) add_directory(path, false);
+        if (base_name(path).starts_with("T.")) add_directory(path, false);
       }
     }
   }
@@ -86,12 +89,9 @@ std::vector<std::string> list_subdirectories(const std::vector<std::string>& pat
   for (int level = 0; level < 2; ++level) {
     std::set<std::string> children;
     for (const std::string& parent : parents) {
-      std::error_code error, ignored;
-      for (std::filesystem::directory_iterator entry(parent, error), end; !error && entry != end;
-           entry.increment(error)) {
-        const std::string path = entry->path().string();
-        if (entry->is_directory(ignored) && !base_name(path).starts_with('.'))
-          children.insert(path);
+      std::error_code ignored;
+      for (const std::string& path : visible_entries(parent, ignored)) {
+        if (std::filesystem::is_directory(path, ignored)) children.insert(path);
       }
     }
     parents.clear();

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/import/discovery.h"
+#include "formats/import/common/input_file.h"
 
 namespace riffle::importing {
 
@@ -12,8 +12,8 @@ namespace riffle::importing {
 // objection.
 std::vector<InputFile> list_files(const std::vector<std::string>& paths);
 
-// The directories up to two levels below `paths`, the nearest first, other than those of a format
-// that is not read. It is for advice, so it gives no more than `most`, and ignores failures.
+// Up to `most` directories, one or two levels below `paths`, the nearest first. Directories that
+// are a format which is not read are left out. The list is only advice, so failures are ignored.
 std::vector<std::string> list_subdirectories(const std::vector<std::string>& paths, size_t most);
 
 }  // namespace riffle::importing

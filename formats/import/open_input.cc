@@ -1,36 +1,22 @@
-#include "formats/import/common/input.h"
+#include "formats/import/open_input.h"
 
-#include "formats/import/common/readers.h"
+#include "formats/import/discovery.h"
+#include "formats/import/recognition.h"
 
 namespace riffle::importing {
 namespace {
 
-Reader& reader_of(const InputFile& file) {
-  switch (file.format) {
-    case Format::kVpic:
-      return open_vpic;
-    case Format::kHeaderless:
-      return open_headerless;
-    case Format::kLammps:
-      return open_lammps;
-    case Format::kNpy:
-      return open_npy;
-#ifdef RIFFLE_IMPORT_HDF5
-    case Format::kOpenPmd:
-      return open_openpmd;
-    case Format::kH5Part:
-      return open_h5part;
-#endif
-    default:
-      fail(RIFFLE_INTERNAL_ERROR, "no reader for ", file.path);
-  }
-}
-
 // An option that silently did nothing would leave the user believing that it had.
-void refuse_idle_options(const InputFile& file, const InputOptions& options) {
-  if (options.run && file.format != Format::kLammps) {
+void refuse_other_formats_options(const InputOptions& options, const InputFile& file,
+                                  const std::string& format_name) {
+  if (options.lammps_run && file.format != Format::kLammps) {
     fail(RIFFLE_INVALID_ARGUMENT, "--run picks a run of a LAMMPS dump, which ", file.path,
          " is not; leave it out");
+  }
+  if ((options.mass || options.join) && file.format != Format::kOpenPmd &&
+      file.format != Format::kH5Part) {
+    fail(RIFFLE_INVALID_ARGUMENT, options.mass ? "--mass" : "--join",
+         " is for openPMD and H5Part, but the input is ", format_name, "; leave it out");
   }
 }
 
@@ -41,8 +27,8 @@ std::unique_ptr<Input> open_input(const InputOptions& options, const Team& team)
   team.agree([&] {
     std::vector<std::string> notes;
     const std::vector<InputFile> files = discover(options, team, notes);
-    refuse_idle_options(files.front(), options);
-    input = reader_of(files.front())(files, options, team);
+    input = traits_of(files.front().format).open(files, options, team);
+    refuse_other_formats_options(options, files.front(), input->contents().format);
     for (std::string& note : notes) input->add_note(std::move(note));
   });
   return input;

@@ -1,6 +1,7 @@
 #include "formats/import/recognition.h"
 
 #include <algorithm>
+#include <array>
 
 #include "formats/import/common/binary_file.h"
 #include "formats/import/common/file_name.h"
@@ -17,6 +18,17 @@
 
 namespace riffle::importing {
 namespace {
+
+constexpr auto kFormats = std::to_array<FormatTraits>({
+    {Format::kVpic, "a VPIC dump", open_vpic},
+    {Format::kHeaderless, "headerless", open_headerless},
+    {Format::kLammps, "a LAMMPS dump", open_lammps},
+    {Format::kNpy, "a NumPy array", open_npy},
+#ifdef RIFFLE_IMPORT_HDF5
+    {Format::kOpenPmd, "an openPMD file", open_openpmd},
+    {Format::kH5Part, "an H5Part file", open_h5part},
+#endif
+});
 
 constexpr size_t kHeadBytes = 8192 + 8;
 constexpr size_t kSmallestGzip = 20;
@@ -46,7 +58,7 @@ Format hdf5_format(const std::string& path) {
 #endif
 }
 
-// A few records may be printable by chance, but not a few lines' worth.
+// A few bytes of binary records may be printable by chance, so a very short file is not text.
 bool is_text(std::string_view head) {
   const auto is_printable = [](char c) {
     return (c >= ' ' && c <= '~') || c == '\n' || is_blank(c);
@@ -64,7 +76,7 @@ void examine(InputFile& file) {
   file.gzip = head.starts_with("\x1f\x8b");
   const std::string_view unread = unread_file_format(opened, head);
 
-  // A file with a signature that these calls object to is still not headerless.
+  // Set first, so that a file which one of these tests rejects is not taken for headerless.
   file.content = Content::kSignature;
   if (is_vpic_particle_dump(file.path, head)) {
     file.format = Format::kVpic;
@@ -77,7 +89,8 @@ void examine(InputFile& file) {
   }
   if (file.format != Format::kUnknown) return;
 
-  // Records can start as gzip does, but then they do not decompress.
+  // Headerless records may start with gzip's signature by chance. They fail to decompress here,
+  // and so stay opaque.
   file.content = is_text(head) ? Content::kText : Content::kOpaque;
   if (is_lammps_dump(file.path)) {
     file.content = Content::kSignature;
@@ -99,6 +112,10 @@ void examine(InputFile& file) {
 }
 
 }  // namespace
+
+const FormatTraits& traits_of(Format format) {
+  return kFormats.at(std::ranges::find(kFormats, format, &FormatTraits::format) - kFormats.begin());
+}
 
 InputFile recognise(InputFile file) {
   try {

@@ -8,7 +8,7 @@
 
 namespace riffle::importing {
 
-// Its snapshots can also be HDF5, which only that library can tell.
+// Public because Gadget's snapshots can also be HDF5, and recognition.cc detects those.
 inline constexpr std::string_view kGadget =
     " is a Gadget snapshot, which Riffle does not read; load it with yt or pynbody and save the "
     "particles as .npy";

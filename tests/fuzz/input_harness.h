@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/import/common/input.h"
+#include "formats/import/open_input.h"
 
 namespace riffle::importing {
 

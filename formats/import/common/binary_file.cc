@@ -11,20 +11,16 @@
 
 namespace riffle::importing {
 
-void fail_on_file(const char* action, const std::string& path) {
-  fail_with_errno(errno, action, path);
-}
-
 BinaryFile::BinaryFile(std::string path)
     : path_(std::move(path)), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (descriptor_ < 0) fail_on_file("open", path_);
+  if (descriptor_ < 0) fail_with_errno(errno, "open", path_);
 }
 
 BinaryFile::~BinaryFile() { ::close(descriptor_); }
 
 uint64_t BinaryFile::size() const {
   struct stat status {};
-  if (::fstat(descriptor_, &status) != 0) fail_on_file("examine", path_);
+  if (::fstat(descriptor_, &status) != 0) fail_with_errno(errno, "examine", path_);
   return status.st_size;
 }
 
@@ -36,7 +32,7 @@ void BinaryFile::read(uint64_t offset, void* to, size_t size) const {
       fail(RIFFLE_DAMAGED, path_, " is cut off: it has ", this->size(),
            " bytes and needs at least ", offset + size);
     }
-    if (got < 0 && errno != EINTR) fail_on_file("read", path_);
+    if (got < 0 && errno != EINTR) fail_with_errno(errno, "read", path_);
     if (got > 0) done += got;
   }
 }

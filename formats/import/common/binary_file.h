@@ -25,7 +25,4 @@ class BinaryFile {
   int descriptor_;
 };
 
-// Throws errno's cause as "cannot ACTION PATH: ...".
-[[noreturn]] void fail_on_file(const char* action, const std::string& path);
-
 }  // namespace riffle::importing

@@ -97,8 +97,7 @@ void ColumnChoice::apply(Contents& contents) const {
   for (const Field& column : columns_) contents.schema.add(column.name, column.type, column.unit);
   contents.default_id = usual_id(contents.schema);
   if (!left_out_.empty()) {
-    const std::vector<std::string> names(left_out_.begin(), left_out_.end());
-    contents.notes.push_back("left out the columns that some steps lack: " + join(names));
+    contents.notes.push_back("left out the columns that some steps lack: " + join(left_out_));
   }
 }
 

@@ -22,15 +22,15 @@ std::string choose_key(const InputSchema& schema, const std::string& why_no_ener
 // `name` if the schema has such a field that can be an id, and otherwise "".
 std::string usual_id(const InputSchema& schema, std::string_view name = "id");
 
-// The columns of an input whose steps each list their own, in the order of the first.
+// Reconciles the columns that each step lists for itself. They keep the first step's order.
 class ColumnChoice {
  public:
   // With `widen`, a column whose numeric type changes gets the common_type(), rather than fail.
   explicit ColumnChoice(bool keep_common, bool widen = false)
       : keep_common_(keep_common), widen_(widen) {}
 
-  // `where` names the step and its place in a file. A step with no records has no say, unless all
-  // are like that.
+  // `where` names the step and its place in a file. The columns of a step without records are
+  // ignored, unless no step has any.
   void add(const std::vector<Field>& columns, uint64_t records, const std::string& where);
 
   // Sets the schema, whose fields are in the order of columns(), and notes what was left out.

@@ -52,4 +52,16 @@ bool convert(riffle_type from_type, const std::byte* from, size_t stride, size_t
   return all_exact;
 }
 
+void scatter(const void* from, size_t size, size_t count, std::byte* to, size_t stride) {
+  const auto copy = [=](auto bytes) {
+    for (size_t i = 0; i < count; ++i) {
+      std::memcpy(to + i * stride, static_cast<const std::byte*>(from) + i * bytes, bytes);
+    }
+  };
+  // A size that the compiler knows makes the copy one instruction.
+  if (size == 8) return copy(std::integral_constant<size_t, 8>());
+  if (size == 4) return copy(std::integral_constant<size_t, 4>());
+  copy(size);
+}
+
 }  // namespace riffle::importing

@@ -22,7 +22,7 @@ struct RankFileName {
   uint64_t rank;
 };
 
-// A path with its runs of digits taken out. The files of one dump have the same pattern.
+// A path split into its numbers and the rest. The files of one dump have the same pattern.
 struct NumberedName {
   explicit NumberedName(std::string_view path);
 

@@ -22,17 +22,17 @@ struct InputOptions {
   std::optional<InputSchema> schema;  // of headerless records
   std::string species;                // may be empty if there is only one
   StepRange steps;
-  bool common_columns = false;  // keep the columns that every step has, rather than fail
-  bool partial_frame = false;   // keep the whole rows of a LAMMPS frame that is cut off
-  std::optional<uint64_t> run;  // which of the runs in a LAMMPS dump to read, counted from 1
-  bool join = false;            // HDF5 files that hold the same step hold different particles
-  std::optional<double> mass;   // in kg, for the energy of openPMD and H5Part particles
+  bool common_columns = false;             // keep the columns that all steps have, rather than fail
+  bool partial_frame = false;              // keep the whole rows of a LAMMPS frame that is cut off
+  std::optional<uint64_t> lammps_run;      // the only one to read, counted from 1
+  bool join = false;                       // merge the HDF5 files that hold the same step
+  std::optional<double> mass;              // in kg, for the energy in openPMD and H5Part
   std::optional<InputSchema> appended_to;  // the fields of the dataset that the steps are added to
 };
 
 struct Step {
   int64_t number = 0;
-  double time = 0;  // the number, if the input gives no time
+  double time = 0;  // equal to `number` if the input gives no time
   uint64_t records = 0;
   std::vector<Attribute> attributes = {};
 };
@@ -42,9 +42,9 @@ struct Contents {
   InputSchema schema;
   std::string default_id;  // a field's name, or empty
   std::vector<Attribute> attributes;
-  std::vector<Step> steps;  // ascending; none only in an export that has no rows
+  std::vector<Step> steps;  // ascending; empty only for an export that has no rows
 
-  std::string why_no_energy;        // if the files have a momentum, but it gives no energy
+  std::string why_no_energy;        // why the files' momentum gives no energy
   std::vector<std::string> notes;   // what the user should know about how the files were read
   std::vector<std::string> losses;  // why steps that were asked for are not among `steps`
 };
@@ -63,8 +63,5 @@ class Input {
  protected:
   Contents contents_;
 };
-
-// Collective: either every rank gets the input, or every rank throws the same Error.
-std::unique_ptr<Input> open_input(const InputOptions& options, const Team& team = {});
 
 }  // namespace riffle::importing

@@ -57,14 +57,9 @@ InputSchema parse_schema(std::string_view text) {
   return schema;
 }
 
-std::string join(std::span<const std::string> words) {
-  constexpr size_t kMostListed = 40;
-  std::string list;
-  for (const std::string& word : words.first(std::min(words.size(), kMostListed))) {
-    list += list.empty() ? word : ", " + word;
-  }
-  if (words.size() > kMostListed) list += concat(" and ", words.size() - kMostListed, " more");
-  return list;
+std::string describe_fields(const std::vector<Field>& fields) {
+  return join(fields,
+              [](const Field& field) { return concat(field.name, ":", type_name(field.type)); });
 }
 
 }  // namespace riffle::importing

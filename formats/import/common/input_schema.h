@@ -1,26 +1,24 @@
 // The packed records that an input yields, and the attributes that come with them.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
 
-#include "formats/schema/field_type.h"
+#include "formats/import/common/message_text.h"
+#include "formats/schema/schema.h"
+
+namespace riffle {
+
+inline bool operator==(const Field& a, const Field& b) {
+  return a.name == b.name && a.type == b.type && a.unit == b.unit && a.offset == b.offset;
+}
+
+}  // namespace riffle
 
 namespace riffle::importing {
-
-struct Field {
-  std::string name;
-  riffle_type type = 0;
-  std::string unit = {};
-  size_t offset = 0;
-
-  auto members() { return std::tie(name, type, unit, offset); }
-  bool operator==(const Field&) const = default;
-};
 
 struct InputSchema {
   // Appends a field, and returns its offset. A name that is reserved or taken gets a trailing '_'.
@@ -33,6 +31,9 @@ struct InputSchema {
 
 // Reads "energy:f32,id:u64,pad:bytes52". A third part, as in "x:f64:cm", is the unit.
 InputSchema parse_schema(std::string_view text);
+
+// "energy:f32, id:u64".
+std::string describe_fields(const std::vector<Field>& fields);
 
 struct Attribute {
   std::string name;
@@ -52,8 +53,5 @@ Attribute number_attribute(std::string name, const std::vector<T>& numbers) {
   const auto* bytes = reinterpret_cast<const char*>(numbers.data());
   return {std::move(name), type_of<T>(), std::string(bytes, numbers.size() * sizeof(T))};
 }
-
-// "a, b, c", cut short if the list is very long.
-std::string join(std::span<const std::string> words);
 
 }  // namespace riffle::importing

@@ -47,7 +47,7 @@ std::string check_step(int64_t step, std::vector<RankFile>& files) {
 
 void keep_whole_steps(RankSteps& steps, const StepRange& wanted, Contents& contents) {
   StepLosses losses;
-  // Going backwards, the search for the last whole step looks at no earlier one.
+  // It goes backwards, so that for `last` it can stop at the first whole step.
   for (auto step = steps.end(); step != steps.begin();) {
     auto& [number, files] = *--step;
     if (!wanted.contains(number)) continue;

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "formats/import/common/input.h"
-#include "formats/import/common/share.h"
 
 namespace riffle::importing {
 
@@ -23,8 +22,8 @@ struct RankFile {
 
 using RankSteps = std::map<int64_t, std::vector<RankFile>>;
 
-// Leaves the wanted steps that have a sound file from every rank, with their files in rank order.
-// The other wanted steps become losses in `contents`. Fails if the files are of several runs.
+// Keeps the wanted steps that have a sound file from every rank, with their files in rank order.
+// The other wanted steps become losses in `contents`. Fails if the files are of several jobs.
 void keep_whole_steps(RankSteps& steps, const StepRange& wanted, Contents& contents);
 
 // The same for files that do not tell how many ranks there were. A step with another number of
@@ -36,23 +35,11 @@ struct FileCount {
   size_t files;
 };
 
-// Where files do not tell how many ranks there were, only the steps around show how many to expect.
-// Gives a note if they suggest another number, and otherwise "".
+// Gives a note if the neighbouring steps suggest that this one should have another number of files,
+// and otherwise "".
 std::string compare_with_neighbours(FileCount own, std::optional<FileCount> before,
                                     std::optional<FileCount> after);
 
 uint64_t count_records(const std::vector<RankFile>& files);
-
-// Calls read(file, records) for each file that holds some of the share.
-template <typename Read>
-void for_each_part(const std::vector<RankFile>& files, Share share, const Read& read) {
-  const Interval mine = share.of(count_records(files));
-  uint64_t first = 0;
-  for (const RankFile& file : files) {
-    const Interval part = mine.within(first, file.records);
-    if (!part.empty()) read(file, part);
-    first += file.records;
-  }
-}
 
 }  // namespace riffle::importing

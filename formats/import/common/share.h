@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 
 namespace riffle::importing {
 
@@ -31,5 +32,17 @@ struct Share {
     return {start(rank), start(rank + 1)};
   }
 };
+
+// Lays `parts` end to end, and calls read(part, positions) for each that holds some of the share.
+template <typename Parts, typename SizeOf, typename Read>
+void for_each_part(const Parts& parts, SizeOf size_of, Share share, const Read& read) {
+  uint64_t total = 0, first = 0;
+  for (const auto& part : parts) total += std::invoke(size_of, part);
+  for (const auto& part : parts) {
+    const Interval positions = share.of(total).within(first, std::invoke(size_of, part));
+    if (!positions.empty()) read(part, positions);
+    first += std::invoke(size_of, part);
+  }
+}
 
 }  // namespace riffle::importing

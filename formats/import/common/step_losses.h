@@ -1,4 +1,4 @@
-// The steps that damage has cost. They matter only if they were asked for.
+// The steps that are lost to damage. Only those that were asked for are reported.
 #pragma once
 
 #include <cstdint>
@@ -17,8 +17,8 @@ class StepLosses {
     losses_.emplace(first, Loss{last, std::move(why)});
   }
 
-  // Leaves the wanted steps in `whole`, and adds the losses among the wanted steps to `contents`.
-  // Fails if no step is left.
+  // Keeps only the wanted steps in `whole`, and adds the losses among the wanted steps to
+  // `contents`. Fails if no step is left.
   template <typename Value>
   void narrow(std::map<int64_t, Value>& whole, const StepRange& wanted, Contents& contents) const {
     const int64_t low = wanted.only_last && !whole.empty() ? whole.rbegin()->first : wanted.low;

@@ -2,8 +2,8 @@
 // supplies.
 //
 // No rank is left waiting, because every exchange carries either a result or a failure, and a
-// failure is thrown on all ranks. A rank that fails between exchanges reports it in agree(), and
-// that report meets whichever exchange the others have reached.
+// failure is thrown on all ranks. A rank that fails between exchanges sends its failure from
+// agree(), and the others receive it in whichever exchange they make next.
 #pragma once
 
 #include <functional>
@@ -38,12 +38,13 @@ class Team {
     const Interval part = share_.of(count);
     for (size_t i = part.begin; i < part.end; ++i) {
       auto finding = inspect(i);
-      pack(mine, finding);
+      transfer(finding, [&](const char* from, size_t size) { mine.append(from, size); });
     }
     std::vector<decltype(inspect(count))> findings;
     findings.reserve(count);
     for (std::string_view bytes : exchange(RIFFLE_OK, mine)) {
-      while (!bytes.empty()) unpack(bytes, findings.emplace_back());
+      const auto take = [&](char* to, size_t size) { bytes.remove_prefix(bytes.copy(to, size)); };
+      while (!bytes.empty()) transfer(findings.emplace_back(), take);
     }
     return findings;
   }

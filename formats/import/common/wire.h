@@ -4,40 +4,32 @@
 // trivially copyable takes part by having `auto members() { return std::tie(...); }`.
 #pragma once
 
-#include <cstring>
-#include <string>
-#include <string_view>
 #include <tuple>
 #include <type_traits>
 
+#include "formats/schema/schema.h"
+
 namespace riffle::importing {
 
-template <typename T>
-void pack(std::string& bytes, T& value) {
+// Calls copy(address, size) for each plain piece of `value`. A `copy` that reads the pieces packs
+// the value, and one that fills them in unpacks it.
+template <typename T, typename Copy>
+void transfer(T& value, const Copy& copy) {
+  [[maybe_unused]] const auto transfer_all = [&](auto&... member) {
+    (transfer(member, copy), ...);
+  };
   if constexpr (std::is_trivially_copyable_v<T>) {
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof(T));
+    copy(reinterpret_cast<char*>(&value), sizeof(T));
+  } else if constexpr (std::is_same_v<T, Field>) {
+    auto& [name, type, unit, offset] = value;
+    transfer_all(name, type, unit, offset);
   } else if constexpr (requires { value.members(); }) {
-    std::apply([&](auto&... member) { (pack(bytes, member), ...); }, value.members());
+    std::apply(transfer_all, value.members());
   } else {
     size_t size = value.size();
-    pack(bytes, size);
-    for (auto& element : value) pack(bytes, element);
-  }
-}
-
-// Takes one value off the front of `bytes`.
-template <typename T>
-void unpack(std::string_view& bytes, T& value) {
-  if constexpr (std::is_trivially_copyable_v<T>) {
-    std::memcpy(&value, bytes.data(), sizeof(T));
-    bytes.remove_prefix(sizeof(T));
-  } else if constexpr (requires { value.members(); }) {
-    std::apply([&](auto&... member) { (unpack(bytes, member), ...); }, value.members());
-  } else {
-    size_t size = 0;
-    unpack(bytes, size);
+    transfer(size, copy);
     value.resize(size);
-    for (auto& element : value) unpack(bytes, element);
+    for (auto& element : value) transfer(element, copy);
   }
 }
 

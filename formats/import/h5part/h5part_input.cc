@@ -5,7 +5,7 @@
 #include "formats/base/words.h"
 #include "formats/hdf5/h5part_fields.h"
 #include "formats/import/common/choices.h"
-#include "formats/import/common/readers.h"
+#include "formats/import/common/input_file.h"
 #include "formats/import/h5part/h5part_particles.h"
 #include "formats/import/hdf5/hdf5_input.h"
 
@@ -43,7 +43,7 @@ class H5PartInput final : public Hdf5Input {
       choice.add(team.survey(1, [&](size_t) { return listed_fields(file); }).front(), 0, file);
       choice.apply(contents_);
     }
-    // VPIC's tracers carry their tag in place of a charge.
+    // In VPIC's tracer files, `q` holds the particle's tag rather than its charge.
     if (!species_.empty() && contents_.default_id.empty() &&
         contents_.schema.find("dX") != nullptr) {
       contents_.default_id = usual_id(contents_.schema, "q");

@@ -11,8 +11,8 @@ namespace {
 
 // Collective. Runs `work` on each readable part, on one rank, and gives all ranks the result. A
 // failure becomes the part's damage, so that it costs only that step.
-void examine(Hdf5Steps& steps, const Team& team,
-             const std::function<void(const Hdf5Node& root, Hdf5Part& part)>& work) {
+void survey_parts(Hdf5Steps& steps, const Team& team,
+                  const std::function<void(const Hdf5Node& root, Hdf5Part& part)>& work) {
   std::vector<Hdf5Part*> parts;
   for (auto& [number, step] : steps) {
     for (Hdf5Part& part : step) {
@@ -32,8 +32,8 @@ void examine(Hdf5Steps& steps, const Team& team,
   for (size_t i = 0; i < parts.size(); ++i) *parts[i] = std::move(examined[i]);
 }
 
-// What cannot be read in one step, but is a column in others, is damage and no oddity of the code.
-void blame_lost_columns(Hdf5Steps& steps) {
+// A dataset that is left out of one step, but is a column in others, makes that step damaged.
+void mark_lost_columns_as_damage(Hdf5Steps& steps) {
   std::set<std::string> columns;
   for (const Hdf5Part& part : steps | std::views::values | std::views::join) {
     if (part.outline.records == 0) continue;
@@ -48,25 +48,6 @@ void blame_lost_columns(Hdf5Steps& steps) {
   }
 }
 
-// Spreads a column's packed values over the records.
-void scatter(const void* values, const Field& field, size_t record_size, Batcher::Room room) {
-  const auto copy = [&](auto size) {
-    for (size_t i = 0; i < room.count; ++i) {
-      std::memcpy(room.records + i * record_size + field.offset,
-                  static_cast<const std::byte*>(values) + i * size, size);
-    }
-  };
-  // A size that the compiler knows makes the copy one instruction.
-  const size_t size = type_size(field.type);
-  if (size == 8) {
-    copy(std::integral_constant<size_t, 8>());
-  } else if (size == 4) {
-    copy(std::integral_constant<size_t, 4>());
-  } else {
-    copy(size);
-  }
-}
-
 }  // namespace
 
 Hdf5Input::Hdf5Input(std::string format, InputOptions options) : options_(std::move(options)) {
@@ -77,7 +58,7 @@ void Hdf5Input::survey(const std::vector<InputFile>& files, const Team& team) {
   Hdf5Steps steps = find_steps(files, team);
   if (steps.empty()) return;
   keep_species(steps, team);
-  adopt(inspect(std::move(steps), team), team);
+  fill_contents(outline_steps(std::move(steps), team), team);
 }
 
 Hdf5Steps Hdf5Input::find_steps(const std::vector<InputFile>& files, const Team& team) {
@@ -96,7 +77,7 @@ Hdf5Steps Hdf5Input::find_steps(const std::vector<InputFile>& files, const Team&
 
   Hdf5Steps steps = sort_into_steps(std::move(listed), contents_.losses);
   if (!contents_.losses.empty() && (steps.empty() || options_.join)) {
-    // Any joined step might lack that file's particles.
+    // With --join, any step might lack that file's particles.
     fail(RIFFLE_DAMAGED, contents_.losses.front());
   }
   // Which step is the last is known only once those without particles are gone.
@@ -105,8 +86,9 @@ Hdf5Steps Hdf5Input::find_steps(const std::vector<InputFile>& files, const Team&
 }
 
 void Hdf5Input::keep_species(Hdf5Steps& steps, const Team& team) {
-  examine(steps, team,
-          [&](const Hdf5Node& root, Hdf5Part& part) { part.species = list_species(root, part); });
+  survey_parts(steps, team, [&](const Hdf5Node& root, Hdf5Part& part) {
+    part.species = list_species(root, part);
+  });
   std::set<std::string> present;
   for (const auto& [number, parts] : steps | std::views::reverse) {
     for (const Hdf5Part& part : parts) present.insert(part.species.begin(), part.species.end());
@@ -142,9 +124,9 @@ void Hdf5Input::keep_species(Hdf5Steps& steps, const Team& team) {
                   " written"));
 }
 
-Hdf5Steps Hdf5Input::inspect(Hdf5Steps steps, const Team& team) {
+Hdf5Steps Hdf5Input::outline_steps(Hdf5Steps steps, const Team& team) {
   // For the last step, it goes back from the end until one can be read.
-  Hdf5Steps inspected;
+  Hdf5Steps outlined;
   for (bool found = false; !found && !steps.empty();) {
     Hdf5Steps next;
     if (options_.steps.only_last) {
@@ -152,18 +134,18 @@ Hdf5Steps Hdf5Input::inspect(Hdf5Steps steps, const Team& team) {
     } else {
       next.swap(steps);
     }
-    examine(next, team, [&](const Hdf5Node& root, Hdf5Part& part) {
+    survey_parts(next, team, [&](const Hdf5Node& root, Hdf5Part& part) {
       part.outline = open(root, part)->outline();
     });
-    blame_lost_columns(next);
+    mark_lost_columns_as_damage(next);
     settle_overlaps(next, options_.join, contents_.notes);
     found = next.begin()->second.front().damage.empty();
-    inspected.merge(next);
+    outlined.merge(next);
   }
-  return inspected;
+  return outlined;
 }
 
-void Hdf5Input::adopt(Hdf5Steps steps, const Team& team) {
+void Hdf5Input::fill_contents(Hdf5Steps steps, const Team& team) {
   ColumnChoice choice(options_.common_columns, /*widen=*/true);
   std::set<std::string> noted;
   std::vector<std::string> losses;
@@ -206,13 +188,9 @@ void Hdf5Input::adopt(Hdf5Steps steps, const Team& team) {
 }
 
 void Hdf5Input::read(size_t index, Share share, Batcher& out) {
-  const Interval mine = share.of(contents_.steps.at(index).records);
-  uint64_t first = 0;
-  for (const Hdf5Part& part : steps_[index]) {
-    const Interval rows = mine.within(first, part.outline.records);
-    first += part.outline.records;
-    if (!rows.empty()) read_part(part, rows, out);
-  }
+  const auto records_of = [](const Hdf5Part& part) { return part.outline.records; };
+  for_each_part(steps_.at(index), records_of, share,
+                [&](const Hdf5Part& part, Interval rows) { read_part(part, rows, out); });
 }
 
 void Hdf5Input::read_part(const Hdf5Part& part, Interval rows, Batcher& out) const {
@@ -239,7 +217,8 @@ void Hdf5Input::read_part(const Hdf5Part& part, Interval rows, Batcher& out) con
         }
         values = converted.data();
       }
-      scatter(values, field, contents_.schema.record_size, room);
+      scatter(values, field.size(), room.count, room.records + field.offset,
+              contents_.schema.record_size);
     };
     particles->read({rows.begin, rows.begin + room.count}, store_column);
     rows.begin += room.count;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/import/discovery.h"
+#include "formats/import/common/input_file.h"
 #include "formats/import/hdf5/hdf5_parts.h"
 
 namespace riffle::importing {
@@ -19,7 +19,7 @@ class Hdf5Input : public Input {
  protected:
   Hdf5Input(std::string format, InputOptions options);
 
-  // Collective. Fills in the contents, which have no steps only if no file has any.
+  // Collective. Fills in the contents, which lack steps only if no file has any.
   void survey(const std::vector<InputFile>& files, const Team& team);
 
   // The number, file and group of each step in a file.
@@ -37,8 +37,8 @@ class Hdf5Input : public Input {
  private:
   Hdf5Steps find_steps(const std::vector<InputFile>& files, const Team& team);
   void keep_species(Hdf5Steps& steps, const Team& team);
-  Hdf5Steps inspect(Hdf5Steps steps, const Team& team);
-  void adopt(Hdf5Steps steps, const Team& team);
+  Hdf5Steps outline_steps(Hdf5Steps steps, const Team& team);
+  void fill_contents(Hdf5Steps steps, const Team& team);
   void read_part(const Hdf5Part& part, Interval rows, Batcher& out) const;
 
   std::vector<std::vector<Hdf5Part>> steps_;

@@ -1,11 +1,7 @@
 #include "formats/import/hdf5/hdf5_node.h"
 
-#include <hdf5.h>
-
 #include <algorithm>
 #include <array>
-
-#include "formats/hdf5/hdf5_access.h"
 
 namespace riffle::importing {
 namespace {
@@ -51,13 +47,6 @@ riffle_type field_type_of(hid_t type) {
   }
 }
 
-hid_t native_type(riffle_type numeric) {
-  const std::array types{H5T_NATIVE_INT8,  H5T_NATIVE_INT16,  H5T_NATIVE_INT32,  H5T_NATIVE_INT64,
-                         H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32, H5T_NATIVE_UINT64,
-                         H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
-  return types.at(numeric - RIFFLE_I8);
-}
-
 std::vector<std::string> split_path(const std::string& path) {
   std::vector<std::string> parts;
   for (size_t at = 0; at < path.size();) {
@@ -70,14 +59,6 @@ std::vector<std::string> split_path(const std::string& path) {
 }
 
 }  // namespace
-
-Hdf5Id::Hdf5Id(const Hdf5Id& other) : id_(other.id_) {
-  if (id_ >= 0) H5Iinc_ref(id_);
-}
-
-Hdf5Id::~Hdf5Id() {
-  if (id_ >= 0) H5Idec_ref(id_);
-}
 
 Hdf5Node Hdf5Node::open_file(const std::string& file) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or HDF5 prints its stack
@@ -151,7 +132,7 @@ std::optional<Attribute> Hdf5Node::attribute(const std::string& name) const {
     const riffle_type numeric = field_type_of(type);
     if (!is_numeric(numeric)) return std::nullopt;
     Attribute numbers{name, numeric, std::string(count * type_size(numeric), '\0')};
-    checked(H5Aread(handle, native_type(numeric), numbers.bytes.data()));
+    checked(H5Aread(handle, hdf5_number_type(numeric), numbers.bytes.data()));
     return numbers;
   }
 
@@ -196,7 +177,7 @@ void Hdf5Node::read(Interval rows, size_t column, riffle_type as, void* to) cons
   checked(H5Sselect_hyperslab(file_space, H5S_SELECT_SET, start.data(), nullptr, sizes.data(),
                               nullptr));
   const Hdf5Id memory_space(checked(H5Screate_simple(1, &count, nullptr)));
-  const Hdf5Id type(checked(is_numeric(as) ? H5Tcopy(native_type(as)) : H5Dget_type(id_)));
+  const Hdf5Id type(checked(is_numeric(as) ? H5Tcopy(hdf5_number_type(as)) : H5Dget_type(id_)));
   if (H5Tget_size(type) != type_size(as))
     fail(RIFFLE_DAMAGED, where(), " changed while being read");
   checked(H5Dread(id_, type, memory_space, file_space, H5P_DEFAULT, to));

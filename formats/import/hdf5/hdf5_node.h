@@ -7,24 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "formats/hdf5/hdf5_access.h"
 #include "formats/import/common/input_schema.h"
 #include "formats/import/common/share.h"
 
 namespace riffle::importing {
-
-// Any kind of HDF5 identifier, which it releases.
-class Hdf5Id {
- public:
-  explicit Hdf5Id(int64_t id) : id_(id) {}
-  Hdf5Id(const Hdf5Id& other);
-  Hdf5Id(Hdf5Id&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
-  ~Hdf5Id();
-
-  operator int64_t() const { return id_; }
-
- private:
-  int64_t id_;
-};
 
 class Hdf5Node {
  public:

@@ -16,7 +16,7 @@ namespace riffle::importing {
 // A record or dataset of the group that cannot be a column.
 struct LeftOut {
   std::string column;  // the name it would have had
-  std::string reason;  // a clause that names it
+  std::string reason;  // which names the dataset
 
   auto members() { return std::tie(column, reason); }
 };

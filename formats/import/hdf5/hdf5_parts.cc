@@ -27,7 +27,7 @@ std::string name_without_step(const Hdf5Part& part) {
   return "";
 }
 
-// The number that stands where the readable files of that name have their step.
+// The step of an unreadable file: the number at the place where readable files' names have theirs.
 std::optional<int64_t> step_in_name(const std::string& file, const std::set<std::string>& known) {
   const NumberedName name(base_name(file));
   for (size_t place = name.numbers.size(); place-- > 0;) {
@@ -39,13 +39,13 @@ std::optional<int64_t> step_in_name(const std::string& file, const std::set<std:
 std::string series_of(const std::vector<Hdf5Part>& parts) {
   const std::string& file = parts.front().file;
   const std::string name = parts.size() == 1 ? name_without_step(parts.front()) : "";
-  return name.empty() ? file : file.substr(0, file.size() - base_name(file).size()) + name;
+  return name.empty() ? file : concat(directory_of(file), name);
 }
 
 bool is_damaged(const Hdf5Part& part) { return !part.damage.empty(); }
 
 // WarpX writes the particles that leave through each boundary to a directory of their own, but only
-// in steps that have some. Those series can start anywhere, and are still no restarts.
+// in steps that have some. So such a series can start late without being a restart.
 std::string_view boundary_of(const Hdf5Part& part) {
   const std::string_view file = part.file;
   const std::string_view directory = base_name(file.substr(0, file.rfind('/')));
@@ -70,8 +70,8 @@ void keep_only(std::vector<Hdf5Part>& parts, std::vector<Hdf5Part>::iterator kep
   parts = std::vector{std::move(*kept)};
 }
 
-// A boundary's file holds the particles since the one before, so a run and its restart overlap in a
-// way that neither joining nor choosing a copy undoes.
+// A boundary's file holds the particles that left since the previous file. So the files of a job
+// and of its restart overlap in part, and neither joining them nor choosing one is right.
 void note_repeated_boundary(const Hdf5Steps& steps, bool join, std::vector<std::string>& notes) {
   for (const auto& [number, parts] : steps) {
     std::map<std::string_view, const Hdf5Part*> seen;
@@ -98,10 +98,9 @@ void join_parts(Hdf5Steps& steps, std::vector<std::string>& notes) {
     if (parts.size() > 1) joined.push_back(number);
   }
   if (joined.empty()) return;
-  std::vector<std::string> files;
-  for (const Hdf5Part& part : steps[joined.front()]) files.push_back(part.file);
   notes.push_back(concat("joined the particles of several files in ", describe_steps(joined),
-                         "; step ", joined.front(), " is from ", join(files)));
+                         "; step ", joined.front(), " is from ",
+                         join(steps[joined.front()], &Hdf5Part::file)));
 }
 
 void keep_latest(Hdf5Steps& steps, std::vector<std::string>& notes) {
@@ -165,10 +164,7 @@ void settle_overlaps(Hdf5Steps& steps, bool join, std::vector<std::string>& note
 }
 
 std::string describe_steps(const std::vector<int64_t>& numbers) {
-  std::vector<std::string> words;
-  words.reserve(numbers.size());
-  for (const int64_t number : numbers) words.push_back(concat(number));
-  return (numbers.size() == 1 ? "step " : "steps ") + join(words);
+  return (numbers.size() == 1 ? "step " : "steps ") + join(numbers);
 }
 
 }  // namespace riffle::importing

@@ -35,9 +35,8 @@ using Hdf5Steps = std::map<int64_t, std::vector<Hdf5Part>>;
 Hdf5Steps sort_into_steps(std::vector<std::vector<Hdf5Part>> files,
                           std::vector<std::string>& unplaced);
 
-// Leaves each step the readable parts that make it: all with `join`, and otherwise the one whose
-// series starts last, which is the latest restart. A step that cannot be made is left with one
-// damaged part.
+// Chooses among the parts of each step: all with `join`, and otherwise the readable one whose
+// series starts last, which is the latest restart. A step that is lost keeps one damaged part.
 void settle_overlaps(Hdf5Steps& steps, bool join, std::vector<std::string>& notes);
 
 // "step 4" or "steps 4, 8, 12".

@@ -74,7 +74,8 @@ class FrameBuilder {
     is_open_ = has_timestep_ = false;
   }
 
-  // The next frame starts inside this one's header. Its time comes before its step.
+  // The next frame starts inside this one's header. ITEM: TIME precedes ITEM: TIMESTEP, so a time
+  // that was just read belongs to the next frame.
   void close_interrupted() {
     const std::optional<double> next_time = follows_time_ ? frame_.time : std::nullopt;
     if (frame_.step) {
@@ -123,14 +124,14 @@ class FrameBuilder {
 
   template <typename T>
   T require(const std::optional<T>& value, const char* what) const {
-    if (!value) reject(concat(quoted(item_->first_rows[0]), " after this line is not ", what));
+    if (!value) reject(concat(in_quotes(item_->first_rows[0]), " after this line is not ", what));
     return *value;
   }
 
   std::string only_word() const {
     const auto words = split_words(item_->rows == 1 ? item_->first_rows[0] : "");
     if (words.size() != 1)
-      reject(quoted("ITEM:" + item_->title) + " must be followed by one value");
+      reject(in_quotes("ITEM:" + item_->title) + " must be followed by one value");
     return words.front();
   }
 
@@ -201,7 +202,7 @@ class FrameBuilder {
     frame_.count = rows;
   }
 
-  // A name from `dump_modify colname` can hold punctuation, which the number of values gives away.
+  // A name from `dump_modify colname` can hold punctuation. A row's number of values shows that.
   std::vector<std::string> column_names() const {
     std::vector<std::string> names = split_words(item_->title);
     if (item_->rows > 0) {
@@ -251,6 +252,12 @@ class FrameBuilder {
 
 std::string LammpsFrame::where() const {
   return concat("step ", step.value_or(0), " (", path, ", line ", rows.line, ")");
+}
+
+std::string LammpsFrame::id_in(std::string_view row) const {
+  const size_t place = std::ranges::find(columns, "id", lower_case) - columns.begin();
+  const std::vector<std::string> values = split_row(row);
+  return place < std::min(values.size(), columns.size()) ? values[place] : "";
 }
 
 LammpsDump::LammpsDump(std::string dump_path, const LammpsOutline& outline, bool partial_frame,

@@ -12,17 +12,18 @@
 
 namespace riffle::importing {
 
-// Ends the damage of a frame that has fewer rows than it declares.
+// The end of the message about a frame that has fewer rows than it declares.
 inline constexpr std::string_view kPartialFrameAdvice = " (--partial-frame keeps them)";
 
 struct LammpsFrame {
-  std::string where() const;  // "step 10 (dump.txt, line 9)"
+  std::string where() const;                      // "step 10 (dump.txt, line 9)"
+  std::string id_in(std::string_view row) const;  // empty if the frame has no IDs
 
   std::string path;
   std::string damage;           // empty if the frame is whole; otherwise only the step may be set
   std::optional<int64_t> step;  // set in every whole frame
   std::optional<double> time;
-  std::optional<uint64_t> count;  // likewise
+  std::optional<uint64_t> count;  // set in every whole frame
   std::vector<Attribute> box;
   std::vector<std::string> columns;
   LammpsItem rows;
@@ -32,7 +33,7 @@ struct LammpsDump {
   LammpsDump(std::string dump_path, const LammpsOutline& outline, bool partial_frame,
              std::vector<std::string>& notes);
 
-  // Of its first frame that has one, whether or not that is whole.
+  // The first step number in the file, even if its frame is damaged.
   std::optional<int64_t> first_step() const;
 
   std::string path;

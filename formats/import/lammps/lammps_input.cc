@@ -4,7 +4,7 @@
 #include <map>
 
 #include "formats/import/common/choices.h"
-#include "formats/import/common/readers.h"
+#include "formats/import/common/input_file.h"
 #include "formats/import/lammps/lammps_rows.h"
 #include "formats/import/lammps/lammps_steps.h"
 #include "formats/import/lammps/lammps_words.h"
@@ -13,7 +13,7 @@
 namespace riffle::importing {
 namespace {
 
-// The outline keeps no number for each row, so a message pays for counting.
+// The outline has no line number for each row, so this counts the lines when a message needs one.
 uint64_t line_number(const LammpsFrame& frame, uint64_t line_end) {
   LineReader reader(frame.path);
   reader.seek(frame.rows.bytes.begin, line_end);
@@ -44,34 +44,28 @@ class LammpsInput : public Input {
     try {
       choose_columns();
     } catch (const Error& error) {
-      if (chosen.runs < 2) throw;
-      fail(error.status(), error.what(), ", or pick one of the ", chosen.runs, " runs with --run");
+      if (chosen.lammps_runs < 2) throw;
+      fail(error.status(), error.what(), ", or pick one of the ", chosen.lammps_runs,
+           " runs with --run");
     }
   }
 
   void read(size_t index, Share share, Batcher& out) override {
-    uint64_t total = 0;
-    for (const LammpsFrame* frame : steps_.at(index)) total += frame->rows.bytes.size();
-    const Interval mine = share.of(total);
-
     // A gzip file that stays open is decompressed once, rather than from its start for each step.
     constexpr size_t kMostKeptOpen = 16;
     auto earlier = std::exchange(readers_, {});
-    uint64_t first = 0;
-    for (const LammpsFrame* frame : steps_[index]) {
-      const Interval part = mine.within(first, frame->rows.bytes.size());
-      first += frame->rows.bytes.size();
-      if (part.empty()) continue;
+    const auto bytes_in = [](const LammpsFrame* frame) { return frame->rows.bytes.size(); };
+    for_each_part(steps_.at(index), bytes_in, share, [&](const LammpsFrame* frame, Interval part) {
       readers_.insert(earlier.extract(frame->path));
       LineReader& reader = readers_.try_emplace(frame->path, frame->path).first->second;
       read_rows(*frame, part, reader, out);
       if (readers_.size() > kMostKeptOpen) readers_.erase(frame->path);
-    }
+    });
     if (readers_.empty()) readers_ = std::move(earlier);
   }
 
  private:
-  // Whole words of 8 bytes, over all frames, so that the type seldom differs between restarts.
+  // The longest label of all frames, rounded up to 8 bytes so that restarts seldom change the type.
   size_t text_size() const {
     uint64_t longest = 1;
     for (const LammpsDump& dump : dumps_) {
@@ -92,7 +86,8 @@ class LammpsInput : public Input {
         for (const std::string& name : frame->columns) {
           const auto known = types.find(name);
           columns.push_back(
-              {name, known != types.end() ? known->second : column_type(*frame, name, text_bytes)});
+              {name, known != types.end() ? known->second : column_type(*frame, name, text_bytes),
+               ""});
           if (frame->rows.rows > 0) types.emplace(name, columns.back().type);
         }
         columns_.add(columns, frame->rows.rows, frame->where());

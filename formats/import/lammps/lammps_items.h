@@ -8,8 +8,8 @@
 #include <tuple>
 #include <vector>
 
+#include "formats/import/common/input_file.h"
 #include "formats/import/common/share.h"
-#include "formats/import/discovery.h"
 
 namespace riffle::importing {
 

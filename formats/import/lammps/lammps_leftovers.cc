@@ -5,25 +5,16 @@
 #include <ranges>
 #include <span>
 
-#include "formats/base/words.h"
-#include "formats/import/lammps/lammps_words.h"
 #include "formats/import/lammps/line_reader.h"
 
 namespace riffle::importing {
 namespace {
 
-// Empty if the frame has no IDs.
-std::string id_in(const LammpsFrame& frame, std::string_view row) {
-  const size_t place = std::ranges::find(frame.columns, "id", lower_case) - frame.columns.begin();
-  const std::vector<std::string> values = split_row(row);
-  return place < std::min(values.size(), frame.columns.size()) ? values[place] : "";
-}
-
 bool holds_id(const LammpsFrame& frame, const std::string& id) {
   LineReader reader(frame.path);
   reader.seek(frame.rows.bytes.begin, frame.rows.bytes.end);
   for (std::string_view row; reader.next(row);) {
-    if (row.find(id) != std::string_view::npos && id_in(frame, row) == id) return true;
+    if (row.find(id) != std::string_view::npos && frame.id_in(row) == id) return true;
   }
   return false;
 }
@@ -33,7 +24,7 @@ bool repeats_atom(const Snapshot& snapshot, size_t ranks) {
   const std::span frames(snapshot.frames);
   for (const LammpsFrame* higher : frames.subspan(ranks)) {
     if (higher->rows.rows == 0) continue;
-    const std::string id = id_in(*higher, higher->rows.first_rows.front());
+    const std::string id = higher->id_in(higher->rows.first_rows.front());
     const auto holds = [&](const LammpsFrame* lower) { return holds_id(*lower, id); };
     return !id.empty() && std::ranges::any_of(frames.first(ranks), holds);
   }
@@ -55,7 +46,7 @@ size_t ranks_holding(const Snapshot& snapshot, uint64_t atoms) {
 void drop_leftover_ranks(std::vector<Snapshot>& snapshots, const StepRange& wanted,
                          std::vector<std::string>& notes) {
   std::map<int64_t, std::string> dropped;  // the first such file of each step
-  const auto keep_if_repeated = [&](Snapshot& snapshot, size_t ranks) {
+  const auto drop_if_repeated = [&](Snapshot& snapshot, size_t ranks) {
     if (ranks >= snapshot.frames.size() || !repeats_atom(snapshot, ranks)) return;
     if (wanted.contains(*snapshot.step)) dropped[*snapshot.step] = snapshot.frames[ranks]->path;
     snapshot.frames.resize(ranks);
@@ -66,14 +57,14 @@ void drop_leftover_ranks(std::vector<Snapshot>& snapshots, const StepRange& want
   const Snapshot* before = nullptr;
   for (Snapshot& snapshot : whole) {
     if (before != nullptr && before->step < snapshot.step) {
-      keep_if_repeated(snapshot, ranks_holding(snapshot, before->rows()));
+      drop_if_repeated(snapshot, ranks_holding(snapshot, before->rows()));
     }
     before = &snapshot;
   }
   const Snapshot* after = nullptr;
   for (Snapshot& snapshot : whole | std::views::reverse) {
     if (after != nullptr && after->step > snapshot.step) {
-      keep_if_repeated(snapshot, after->frames.size());
+      drop_if_repeated(snapshot, after->frames.size());
     }
     after = &snapshot;
   }

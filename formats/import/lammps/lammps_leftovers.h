@@ -1,6 +1,5 @@
 // A restart on fewer ranks overwrites only the lower ranks' files of each step that it writes
-// again. The higher ones are left over from the run before, and hold atoms that the lower ones now
-// have.
+// again. The higher ranks' files are left over, and repeat atoms that the lower ones now hold.
 #pragma once
 
 #include <string>

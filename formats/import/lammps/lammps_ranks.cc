@@ -15,8 +15,8 @@ struct Rank {
     return std::ranges::count(rest, step, &LammpsFrame::step);
   }
 
-  // The last step of the run that it is in, and the first of the next run if there is one.
-  std::pair<int64_t, std::optional<int64_t>> end_of_run() const {
+  // The last step of its current LAMMPS run, and the first of the next one if there is one.
+  std::pair<int64_t, std::optional<int64_t>> end_of_lammps_run() const {
     int64_t last = *rest[0].step;
     for (const LammpsFrame& frame : rest.subspan(1)) {
       if (!frame.step) continue;
@@ -58,15 +58,16 @@ const LammpsFrame* next_frame(const std::vector<Rank>& ranks, std::optional<int6
 // A rank that will come back to `step` at the start of its next run, or null.
 const Rank* rank_restarting_at(int64_t step, const std::vector<Rank>& ranks) {
   const auto found = std::ranges::find_if(ranks, [&](const Rank& rank) {
-    return rank.has_started && rank.is_at(step) && rank.end_of_run().second == step;
+    return rank.has_started && rank.is_at(step) && rank.end_of_lammps_run().second == step;
   });
   return found == ranks.end() ? nullptr : &*found;
 }
 
-// A rank that was killed before it wrote the step of the restart shows no step back. It has the
-// step less often than `other` does, and goes on to where the other's killed run never came.
+// If a rank was killed before it wrote the step of the restart, its step numbers never go back. It
+// is recognised by having fewer copies of that step than `other`, and by going on past the step at
+// which `other` was killed.
 bool is_past_restart(const Rank& rank, const Rank& other, int64_t step) {
-  return rank.end_of_run().first > other.end_of_run().first &&
+  return rank.end_of_lammps_run().first > other.end_of_lammps_run().first &&
          rank.copies(step) < other.copies(step);
 }
 

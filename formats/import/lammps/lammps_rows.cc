@@ -50,7 +50,7 @@ RowParser::RowParser(const LammpsFrame& frame, const std::vector<Field>& columns
                      const InputSchema& schema) {
   for (const std::string& name : frame.columns) {
     const size_t index = std::ranges::find(columns, name, &Field::name) - columns.begin();
-    targets_.push_back(index < columns.size() ? schema.fields[index] : Field{name});
+    targets_.push_back(index < columns.size() ? schema.fields[index] : Field{name, 0, ""});
   }
 }
 
@@ -69,7 +69,7 @@ void RowParser::parse(std::string_view row, std::byte* record) const {
 
 void RowParser::parse_word(std::string_view word, const Field& target, std::byte* record) const {
   const auto reject = [&](const std::string& problem) {
-    fail(RIFFLE_DAMAGED, quoted(word), " in column ", quoted(target.name), " is ", problem);
+    fail(RIFFLE_DAMAGED, in_quotes(word), " in column ", in_quotes(target.name), " is ", problem);
   };
   std::byte* to = record + target.offset;
   if (target.type == RIFFLE_F64) {

@@ -10,9 +10,9 @@
 
 namespace riffle::importing {
 
-// Integers are known by their names, because a column of floats may start with "0", or by first
-// values that no double holds. Text is known by its name or its first value, and gets `text_size`
-// bytes.
+// Floats may be written as "0", so a column is of integers only if its name says so, or if no
+// double holds one of its first values. Text is known by its name or first value, and has
+// `text_size` bytes.
 riffle_type column_type(const LammpsFrame& frame, const std::string& name, size_t text_size);
 
 class RowParser {

@@ -6,11 +6,11 @@
 namespace riffle::importing {
 namespace {
 
-using Run = std::span<const Snapshot>;
+using LammpsRun = std::span<const Snapshot>;
 using Kept = std::map<int64_t, const Snapshot*>;
 
-std::vector<Run> split_runs(Run all) {
-  std::vector<Run> runs;
+std::vector<LammpsRun> split_lammps_runs(LammpsRun all) {
+  std::vector<LammpsRun> runs;
   size_t start = 0;
   std::optional<int64_t> last;
   for (size_t i = 0; i < all.size(); ++i) {
@@ -25,8 +25,8 @@ std::vector<Run> split_runs(Run all) {
   return runs;
 }
 
-// A cut also costs whatever would have come between it and the next snapshot.
-void account_for_damage(Run snapshots, const Kept& kept, const StepRange& wanted,
+// The steps between a damaged snapshot and the next one may be lost too, so they count as losses.
+void account_for_damage(LammpsRun snapshots, const Kept& kept, const StepRange& wanted,
                         StepLosses& losses, Contents& contents) {
   int64_t first = INT64_MIN;
   auto next = snapshots.begin();
@@ -49,12 +49,12 @@ void account_for_damage(Run snapshots, const Kept& kept, const StepRange& wanted
   }
 }
 
-std::string describe_steps(const std::vector<int64_t>& steps) {
+std::string summarise_steps(const std::vector<int64_t>& steps) {
   if (steps.size() == 1) return concat("step ", steps.front());
   return concat(steps.size(), " steps from ", steps.front(), " to ", steps.back());
 }
 
-void note_origins(const std::vector<Run>& runs, const Kept& kept, Contents& contents) {
+void note_origins(const std::vector<LammpsRun>& runs, const Kept& kept, Contents& contents) {
   std::vector<std::string> origins;
   size_t runs_with_kept_steps = 0;
   for (size_t i = 0; i < runs.size(); ++i) {
@@ -69,7 +69,7 @@ void note_origins(const std::vector<Run>& runs, const Kept& kept, Contents& cont
     runs_with_kept_steps += has_kept_step ? 1 : 0;
     if (given.empty()) continue;
     const LammpsFrame& frame = *kept.at(given.front())->frames.front();
-    origins.push_back(concat("run ", i + 1, " gives ", describe_steps(given), " (", frame.path,
+    origins.push_back(concat("run ", i + 1, " gives ", summarise_steps(given), " (", frame.path,
                              ", line ", frame.rows.line, ")"));
   }
   if (runs_with_kept_steps < 2) return;
@@ -89,21 +89,22 @@ uint64_t Snapshot::rows() const {
 
 LammpsSteps choose_snapshots(const std::vector<Snapshot>& snapshots, StepLosses losses,
                              const InputOptions& options, Contents& contents) {
-  const std::vector<Run> runs = split_runs(snapshots);
-  if (options.run && (*options.run < 1 || *options.run > runs.size())) {
-    fail(RIFFLE_INVALID_ARGUMENT, "there is no run ", *options.run, ": the input has ", runs.size(),
-         ", and --run counts them from 1");
+  const std::vector<LammpsRun> runs = split_lammps_runs(snapshots);
+  if (options.lammps_run && (*options.lammps_run < 1 || *options.lammps_run > runs.size())) {
+    fail(RIFFLE_INVALID_ARGUMENT, "there is no run ", *options.lammps_run, ": the input has ",
+         runs.size(), ", and --run counts them from 1");
   }
-  const Run chosen = options.run ? runs[*options.run - 1] : Run(snapshots);
+  const LammpsRun chosen =
+      options.lammps_run ? runs[*options.lammps_run - 1] : LammpsRun(snapshots);
   Kept kept;
   for (const Snapshot& snapshot : chosen) {
     if (snapshot.damage.empty()) kept[*snapshot.step] = &snapshot;
   }
   account_for_damage(chosen, kept, options.steps, losses, contents);
   losses.narrow(kept, options.steps, contents);
-  if (!options.run) note_origins(runs, kept, contents);
+  if (!options.lammps_run) note_origins(runs, kept, contents);
 
-  LammpsSteps steps{{}, options.run ? 1 : runs.size()};
+  LammpsSteps steps{{}, options.lammps_run ? 1 : runs.size()};
   for (const auto& [number, snapshot] : kept) steps.frames[number] = snapshot->frames;
   return steps;
 }

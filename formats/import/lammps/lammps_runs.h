@@ -25,11 +25,12 @@ struct Snapshot {
 
 struct LammpsSteps {
   std::map<int64_t, std::vector<const LammpsFrame*>> frames;
-  size_t runs = 0;  // that they were chosen from
+  size_t lammps_runs = 0;  // how many they were chosen from
 };
 
-// Gives the wanted steps of the run that `options` names, or else the last whole snapshot of each,
-// and adds the notes and losses to `contents`. `snapshots` are in the order they were written.
+// Gives the wanted steps of the LAMMPS run that `options` names, or else the last whole snapshot of
+// each, and adds the notes and losses to `contents`. `snapshots` are in the order they were
+// written.
 LammpsSteps choose_snapshots(const std::vector<Snapshot>& snapshots, StepLosses losses,
                              const InputOptions& options, Contents& contents);
 

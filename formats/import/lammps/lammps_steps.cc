@@ -4,12 +4,10 @@
 #include <optional>
 #include <utility>
 
-#include "formats/base/words.h"
 #include "formats/import/common/file_name.h"
 #include "formats/import/common/rank_files.h"
 #include "formats/import/lammps/lammps_leftovers.h"
 #include "formats/import/lammps/lammps_ranks.h"
-#include "formats/import/lammps/lammps_words.h"
 
 namespace riffle::importing {
 namespace {
@@ -70,7 +68,7 @@ Groups group_by_first_step(const std::vector<LammpsDump>& dumps) {
   for (auto& [step, group] : groups) {
     if (group.size() > 1) add_later_ranks(group, groups);
   }
-  // A file that ends before its first step's number may still be, by its name, a group's next rank.
+  // A file that is cut off before any step number joins the group whose next rank its name gives.
   for (const LammpsDump& dump : dumps) {
     if (dump.first_step()) continue;
     for (auto& [step, group] : groups) {
@@ -82,17 +80,15 @@ Groups group_by_first_step(const std::vector<LammpsDump>& dumps) {
   return groups;
 }
 
-// An ID that two of the files start the same step with. Ranks never share an atom, as replicas do.
+// An ID that is in the first rows of two files, or "". Replicas share atoms, and ranks never do.
 std::string shared_id(const Group& group) {
   std::map<std::string, const LammpsDump*> owners;
   for (const LammpsDump* dump : group) {
     const LammpsFrame& frame = dump->frames.front();
     if (frame.step != group.front()->frames.front().step) continue;
-    const size_t place = std::ranges::find(frame.columns, "id", lower_case) - frame.columns.begin();
     for (const std::string& row : frame.rows.first_rows) {
-      const std::vector<std::string> values = split_row(row);
-      if (place >= std::min(values.size(), frame.columns.size())) continue;
-      if (owners.emplace(values[place], dump).first->second != dump) return values[place];
+      std::string id = frame.id_in(row);
+      if (!id.empty() && owners.emplace(id, dump).first->second != dump) return id;
     }
   }
   return {};
@@ -132,7 +128,8 @@ class Assembler {
   std::vector<Snapshot> snapshots;
 
  private:
-  // A change in the number of files is only worth a note, unless it is a dip or comes last.
+  // A step with fewer files than the one before is incomplete if it is the last, or if the next has
+  // more again. Any other change in the number of files only gets a note.
   bool lacks_ranks(int64_t step, const Group& group, std::optional<FileCount> before,
                    std::optional<FileCount> after) {
     const std::string change = compare_with_neighbours({step, group.size()}, before, after);
@@ -151,10 +148,9 @@ class Assembler {
   void add_group(int64_t first_step, const Group& group) {
     const auto ranks = rank_by_name(group);
     if (!ranks) {
-      std::vector<std::string> paths;
-      for (const LammpsDump* dump : group) paths.push_back(dump->path);
       fail(RIFFLE_INVALID_ARGUMENT, "these files all start at step ", first_step, " but are not ",
-           "named as the ranks of one dump are: ", join(paths), "; name the files of one dump");
+           "named as the ranks of one dump are: ", join(group, &LammpsDump::path),
+           "; name the files of one dump");
     }
     Group in_order;
     for (const auto& [rank, dump] : *ranks) {
@@ -172,7 +168,7 @@ class Assembler {
     line_up_ranks(in_order, first_step, snapshots, notes_);
   }
 
-  // Replicas, and runs that are numbered from 0, are named as ranks are.
+  // The files of replicas, or of jobs that are numbered from 0, have names like those of ranks.
   void note_ranks(const Group& group) {
     const std::string id = shared_id(group);
     notes_.push_back(concat(

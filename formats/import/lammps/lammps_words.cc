@@ -72,12 +72,4 @@ std::optional<int64_t> parse_integer(std::string_view word) {
   return static_cast<int64_t>(*number);
 }
 
-std::string quoted(std::string_view text) {
-  constexpr size_t kLongest = 60;
-  text = trim(text);
-  std::string shown = "'";
-  for (const char c : text.substr(0, kLongest)) shown += c >= ' ' && c <= '~' ? c : '?';
-  return shown + (text.size() > kLongest ? "...'" : "'");
-}
-
 }  // namespace riffle::importing

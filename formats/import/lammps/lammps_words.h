@@ -34,7 +34,7 @@ inline std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-// The same for a row in which only blanks separate the values.
+// As take_word(), but only a blank ends the word.
 std::string_view take_up_to_blank(std::string_view& text);
 
 // Whether the commas, semicolons and quotes in a row are parts of its labels, as in "7 N,1 0.5".
@@ -62,8 +62,5 @@ bool is_beyond_double(std::string_view word);
 
 // Also accepts a whole number that is written as a float, such as "2.0", unless it may be rounded.
 std::optional<int64_t> parse_integer(std::string_view word);
-
-// In quotes, and safe to print whatever the file held.
-std::string quoted(std::string_view text);
 
 }  // namespace riffle::importing

@@ -3,11 +3,11 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 #include <utility>
 
 #include "formats/base/error.h"
-#include "formats/import/common/binary_file.h"
 
 namespace riffle::importing {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 // zlib passes a file that is not gzip through unchanged, and seeks in it without reading.
 LineReader::LineReader(std::string path)
     : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
-  if (!file_) fail_on_file("open", path_);
+  if (!file_) fail_with_errno(errno, "open", path_);
   gzdirect(file_.get());  // until zlib has looked at the file, it would seek by reading
 }
 
@@ -63,7 +63,7 @@ bool LineReader::next(std::string_view& line) {
   }
   line = {buffer_.data() + begin_, length};
   begin_ = std::min(begin_ + length + 1, filled_);
-  // Joining files leaves their marks in the middle.
+  // Concatenated files can have a byte order mark on any line.
   if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   return true;
 }
@@ -90,7 +90,7 @@ bool LineReader::refill() {
 void LineReader::fail_to_read() {
   int status = Z_OK;
   const char* cause = gzerror(file_.get(), &status);  // which starts with the path
-  if (status == Z_OK || status == Z_ERRNO) fail_on_file("read", path_);
+  if (status == Z_OK || status == Z_ERRNO) fail_with_errno(errno, "read", path_);
   fail(RIFFLE_DAMAGED, "cannot decompress ", cause);
 }
 

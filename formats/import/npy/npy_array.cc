@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/base/words.h"
-#include "formats/import/lammps/lammps_words.h"
+#include "formats/import/common/conversion.h"
 #include "formats/import/npy/python_literal.h"
 
 namespace riffle::importing {
@@ -12,7 +12,7 @@ namespace {
 using Kind = PythonLiteral::Kind;
 
 constexpr uint64_t kLongestHeader = uint64_t{1} << 20;
-// An export has its step beside the largest record.
+// A row that `riffle` exports holds a step as well as a record, which may be of the largest size.
 constexpr size_t kMostColumns = RIFFLE_MAX_FIELDS + 1;
 constexpr uint64_t kLongestRow = 2 * RIFFLE_MAX_RECORD_SIZE;
 
@@ -21,7 +21,7 @@ std::vector<uint64_t> parse_shape(const PythonLiteral& shape) {
   for (const PythonLiteral& item : shape.items) {
     // Python 2 wrote long integers as 10L.
     const auto length = parse_number<uint64_t>(item.text.substr(0, item.text.find('L')));
-    if (!length) fail(RIFFLE_DAMAGED, "its header has the length ", quoted(item.text));
+    if (!length) fail(RIFFLE_DAMAGED, "its header has the length ", in_quotes(item.text));
     lengths.push_back(*length);
   }
   return lengths;
@@ -43,7 +43,8 @@ void add_column(NpyArray& array, std::string name, const std::string& code) {
   const uint64_t size = has_order ? parse_number<uint64_t>(code.substr(2)).value_or(0) : 0;
   const riffle_type type = has_order ? field_type(code[1], size) : 0;
   if (type == 0) {
-    fail(RIFFLE_DAMAGED, quoted(name), " has the type ", quoted(code), ", which Riffle lacks; ",
+    fail(RIFFLE_DAMAGED, in_quotes(name), " has the type ", in_quotes(code),
+         ", which Riffle lacks; ",
          "convert it with astype to an integer, float32, float64 or bytes ('S')");
   }
   if (array.columns.size() == kMostColumns || array.row_size + size > kLongestRow) {
@@ -62,11 +63,11 @@ void add_column(NpyArray& array, std::string name, const std::string& code) {
 
 void add_type(NpyArray& array, const std::string& name, const PythonLiteral& type);
 
-// Every element adds to the row or fails, so the limit on a row bounds the work.
+// A huge shape cannot loop for long: each element lengthens the row, and add_column() limits that.
 void add_elements(NpyArray& array, const std::string& name, const PythonLiteral& type,
                   std::span<const uint64_t> shape) {
   if (shape.empty()) return add_type(array, name, type);
-  if (shape[0] == 0) fail(RIFFLE_DAMAGED, quoted(name), " has no elements; leave it out");
+  if (shape[0] == 0) fail(RIFFLE_DAMAGED, in_quotes(name), " has no elements; leave it out");
   for (uint64_t i = 0; i < shape[0]; ++i) {
     add_elements(array, concat(name, "_", i), type, shape.subspan(1));
   }
@@ -83,7 +84,7 @@ void add_type(NpyArray& array, const std::string& name, const PythonLiteral& typ
     const auto shape = parse_shape(field.items.size() > 2 ? field.items[2] : PythonLiteral());
     const std::string whole = name.empty() || own.empty() ? own : concat(name, "_", own);
     if (whole.size() + shape.size() > RIFFLE_MAX_NAME_LENGTH) {
-      fail(RIFFLE_DAMAGED, "the name ", quoted(whole), " is too long");
+      fail(RIFFLE_DAMAGED, "the name ", in_quotes(whole), " is too long");
     }
     add_elements(array, whole, field.items[1], shape);
   }
@@ -150,11 +151,11 @@ void NpyArray::read(const BinaryFile& file, Interval part, std::vector<std::byte
       values.resize(part.size() * size);
       file.read(data_offset + field.offset * rows + part.begin * size, values.data(),
                 values.size());
+      scatter(values.data(), size, part.size(), to.data() + field.offset, row_size);
     }
-    for (size_t i = 0; (by_columns || swapped) && i < part.size(); ++i) {
+    for (size_t i = 0; swapped && i < part.size(); ++i) {
       std::byte* value = &to[i * row_size + field.offset];
-      if (by_columns) std::memcpy(value, &values[i * size], size);
-      if (swapped) std::reverse(value, value + size);
+      std::reverse(value, value + size);
     }
   }
 }

@@ -2,12 +2,13 @@
 // those that `riffle` exports do.
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "formats/base/words.h"
 #include "formats/import/common/choices.h"
 #include "formats/import/common/file_name.h"
+#include "formats/import/common/input_file.h"
 #include "formats/import/common/rank_files.h"
-#include "formats/import/common/readers.h"
 #include "formats/import/npy/npy_array.h"
 
 namespace riffle::importing {
@@ -83,7 +84,7 @@ int64_t step_of(const Source& source, const std::byte* row) {
   });
 }
 
-// The rows of a file among which a step's lie. They can hold those of other steps too.
+// The rows of a file from a step's first to its last. Rows of other steps may lie between.
 struct Part {
   size_t source = 0;
   int64_t step = 0;
@@ -91,23 +92,23 @@ struct Part {
   uint64_t records = 0;
 };
 
-// The parts come in the order of their rows.
-void merge(std::map<std::pair<size_t, int64_t>, Part>& parts, const Part& part) {
+using Parts = std::map<std::pair<size_t, int64_t>, Part>;  // by source and step
+
+// The parts must be merged in the order of their rows.
+void merge(Parts& parts, const Part& part) {
   const auto [known, is_new] = parts.try_emplace({part.source, part.step}, part);
   if (is_new) return;
   known->second.rows.end = part.rows.end;
   known->second.records += part.records;
 }
 
-std::vector<Part> values_of(const std::map<std::pair<size_t, int64_t>, Part>& parts) {
-  std::vector<Part> values;
-  values.reserve(parts.size());
-  for (const auto& [key, part] : parts) values.push_back(part);
-  return values;
+std::vector<Part> values_of(const Parts& parts) {
+  const auto values = std::views::values(parts);
+  return {values.begin(), values.end()};
 }
 
 std::vector<Part> find_parts(const std::vector<Source>& sources, const Team& team) {
-  std::map<std::pair<size_t, int64_t>, Part> parts;
+  Parts parts;
   std::vector<std::pair<size_t, Interval>> pieces;
   for (size_t i = 0; i < sources.size(); ++i) {
     const uint64_t rows = sources[i].found.array.rows;
@@ -119,7 +120,7 @@ std::vector<Part> find_parts(const std::vector<Source>& sources, const Team& tea
   const auto scan = [&](size_t piece) {
     const size_t index = pieces[piece].first;
     const Source& source = sources[index];
-    std::map<std::pair<size_t, int64_t>, Part> found;
+    Parts found;
     for_each_chunk(source, pieces[piece].second, [&](uint64_t row, const auto& chunk) {
       for (size_t at = 0; at < chunk.size(); at += source.found.array.row_size, ++row) {
         merge(found, {index, step_of(source, &chunk[at]), {row, row + 1}, 1});
@@ -138,17 +139,10 @@ std::vector<Part> find_parts(const std::vector<Source>& sources, const Team& tea
 std::vector<Field> fields_of(const Source& source) {
   std::vector<Field> fields;
   for (const NpyColumn& column : source.found.array.columns) {
-    if (column.field != source.step_field) fields.push_back({column.field.name, column.field.type});
+    if (column.field != source.step_field)
+      fields.push_back({column.field.name, column.field.type, ""});
   }
   return fields;
-}
-
-std::string as_schema(const std::vector<Field>& fields) {
-  std::vector<std::string> entries;
-  entries.reserve(fields.size());
-  for (const Field& field : fields)
-    entries.push_back(concat(field.name, ":", type_name(field.type)));
-  return join(entries);
 }
 
 class NpyInput : public Input {
@@ -171,21 +165,22 @@ class NpyInput : public Input {
   }
 
   void read(size_t index, Share share, Batcher& out) override {
-    for_each_part(steps_.at(index), share, [&](const RankFile& file, Interval mine) {
-      const Part& part = parts_[file.index];
-      const Source& source = sources_[part.source];
-      const std::vector<Copy> copies = plan_copies(source.found.array);
-      const Interval rows{part.rows.begin + mine.begin, part.rows.begin + mine.end};
-      for_each_chunk(source, rows, [&](uint64_t, const std::vector<std::byte>& chunk) {
-        for (size_t at = 0; at < chunk.size(); at += source.found.array.row_size) {
-          if (source.step_field && step_of(source, &chunk[at]) != part.step) continue;
-          std::byte* record = out.claim(1).records;
-          for (const Copy& copy : copies) {
-            std::memcpy(record + copy.to, &chunk[at + copy.from], copy.size);
-          }
-        }
-      });
-    });
+    for_each_part(
+        steps_.at(index), &RankFile::records, share, [&](const RankFile& file, Interval mine) {
+          const Part& part = parts_[file.index];
+          const Source& source = sources_[part.source];
+          const std::vector<Copy> copies = plan_copies(source.found.array);
+          const Interval rows{part.rows.begin + mine.begin, part.rows.begin + mine.end};
+          for_each_chunk(source, rows, [&](uint64_t, const std::vector<std::byte>& chunk) {
+            for (size_t at = 0; at < chunk.size(); at += source.found.array.row_size) {
+              if (source.step_field && step_of(source, &chunk[at]) != part.step) continue;
+              std::byte* record = out.claim(1).records;
+              for (const Copy& copy : copies) {
+                std::memcpy(record + copy.to, &chunk[at + copy.from], copy.size);
+              }
+            }
+          });
+        });
   }
 
  private:
@@ -235,7 +230,7 @@ class NpyInput : public Input {
     };
     if (!std::ranges::equal(schema.fields, contents_.schema.fields, matches)) {
       fail(RIFFLE_INVALID_ARGUMENT, source.path, " is a NumPy array with the fields ",
-           as_schema(contents_.schema.fields), ", which --schema contradicts; leave it out");
+           describe_fields(contents_.schema.fields), ", which --schema contradicts; leave it out");
     }
     contents_.schema = schema;
     contents_.default_id = usual_id(schema);

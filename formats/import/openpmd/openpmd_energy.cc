@@ -16,7 +16,7 @@ Components whole_momentum(const OpenPmdRecords& records, std::vector<std::string
     momentum.push_back(&component);
     axes.push_back(component.axis);
   }
-  // ImpactX's x, y and t are deviations from a reference particle, and no vector in space.
+  // ImpactX's x, y and t are deviations from a reference particle, not a vector in space.
   for (const std::string_view whole : {"", "x, y, z", "r, t, z", "r, theta, z", "phi, r, z"}) {
     if (!momentum.empty() && join(axes) == whole) return momentum;
   }
@@ -78,7 +78,7 @@ std::optional<OpenPmdEnergy> find_energy(const Hdf5Node& species, const OpenPmdR
   } else {
     energy.mass_record = stored_mass;
   }
-  // A record of that name keeps it, unless the file or the user states a mass.
+  // The files' own record `energy` is used, unless they or the user state a mass.
   if (records.find("energy") != nullptr && energy.mass_record == nullptr && !given_mass) {
     return std::nullopt;
   }

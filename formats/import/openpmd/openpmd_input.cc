@@ -3,7 +3,7 @@
 
 #include "formats/base/words.h"
 #include "formats/import/common/choices.h"
-#include "formats/import/common/readers.h"
+#include "formats/import/common/input_file.h"
 #include "formats/import/hdf5/hdf5_input.h"
 #include "formats/import/openpmd/openpmd_species.h"
 

@@ -22,7 +22,7 @@ std::string unit_of(const std::vector<double>& powers) {
 
 bool is_component(const Hdf5Node& node) { return node.is_dataset() || node.attribute("value"); }
 
-// These go by name, since a bunch of six particles has moments as long as its columns.
+// These are known by name. Their length cannot tell, because a bunch may have just six particles.
 bool describes_whole_bunch(std::string_view record) {
   return (record.starts_with("phaseSpace") && record.ends_with("Moment")) ||
          record == "particleCoordinatesToGlobalTransformation";
@@ -43,7 +43,7 @@ std::vector<std::string> record_names(const Hdf5Node& species) {
   return names;
 }
 
-// Why the node is no component with a number for each particle, or "" if it is one.
+// Why the node is not a component with a number for each particle, or "" if it is one.
 std::string objection_to_component(const Hdf5Node& node, CommonLength& length) {
   const bool is_dataset = node.is_dataset();
   const std::optional<Attribute> value = is_dataset ? std::nullopt : node.attribute("value");

@@ -55,8 +55,8 @@ void OpenPmdSpecies::describe_step(const Hdf5Node& iteration, const Hdf5Node& gr
 }
 
 void OpenPmdSpecies::list_columns(const InputOptions& options) {
-  // A dataset that has an offset as a field of its own goes on that way, so that a field means the
-  // same in all its steps.
+  // An offset is added to its record, unless the dataset that is appended to has the offset as a
+  // field of its own: a field must mean the same in all steps.
   std::set<const OpenPmdComponent*> added;
   for (const OpenPmdComponent& component : records_.components()) {
     const OpenPmdComponent* offset = records_.offset_of(component);

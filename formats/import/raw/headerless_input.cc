@@ -5,8 +5,8 @@
 #include "formats/import/common/binary_file.h"
 #include "formats/import/common/choices.h"
 #include "formats/import/common/file_name.h"
+#include "formats/import/common/input_file.h"
 #include "formats/import/common/rank_files.h"
-#include "formats/import/common/readers.h"
 
 namespace riffle::importing {
 namespace {
@@ -53,14 +53,15 @@ class HeaderlessInput : public Input {
 
   void read(size_t index, Share share, Batcher& out) override {
     const size_t record_size = contents_.schema.record_size;
-    for_each_part(steps_.at(index), share, [&](const RankFile& part, Interval records) {
-      const BinaryFile file(part.path);
-      while (!records.empty()) {
-        const Batcher::Room room = out.claim(records.size());
-        file.read(records.begin * record_size, room.records, room.count * record_size);
-        records.begin += room.count;
-      }
-    });
+    for_each_part(
+        steps_.at(index), &RankFile::records, share, [&](const RankFile& part, Interval records) {
+          const BinaryFile file(part.path);
+          while (!records.empty()) {
+            const Batcher::Room room = out.claim(records.size());
+            file.read(records.begin * record_size, room.records, room.count * record_size);
+            records.begin += room.count;
+          }
+        });
   }
 
  private:
@@ -75,7 +76,7 @@ class HeaderlessInput : public Input {
                     contents_.schema.record_size,
                     "-byte records; it is cut off, or --schema does not describe it");
     }
-    // Of the objections to opaque content, only that it cannot be opened is damage.
+    // An objection to opaque content counts as damage only if the file cannot be opened.
     try {
       if (!file.objection.empty()) BinaryFile(file.path).size();
     } catch (const Error& error) {

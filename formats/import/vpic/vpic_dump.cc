@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "formats/import/common/binary_file.h"
+#include "formats/import/common/conversion.h"
 #include "formats/import/common/kinetic_energy.h"
 
 namespace riffle::importing {
@@ -208,9 +209,7 @@ void VpicDump::read(const std::string& path, Interval records, Batcher& out) con
       if (row_size == 0) return;
       load_chunk(offset, row_size);
       if (swapped) swap_bytes(chunk.data(), chunk.size(), item_size);
-      for (size_t i = 0; i < room.count; ++i) {
-        std::memcpy(room.records + i * decoded_size + to, &chunk[i * row_size], row_size);
-      }
+      scatter(chunk.data(), row_size, room.count, room.records + to, decoded_size);
     };
 
     load_chunk(kHeaderSize, record_size);

@@ -4,8 +4,8 @@
 
 #include "formats/import/common/choices.h"
 #include "formats/import/common/file_name.h"
+#include "formats/import/common/input_file.h"
 #include "formats/import/common/rank_files.h"
-#include "formats/import/common/readers.h"
 #include "formats/import/vpic/vpic_dump.h"
 
 namespace riffle::importing {
@@ -48,14 +48,6 @@ std::string find_species(const std::vector<Finding>& findings, const std::string
   return by_number ? choose_species(numbered, "") : choose_species(all, wanted);
 }
 
-std::string field_list(const VpicDump& dump) {
-  std::vector<std::string> fields;
-  for (const Field& field : dump.schema().fields) {
-    fields.push_back(concat(field.name, ":", type_name(field.type)));
-  }
-  return join(fields);
-}
-
 class VpicInput : public Input {
  public:
   VpicInput(const std::vector<InputFile>& files, const InputOptions& options, const Team& team)
@@ -81,9 +73,10 @@ class VpicInput : public Input {
   }
 
   void read(size_t index, Share share, Batcher& out) override {
-    for_each_part(steps_.at(index), share, [&](const RankFile& file, Interval records) {
-      dump_of(file).read(file.path, records, out);
-    });
+    for_each_part(steps_.at(index), &RankFile::records, share,
+                  [&](const RankFile& file, Interval records) {
+                    dump_of(file).read(file.path, records, out);
+                  });
   }
 
  private:
@@ -104,8 +97,8 @@ class VpicInput : public Input {
   }
 
   // Gives the dump whose fields all others must have, and marks those that differ as damaged. It
-  // has the most, because a file can be cut off between its arrays. A rank with no particles may
-  // omit them.
+  // is the one with the most arrays, because a file can be cut off between them. A rank with no
+  // particles may omit its arrays.
   const VpicDump& choose_model(RankSteps& steps) const {
     const RankFile* model = &steps.begin()->second.front();
     for (const auto& [number, files] : steps) {
@@ -118,14 +111,15 @@ class VpicInput : public Input {
       for (RankFile& file : files) {
         if (file.records == 0 || dump_of(file).variant == dump_of(*model).variant) continue;
         file.damage =
-            concat(file.path, " has the fields ", field_list(dump_of(file)), " but ", model->path,
-                   " has ", field_list(dump_of(*model)), "; it is cut off, or from another run");
+            concat(file.path, " has the fields ", describe_fields(dump_of(file).schema().fields),
+                   " but ", model->path, " has ", describe_fields(dump_of(*model).schema().fields),
+                   "; it is cut off, or from another run");
       }
     }
     return dump_of(*model);
   }
 
-  // The headers of the two versions are the same, so only the sign gives the older one away.
+  // Old and new versions of VPIC write the same header, so only a negative w shows an old one.
   void note_negative_weights(const RankSteps& steps) {
     for (const auto& [number, files] : steps) {
       for (const RankFile& file : files) {

@@ -42,14 +42,14 @@ TEST_F(LammpsRestart, SaysWhichRunGivesWhichStepsAndPicksOne) {
   EXPECT_TRUE(read().contents.notes.empty());
 
   options.steps = {};
-  options.run = 1;
+  options.lammps_run = 1;
   EXPECT_EQ(read(2).records, first.records);
-  options.run = 2;
+  options.lammps_run = 2;
   EXPECT_EQ(read(2).records, second.records);
   options.steps = StepRange::parse("last");
   EXPECT_EQ(read().records, (RecordsByStep{{10, second.records.at(10)}}));
   for (const uint64_t run : {0, 3}) {
-    options.run = run;
+    options.lammps_run = run;
     EXPECT_TRUE(mentions(read().error, {concat("no run ", run), "has 2"}));
   }
 }
@@ -78,10 +78,10 @@ TEST_F(LammpsRestart, LosesAKilledFrameOnlyIfNoRestartWritesItAgain) {
   EXPECT_EQ(rewritten.records, overlaid(first.records, again.records));
   EXPECT_TRUE(rewritten.contents.losses.empty());
   EXPECT_TRUE(mentions(join(rewritten.contents.notes), {"a.dump is cut off", "later step 20"}));
-  options.run = 1;
+  options.lammps_run = 1;
   EXPECT_TRUE(mentions(join(read().contents.losses), {"a.dump is cut off"}));
 
-  options.run.reset();
+  options.lammps_run.reset();
   remove("b.dump");
   write("a.dump", killed + later.text);
   const Outcome lost = read();
@@ -127,7 +127,7 @@ TEST_F(LammpsRestart, FollowsARestartThatAppendsOnMoreRanks) {
             overlaid(before, joined(joined(first.records, second.records), third.records)));
   EXPECT_TRUE(outcome.contents.losses.empty());
   EXPECT_FALSE(mentions(join(outcome.contents.notes), {"IDs repeat"}));
-  options.run = 1;
+  options.lammps_run = 1;
   EXPECT_EQ(read().records, before);
 }
 
@@ -191,7 +191,7 @@ TEST_F(LammpsRestart, KeepsARankThatHoldsOnlyNewAtoms) {
 TEST_F(LammpsRestart, SuggestsARunIfTheirColumnsDiffer) {
   write("dump", Frames({0, 10}, 1).text + header(0, 1, "id x") + "1 2\n");
   EXPECT_TRUE(mentions(read().error, {"columns change", "one of the 2 runs with --run"}));
-  options.run = 2;
+  options.lammps_run = 2;
   EXPECT_EQ(read().records, (RecordsByStep{{0, packed(int64_t{1}, 2.0)}}));
 }
 
