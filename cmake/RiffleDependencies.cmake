@@ -35,7 +35,6 @@ riffle_settle_part(FORTRAN ${riffle_fortran_found} "a Fortran compiler and MPI w
 
 if(RIFFLE_BUILD_APPS)
   find_package(CLI11 REQUIRED)
-  find_package(fmt REQUIRED)
   find_package(nlohmann_json REQUIRED)
   # Only its headers for Unicode are used, and its own CMake files differ from release to release.
   find_path(RAPIDJSON_INCLUDE_DIR rapidjson/encodedstream.h REQUIRED)

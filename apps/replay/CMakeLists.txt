@@ -8,3 +8,4 @@ add_executable(riffle-replay
   stored_fields.cc synthetic_input.cc)
 target_link_libraries(riffle-replay
   PRIVATE Riffle::write MPI::MPI_C riffle_import riffle_synthetic riffle_terminal)
+set_source_files_properties(arguments.cc PROPERTIES COMPILE_OPTIONS -O0)

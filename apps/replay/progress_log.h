@@ -20,7 +20,7 @@ class ProgressLog {
   bool enabled() const { return enabled_; }
 
   void begin_step(const importing::Step& step);
-  void add_records(uint64_t count);  // of this rank, which stands for all
+  void add_records(uint64_t count);  // this rank's; the others are assumed to keep pace
   void add_writer_time(Clock::duration time) { writer_time_ += time; }
   void end_step(const api::Values& info);
   void finish(const std::string& dataset);

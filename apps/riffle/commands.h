@@ -1,38 +1,91 @@
-// The commands of `riffle`. Each describes its command line, and its `run` throws on failure.
+// The commands of `riffle` and their arguments. A command throws on failure.
 #pragma once
 
-#include <memory>
-#include <utility>
-
-#include "apps/terminal/command_line.h"
+#include "apps/riffle/lists/id_list.h"
+#include "apps/riffle/question.h"
+#include "apps/terminal/usage.h"
 
 namespace riffle::cli {
 
-terminal::Command info_command();
-terminal::Command query_command();
-terminal::Command top_command();
-terminal::Command hist_command();
-terminal::Command quantile_command();
-terminal::Command track_command();
-terminal::Command verify_command();
-terminal::Command drop_command();
-terminal::Command compact_command();
-terminal::Command report_command();
+struct InfoArguments {
+  std::string dataset;
+  bool json = false;
+};
 
-// Makes `command` call `run`, and gives the arguments that it will pass, for parsing to fill.
-template <typename Arguments>
-Arguments& arguments_for(terminal::Command& command, void (*run)(const Arguments&)) {
-  const auto arguments = std::make_shared<Arguments>();
-  command.run = [arguments, run] { run(*arguments); };
-  return *arguments;
-}
+struct Shard {
+  uint64_t index = 0;
+  uint64_t count = 0;
+};
 
-inline void add_dataset_argument(terminal::Command& command, std::string& path) {
-  command.argument("DATASET", terminal::into(path), "The dataset's directory").required();
-}
+struct QueryArguments : QuestionArguments {
+  bool count = false;
+  bool unordered = false;
+  std::optional<uint64_t> limit;
+  std::optional<Shard> shard;
+  std::optional<std::string> batch;
+};
 
-inline void add_step_option(terminal::Command& command, terminal::Setter set) {
-  command.option("--step", "S", std::move(set), "N, A:B, last or all (default: all)");
-}
+struct TopArguments : QuestionArguments {
+  uint64_t count = 0;
+  bool lowest = false;
+};
+
+struct HistArguments : QuestionArguments {
+  std::optional<std::string> field;
+  std::optional<uint64_t> bins;
+  std::optional<std::string> field_range;
+  std::optional<std::string> weight;
+  bool log = false;
+  bool json = false;
+  bool bars = false;
+};
+
+struct QuantileArguments : QuestionArguments {
+  std::vector<double> fractions;
+};
+
+struct TrackArguments : QuestionArguments {
+  std::optional<lists::IdList> ids;
+  std::optional<std::string> ids_from;
+};
+
+struct VerifyArguments {
+  std::string dataset;
+  std::string steps = "all";
+  bool rebuild_catalog = false;
+};
+
+struct DropArguments {
+  std::string dataset;
+  std::string steps;
+};
+
+struct CompactArguments {
+  std::string dataset;
+  std::string output;
+  std::string steps = "all";
+  std::optional<std::string> compression;
+  std::optional<std::string> if_exists;
+  Resources resources;
+};
+
+struct ReportArguments {
+  std::string dataset;
+  std::string output;
+};
+
+void run_info(const InfoArguments& arguments);
+void run_query(const QueryArguments& arguments);
+void run_top(const TopArguments& arguments);
+void run_hist(const HistArguments& arguments);
+void run_quantile(const QuantileArguments& arguments);
+void run_track(const TrackArguments& arguments);
+void run_verify(const VerifyArguments& arguments);
+void run_drop(const DropArguments& arguments);
+void run_compact(const CompactArguments& arguments);
+void run_report(const ReportArguments& arguments);
+
+// Runs the command that the command line names.
+terminal::Reply run_command_line(int argc, const char* const* argv);
 
 }  // namespace riffle::cli

@@ -12,7 +12,7 @@ namespace riffle::cli {
 // Writes at once, and throws if that fails.
 void print(std::string_view result);
 
-// For results that end in a failure, which a closed pipe must not turn into success.
+// Prints, and then throws `failure` even if standard output is a closed pipe.
 [[noreturn]] void print_and_fail(std::string_view result, const Error& failure);
 
 // Writes "riffle: " before each line of the message.
@@ -24,7 +24,7 @@ std::string printable(std::string_view text);
 using TextRow = std::vector<std::string>;
 using TextRows = std::vector<TextRow>;
 
-// Makes indented lines of aligned cells, for rows that it has seen before.
+// Makes indented lines of aligned cells. Call make_room_for() on every row before line().
 class Aligner {
  public:
   // `alignment` has 'l' or 'r' for each column.

@@ -5,7 +5,6 @@
 #include "apps/riffle/console.h"
 #include "apps/riffle/question.h"
 #include "apps/riffle/report/report.h"
-#include "apps/riffle/resources.h"
 #include "apps/terminal/progress_bar.h"
 #include "apps/terminal/quantities.h"
 #include "formats/base/words.h"
@@ -15,14 +14,7 @@ namespace {
 
 using terminal::counted;
 using terminal::format_bytes;
-using terminal::into;
 using terminal::ProgressBar;
-
-struct VerifyArguments {
-  std::string dataset;
-  std::string steps = "all";
-  bool rebuild_catalog = false;
-};
 
 std::string lines_in(const api::Values& report, const char* name) {
   const std::string lines = report.has(name) ? report.text(name) : "";
@@ -34,6 +26,8 @@ void rebuild_catalog(const std::string& path) {
   tell(lines_in(report, "problems"));
   tell(concat("rebuilt the catalog, with ", counted(report.value("steps").count, "step")));
 }
+
+}  // namespace
 
 void run_verify(const VerifyArguments& arguments) {
   if (arguments.rebuild_catalog) rebuild_catalog(arguments.dataset);
@@ -56,11 +50,6 @@ void run_verify(const VerifyArguments& arguments) {
                '\n'));
 }
 
-struct DropArguments {
-  std::string dataset;
-  std::string steps;
-};
-
 void run_drop(const DropArguments& arguments) {
   // An unset shell variable must not come to mean every step.
   if (const std::string_view steps = trim(arguments.steps); steps.empty() || steps == ":") {
@@ -74,15 +63,6 @@ void run_drop(const DropArguments& arguments) {
   if (steps.size() > 1) dropped += concat(", ", steps.front(), " to ", steps.back(), ',');
   print(concat("dropped ", dropped, " and freed ", format_bytes(report.u64("bytes")), '\n'));
 }
-
-struct CompactArguments {
-  std::string dataset;
-  std::string output;
-  std::string steps = "all";
-  std::optional<std::string> compression;
-  std::optional<std::string> if_exists;
-  Resources resources;
-};
 
 void run_compact(const CompactArguments& arguments) {
   api::Options options = arguments.resources.options();
@@ -98,61 +78,8 @@ void run_compact(const CompactArguments& arguments) {
   tell(concat("wrote ", arguments.output, " in ", terminal::format_seconds(seconds_since(start))));
 }
 
-struct ReportArguments {
-  std::string dataset;
-  std::string output;
-};
-
 void run_report(const ReportArguments& arguments) {
   write_report(arguments.dataset, arguments.output);
-}
-
-}  // namespace
-
-terminal::Command verify_command() {
-  terminal::Command command("verify", "Check every checksum, order, count and pointer");
-  VerifyArguments& arguments = arguments_for(command, run_verify);
-  add_dataset_argument(command, arguments.dataset);
-  add_step_option(command, into(arguments.steps));
-  command.flag("--rebuild-catalog", arguments.rebuild_catalog,
-               "First list every whole step that the catalog lacks, or make a lost one anew");
-  command.example("Check a copy before deleting the original", "riffle verify archive/run.riffle");
-  command.example("Recover from a lost catalog", "riffle verify run.riffle --rebuild-catalog");
-  return command;
-}
-
-terminal::Command drop_command() {
-  terminal::Command command("drop", "Delete steps for good, and free their space");
-  DropArguments& arguments = arguments_for(command, run_drop);
-  add_dataset_argument(command, arguments.dataset);
-  command.option("--step", "S", into(arguments.steps), "N, A:B, last or all").required();
-  command.example("Delete the steps up to 4000", "riffle drop run.riffle --step :4000");
-  return command;
-}
-
-terminal::Command compact_command() {
-  terminal::Command command("compact", "Write a fully sorted copy, for the fastest queries");
-  CompactArguments& arguments = arguments_for(command, run_compact);
-  add_dataset_argument(command, arguments.dataset);
-  command.option("-o,--output", "OUT", into(arguments.output), "The new dataset").required();
-  add_step_option(command, into(arguments.steps));
-  command.option("--compression", "HOW", into(arguments.compression),
-                 "auto, none or snappy (default: auto)");
-  command.option("--if-exists", "WHAT", into(arguments.if_exists),
-                 "error, append or overwrite (default: error)");
-  arguments.resources.add_options(command);
-  command.example("Sort the last step", "riffle compact run.riffle --step last -o last.riffle");
-  return command;
-}
-
-terminal::Command report_command() {
-  terminal::Command command("report", "Write an HTML page of spectra, cuts, balance and bytes");
-  ReportArguments& arguments = arguments_for(command, run_report);
-  add_dataset_argument(command, arguments.dataset);
-  command.option("-o,--output", "FILE", into(arguments.output), "The page to write").required();
-  command.example("A page that opens in any browser, with no network",
-                  "riffle report run.riffle -o report.html");
-  return command;
 }
 
 }  // namespace riffle::cli

@@ -14,16 +14,6 @@
 namespace riffle::cli {
 namespace {
 
-struct HistArguments : QuestionArguments {
-  std::optional<std::string> field;
-  std::optional<uint64_t> bins;
-  std::optional<std::string> field_range;
-  std::optional<std::string> weight;
-  bool log = false;
-  bool json = false;
-  bool bars = false;
-};
-
 api::Options histogram_options(const HistArguments& arguments) {
   api::Options options;
   if (arguments.field) options.set("field", *arguments.field);
@@ -60,6 +50,8 @@ void write_bins(HistogramRows& histogram, const Question& question) {
   if (!amounts.empty()) tell(concat("in no bin: ", amounts, "; --json gives these for each step"));
 }
 
+}  // namespace
+
 void run_hist(const HistArguments& arguments) {
   if (std::ranges::count(std::array{arguments.json, arguments.bars, arguments.writes_file()},
                          true) > 1) {
@@ -76,29 +68,6 @@ void run_hist(const HistArguments& arguments) {
     write_bins(histogram, question);
   }
   question.conclude();
-}
-
-}  // namespace
-
-terminal::Command hist_command() {
-  using terminal::into;
-  terminal::Command command("hist", "Show a histogram of each step");
-  HistArguments& arguments = arguments_for(command, run_hist);
-  command.option("--field", "F", into(arguments.field), "The field to bin (default: the key)");
-  command.option("--bins", "N", into(arguments.bins), "The number of bins (default: 20)");
-  command.option("--range", "LO:HI", into(arguments.field_range),
-                 "The span of the bins (default: the field's finite extremes)");
-  command.flag("--log", arguments.log, "Bins of equal ratio; zero and less count as below");
-  command.option("--weight", "F", into(arguments.weight), "Sum this field in place of counting");
-  arguments.add_steps_and_filter(command);
-  command.flag("--json", arguments.json, "Print JSON");
-  command.flag("--bars", arguments.bars, "Draw bars even into a file or pipe, in place of CSV");
-  arguments.add_output(command);
-  arguments.add_last_options(command);
-  command.example("The last step's spectrum", "riffle hist run.riffle --log --step last");
-  command.example("A weighted profile along x",
-                  "riffle hist run.riffle --field x --bins 100 --weight w --json");
-  return command;
 }
 
 }  // namespace riffle::cli

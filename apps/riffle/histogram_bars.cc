@@ -13,7 +13,7 @@
 namespace riffle::cli {
 namespace {
 
-// Four, or as many more as tell neighbours apart.
+// At least four digits, and enough to tell neighbouring edges apart.
 int digits_for(std::span<const double> edges) {
   constexpr int kMostDigits = 17;
   int digits = 4;

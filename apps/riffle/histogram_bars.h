@@ -9,7 +9,7 @@
 namespace riffle::cli {
 
 // A block of lines for each step, at most `columns` wide where that leaves room for bars. Bars are
-// scaled to a step's fullest bin, so it holds the edges and the counts of one step.
+// scaled to a step's fullest bin, so the edges and one step's counts are kept in memory.
 void print_histogram_bars(HistogramRows& histogram, const std::optional<std::string>& weight,
                           size_t columns);
 

@@ -15,11 +15,6 @@ using terminal::counted;
 using terminal::format_bytes;
 using terminal::format_count;
 
-struct InfoArguments {
-  std::string dataset;
-  bool json = false;
-};
-
 // The start of a value, on one line.
 std::string summary_of(const api::Value& value) {
   if (value.type == RIFFLE_TEXT) {
@@ -106,6 +101,8 @@ std::string info_text(const std::string& path, const api::Dataset& dataset, std:
                 steps.empty() ? "" : "\nSteps\n" + aligned(rows, "rrrrrrlrr"));
 }
 
+}  // namespace
+
 void run_info(const InfoArguments& arguments) {
   const api::Dataset dataset(arguments.dataset);
   std::string problems;
@@ -113,18 +110,6 @@ void run_info(const InfoArguments& arguments) {
                                           : info_text(arguments.dataset, dataset, problems);
   if (!problems.empty()) print_and_fail(text, Error(RIFFLE_DAMAGED, problems));
   print(text);
-}
-
-}  // namespace
-
-terminal::Command info_command() {
-  terminal::Command command("info", "Show a dataset's fields, attributes and steps");
-  InfoArguments& arguments = arguments_for(command, run_info);
-  add_dataset_argument(command, arguments.dataset);
-  command.flag("--json", arguments.json, "Print everything, as JSON");
-  command.example("An overview", "riffle info run.riffle");
-  command.example("The step numbers", "riffle info run.riffle --json | jq '.steps[].step'");
-  return command;
 }
 
 }  // namespace riffle::cli

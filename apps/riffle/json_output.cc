@@ -60,7 +60,7 @@ Json describe_step(const api::Dataset& dataset, int64_t number, Json step) {
   step["key_min"] = nullptr;
   step["key_max"] = nullptr;
   step = with_values(std::move(step), info);
-  // These are lists even where one owner makes them short.
+  // These stay lists even if they have only one element.
   for (const char* name : {"owner_records", "cuts"}) {
     step[name] = info.has(name) ? elements(info.value(name)) : Json::array();
   }
@@ -94,7 +94,7 @@ std::string info_json(const api::Dataset& dataset, std::string& problems) {
       return step;
     }
   };
-  // A step takes a line, and is held only as text.
+  // Each step becomes a line of text at once, which takes less memory than its JSON tree.
   std::string text = dump(head);
   text.pop_back();
   text += ",\"steps\":[";

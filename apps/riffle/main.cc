@@ -9,40 +9,17 @@
 namespace riffle::cli {
 namespace {
 
-terminal::Command describe_program() {
-  terminal::Command program("riffle", "Query and maintain the datasets that Riffle writes.");
-  program.subcommands = {info_command(),     query_command(), top_command(),    hist_command(),
-                         quantile_command(), track_command(), verify_command(), drop_command(),
-                         compact_command(),  report_command()};
-  program.example("See what a dataset holds", "riffle info run.riffle");
-  program.example(
-      "Follow the 100 highest keys of the last step through every step",
-      "riffle top run.riffle -n 100 --step last | riffle track run.riffle --ids-from -");
-  program.example("Learn more about a command", "riffle query --help");
-  return program;
-}
-
 int run(int argc, const char* const* argv) {
-  const terminal::Command program = describe_program();
-  const terminal::ParsedCommandLine parsed = terminal::parse_command_line(program, argc, argv);
-  if (parsed.exit_status != 0) {
-    parsed.print();
-    return parsed.exit_status;
-  }
   try {
-    if (parsed.command == nullptr) {
-      print(parsed.text);
+    const terminal::Reply reply = run_command_line(argc, argv);
+    if (reply.exit_status == 0) {
+      print(reply.text);
     } else {
-      parsed.command->run();
+      reply.print();
     }
-    return 0;
+    return reply.exit_status;
   } catch (const exporting::ClosedPipe&) {
     return 0;
-  } catch (const terminal::UsageError& error) {
-    const std::string message =
-        terminal::usage_message("riffle " + parsed.command->name, error.what());
-    terminal::ParsedCommandLine{nullptr, terminal::kExitUsage, message}.print();
-    return terminal::kExitUsage;
   } catch (const Error& error) {
     tell(error.what());
     if (error.status() == RIFFLE_STALE)

@@ -14,29 +14,6 @@ namespace {
 
 using terminal::UsageError;
 
-struct Shard {
-  uint64_t index = 0;
-  uint64_t count = 0;
-};
-
-struct QueryArguments : QuestionArguments {
-  bool count = false;
-  bool unordered = false;
-  std::optional<uint64_t> limit;
-  std::optional<Shard> shard;
-  std::optional<std::string> batch;
-};
-
-Shard parse_shard(std::string_view text) {
-  const size_t slash = text.find('/');
-  const auto index = parse_number<uint64_t>(text.substr(0, slash));
-  const auto count = parse_number<uint64_t>(text.substr(slash + 1));
-  if (slash == std::string_view::npos || !index || !count || *index >= *count) {
-    throw UsageError(concat("'", text, "' is not I/N with I from 0 to N-1, such as 0/4"));
-  }
-  return {*index, *count};
-}
-
 uint64_t fetch_and_count(api::Query& query) {
   api::Cursor cursor = query.rows();
   uint64_t total = 0;
@@ -51,7 +28,7 @@ void set_range(api::Query& query, const lists::BatchQuery& entry) {
 // Every line is checked before the first query runs.
 std::vector<lists::BatchQuery> read_batch(const std::string& path, api::Query& query,
                                           std::span<const int64_t> steps) {
-  auto lines = lists::LineReader::of_file(path);
+  auto lines = lists::ListFile::of_file(path);
   std::vector<lists::BatchQuery> batch = lists::read_query_batch(lines, steps);
   tell(lines.notes());
   for (const lists::BatchQuery& entry : batch) {
@@ -94,6 +71,8 @@ void run_batch(const QueryArguments& arguments, Question& question) {
   table->finish();
 }
 
+}  // namespace
+
 void run_query(const QueryArguments& arguments) {
   if (arguments.batch && (arguments.steps || arguments.range)) {
     throw UsageError("--batch gives each query's step and range, so leave out --step and --range");
@@ -117,36 +96,6 @@ void run_query(const QueryArguments& arguments) {
     question.write_rows(question.query().rows());
   }
   question.conclude();
-}
-
-}  // namespace
-
-terminal::Command query_command() {
-  terminal::Command command("query", "Print or count the records in a range of keys");
-  QueryArguments& arguments = arguments_for(command, run_query);
-  arguments.add_steps_and_filter(command);
-  arguments.add_key_range(command);
-  arguments.add_fields(command);
-  command.flag("--count", arguments.count, "Print only the number of matching records");
-  command.option("--limit", "N", terminal::into(arguments.limit), "Stop after N rows in all");
-  command.flag("--unordered", arguments.unordered,
-               "Give each step's rows in the fastest order, not by key");
-  const auto set_shard = [&arguments](const std::string& text) {
-    arguments.shard = parse_shard(text);
-  };
-  command.option("--shard", "I/N", set_shard,
-                 "Keep part I, counted from 0, of N disjoint and balanced parts");
-  command.option("--batch", "FILE", terminal::into(arguments.batch),
-                 "Run a query for each line 'epoch,min,max' of FILE (- for standard input), and "
-                 "print the count and time of each; epochs count the steps from 0");
-  arguments.add_output(command);
-  arguments.add_last_options(command);
-  command.example("Records of the last step with keys from 16 to 64",
-                  "riffle query run.riffle --step last --range 16:64 --fields id,x,y,z");
-  command.example("How many keys are 200 or more", "riffle query run.riffle --range 200: --count");
-  command.example("A file for ParaView or VisIt",
-                  "riffle query run.riffle --range 100: --where 'x > 0' -o tail.h5part");
-  return command;
 }
 
 }  // namespace riffle::cli

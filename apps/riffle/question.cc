@@ -4,17 +4,13 @@
 #include <cstdio>
 #include <utility>
 
-#include "apps/riffle/commands.h"
 #include "apps/riffle/console.h"
 #include "apps/riffle/json_output.h"
-#include "apps/riffle/lists/row_reader.h"
 #include "apps/terminal/progress_bar.h"
 #include "apps/terminal/quantities.h"
 
 namespace riffle::cli {
 namespace {
-
-using terminal::into;
 
 // H5Part sorts rows into groups by step, whether or not the user asked for that column.
 std::vector<std::string> columns_to_fetch(const QuestionArguments& arguments,
@@ -31,43 +27,6 @@ std::vector<std::string> columns_to_fetch(const QuestionArguments& arguments,
 }
 
 }  // namespace
-
-void QuestionArguments::add_steps_and_filter(terminal::Command& command) {
-  add_dataset_argument(command, dataset);
-  add_step_option(command, into(steps));
-  command.option("--where", "TEST", into(where),
-                 "Keep records that pass a test such as 'x > 0 and not (ux <= 2 or id == 7)'");
-}
-
-void QuestionArguments::add_key_range(terminal::Command& command) {
-  command.option("--range", "LO:HI", into(range),
-                 "Keep keys from LO to HI, both included; either may be left out");
-}
-
-void QuestionArguments::add_fields(terminal::Command& command) {
-  const auto set = [this](const std::string& names) {
-    fields = lists::split_at_commas(names);
-    if (fields.empty()) throw terminal::UsageError("name at least one field");
-  };
-  command.option("--fields", "A,B", set,
-                 "The columns: fields, step and time (default: step and every field)");
-}
-
-void QuestionArguments::add_output(terminal::Command& command) {
-  const auto set = [this](const std::string& path) {
-    exporting::table_format(path);  // refuses a wrong ending before any work is done
-    output = path;
-  };
-  command.option("-o,--output", "FILE", set,
-                 "Write a .csv, .npy or .h5part file (default: CSV on standard output)");
-}
-
-void QuestionArguments::add_last_options(terminal::Command& command) {
-  command.flag("--skip-damaged", skip_damaged,
-               "Pass over damaged parts in place of failing, and say what was lost");
-  command.flag("--explain", explain, "Say what was read, as a line of JSON on standard error");
-  resources.add_options(command);
-}
 
 Question::Question(const QuestionArguments& arguments)
     : arguments_(arguments),

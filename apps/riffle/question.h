@@ -1,5 +1,5 @@
-// What query, top, hist, quantile and track share: the options that choose records, and the way
-// from them to an answer.
+// What query, top, hist, quantile and track share: the arguments that choose records, and the
+// query that they describe.
 #pragma once
 
 #include <chrono>
@@ -16,13 +16,6 @@
 namespace riffle::cli {
 
 struct QuestionArguments {
-  // The parts that a command picks from, in the order of its --help.
-  void add_steps_and_filter(terminal::Command& command);
-  void add_key_range(terminal::Command& command);
-  void add_fields(terminal::Command& command);
-  void add_output(terminal::Command& command);
-  void add_last_options(terminal::Command& command);
-
   std::string dataset;
   std::optional<std::string> steps;
   std::optional<std::string> where;

@@ -5,12 +5,10 @@
 #include <string>
 
 #include "apps/riffle/handles.h"
-#include "apps/terminal/command_line.h"
 
 namespace riffle::cli {
 
 struct Resources {
-  void add_options(terminal::Command& command);
   api::Options options() const;
   size_t thread_count() const;
 

@@ -9,18 +9,13 @@
 namespace riffle::cli {
 namespace {
 
-struct TrackArguments : QuestionArguments {
-  std::optional<lists::IdList> ids;
-  std::optional<std::string> ids_from;
-};
-
 lists::IdList read_ids(const std::string& path, const api::Dataset& dataset,
                        const std::string& id_field) {
   std::vector<std::string> other_columns = {"step", "time"};
   for (const api::Field& field : dataset.fields()) {
     if (field.name != id_field) other_columns.push_back(field.name);
   }
-  auto lines = lists::LineReader::of_file(path);
+  auto lines = lists::ListFile::of_file(path);
   lists::IdList list = lists::read_id_list(lines, id_field, other_columns);
   tell(lines.notes());
   return list;
@@ -34,6 +29,8 @@ std::vector<uint64_t> bits_of(const lists::IdList& list, bool is_signed) {
               std::ranges::upper_bound(list.others, uint64_t{INT64_MAX}));
   return bits;
 }
+
+}  // namespace
 
 void run_track(const TrackArguments& arguments) {
   if (arguments.ids.has_value() == arguments.ids_from.has_value()) {
@@ -71,30 +68,6 @@ void run_track(const TrackArguments& arguments) {
           "found more than once in a step: IDs repeat within a step, so '", printable(field.name),
           "' alone does not tell these trajectories apart");
   question.conclude();
-}
-
-}  // namespace
-
-terminal::Command track_command() {
-  terminal::Command command("track", "Follow records through the steps by their IDs");
-  TrackArguments& arguments = arguments_for(command, run_track);
-  const auto set_ids = [&arguments](const std::string& text) {
-    arguments.ids = lists::parse_id_list(text);
-  };
-  command.option("--ids", "1,2,3", set_ids, "The IDs to follow");
-  command.option("--ids-from", "FILE", terminal::into(arguments.ids_from),
-                 "Read the IDs from a plain list or a CSV with the id column; - is standard input");
-  arguments.add_steps_and_filter(command);
-  arguments.add_key_range(command);
-  arguments.add_fields(command);
-  arguments.add_output(command);
-  arguments.add_last_options(command);
-  command.example("Two trajectories",
-                  "riffle track run.riffle --ids 17,4711 --fields id,time,x,y,z");
-  command.example(
-      "The history of the last step's 100 highest keys",
-      "riffle top run.riffle -n 100 --step last | riffle track run.riffle --ids-from -");
-  return command;
 }
 
 }  // namespace riffle::cli

@@ -1,26 +1,22 @@
-// What a program's command line may hold, and the parsing of it.
-//
-// A program describes itself as a Command, and parse_command_line() fills the variables that the
-// description names. CLI11 does the work, out of sight: it is too slow to compile to be in a
-// header.
+// What Riffle's programs add to CLI11. It is slow to compile, so a program includes this only once.
 #pragma once
 
-#include <cstdint>
+#include <CLI/App.hpp>
 #include <functional>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "apps/terminal/usage.h"
+
 namespace riffle::terminal {
 
-constexpr int kExitFailure = 1;
-constexpr int kExitUsage = 2;
-
-// The command line itself is wrong, whatever the files hold.
-class UsageError : public std::runtime_error {
+class Program : public CLI::App {
  public:
-  using std::runtime_error::runtime_error;
+  Program(const std::string& name, const std::string& summary);
+
+  // Parses, and then calls the chosen command's callback, which may throw a UsageError.
+  Reply run(int argc, const char* const* argv);
 };
 
 // Receives a value as typed. What it throws becomes a usage error that names the option.
@@ -32,56 +28,8 @@ Setter into(std::vector<std::string>& target);  // appends
 Setter into(uint64_t& target);                  // as parse_count() reads it
 Setter into(std::optional<uint64_t>& target);
 
-struct Parameter {
-  enum class Kind { kFlag, kOption, kArgument };
-
-  Parameter& required();
-  Parameter& repeatable();  // an option given many times, or an argument that takes all the rest
-
-  Kind kind;
-  std::string names;  // "--step", "-o,--output", or for an argument "DATASET"
-  std::string value_name;
-  std::string help;
-  Setter set;
-  std::string heading;
-  bool is_required = false;
-  bool is_repeatable = false;
-};
-
-struct Command {
-  Command(std::string name, std::string summary);
-
-  // The returned reference lasts until the next parameter is added. An option's value may start
-  // with '-'. An argument is optional unless made required().
-  Parameter& flag(std::string names, bool& target, std::string help);
-  Parameter& option(std::string names, std::string value_name, Setter set, std::string help);
-  Parameter& argument(std::string argument_name, Setter set, std::string help);
-
-  // Lists the options added from now on under this heading in --help.
-  void section(std::string title);
-  void example(const std::string& purpose, const std::string& command_line);
-
-  std::string name;
-  std::string summary;
-  std::string heading = "Options";
-  std::string examples;
-  std::vector<Parameter> parameters;
-  std::vector<Command> subcommands;  // if there are any, the user must choose one
-  std::function<void()> run;         // for the caller to use on ParsedCommandLine::command
-};
-
-// Parsing prints nothing, so that an MPI program can leave the printing to one rank.
-struct ParsedCommandLine {
-  const Command* command = nullptr;  // what to run; if null, print() and exit with exit_status
-  int exit_status = 0;
-  std::string text;  // the help, the version or the complaint
-
-  void print() const;
-};
-
-ParsedCommandLine parse_command_line(const Command& program, int argc, const char* const* argv);
-
-// The complaint about wrong usage that shows only after parsing. `invocation` is "riffle query".
-std::string usage_message(const std::string& invocation, const std::string& problem);
+CLI::Option* add_option(CLI::App& app, const std::string& names, const std::string& value_name,
+                        const Setter& set, const std::string& help);
+void add_example(CLI::App& app, const std::string& purpose, const std::string& command_line);
 
 }  // namespace riffle::terminal

@@ -24,7 +24,7 @@ std::string three_digits(double value) {
 
 uint64_t parse_count(std::string_view text) {
   const auto count = parse_quantity(text, 1024);
-  // A fraction of a unit may be rounded; a fraction of one is a mistake.
+  // "1.3K" is rounded to a whole number, but "1.3" is a mistake.
   const bool has_unit = text.find_first_of("kmgtKMGT") != std::string_view::npos;
   if (count && std::round(*count) < 0x1p64L && (has_unit || *count == std::floor(*count))) {
     return static_cast<uint64_t>(std::round(*count));

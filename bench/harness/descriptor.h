@@ -44,7 +44,7 @@ class Descriptor {
 
  private:
   uint64_t checked(int64_t result, const char* action) const {
-    if (result < 0) fail(RIFFLE_IO_ERROR, "cannot ", action, " ", path_, ": ", strerror(errno));
+    if (result < 0) fail_with_errno(errno, action, path_);
     return result;
   }
 

@@ -10,18 +10,6 @@ constexpr size_t kPreambleSize = 2 * sizeof(uint64_t);
 
 }  // namespace
 
-void TraceOptions::describe(terminal::Command& command) {
-  command.section("Records");
-  command.option("--records", "N", terminal::into(synthetic.records),
-                 "Synthetic records in the step, over all ranks (default: 16M)");
-  command.option(
-      "--shape", "SHAPE",
-      [this](const std::string& name) { synthetic.shape = synthetic::parse_shape(name); },
-      "vpic (default), uniform, drift, sorted or ties");
-  command.option("--trace", "FILE", terminal::into(file),
-                 "A step that riffle-bench-trace has converted, in place of synthetic records");
-}
-
 KeyedSchema particle_schema() {
   Schema schema;
   for (const synthetic::ParticleField& field : synthetic::kParticleFields) {

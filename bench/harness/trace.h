@@ -4,7 +4,6 @@
 #include <string>
 
 #include "apps/replay/synthetic.h"
-#include "apps/terminal/command_line.h"
 #include "formats/schema/key_order.h"
 #include "formats/schema/schema.h"
 #include "libindex/arena.h"
@@ -15,8 +14,6 @@ struct TraceOptions {
   synthetic::Trace synthetic{.records = uint64_t{16} << 20};
   uint64_t step = 8;
   std::string file;  // as riffle-bench-trace writes it; in place of the synthetic particles
-
-  void describe(terminal::Command& command);
 };
 
 // The fields of a synthetic particle, with its key and id.

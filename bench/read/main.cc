@@ -20,20 +20,17 @@ struct ReadArguments {
   uint64_t round = 0;
 };
 
-terminal::Command describe_read_program(ReadArguments& arguments) {
-  using terminal::into;
-  terminal::Command command(program_invocation_short_name,
-                            "Time queries on what the write benchmarks left with --keep. Give it "
-                            "the same records as them.");
-  command.option("-d,--directory", "DIR", into(arguments.directory), "Where they wrote").required();
-  arguments.roster.describe(command);
-  command.option("--questions", "A,B",
-                 choose_from({"count", "fetch", "one-id", "many-ids"}, arguments.questions),
-                 "Of count, fetch, one-id and many-ids (default: count,fetch)");
-  command.option("--caches", "A,B", choose_from(arguments.caches, arguments.caches),
-                 "Of warm and cold (default: both)");
-  command.option(
-      "--percents", "P,Q",
+void add_options(CLI::App& command, ReadArguments& arguments) {
+  add_option(command, "-d,--directory", "DIR", into(arguments.directory), "Where they wrote")
+      ->required();
+  add_contenders_option(command, arguments.roster.chosen());
+  add_option(command, "--questions", "A,B",
+             choose_from({"count", "fetch", "one-id", "many-ids"}, arguments.questions),
+             "Of count, fetch, one-id and many-ids (default: count,fetch)");
+  add_option(command, "--caches", "A,B", choose_from(arguments.caches, arguments.caches),
+             "Of warm and cold (default: both)");
+  add_option(
+      command, "--percents", "P,Q",
       [&arguments](const std::string& list) {
         arguments.percents.clear();
         for (const std::string& word : split_list(list)) {
@@ -45,12 +42,13 @@ terminal::Command describe_read_program(ReadArguments& arguments) {
         }
       },
       "The shares of the records in a range (default: 0.001,0.01,0.1,1,10)");
-  command.option("--ranges", "N", into(arguments.ranges),
-                 "Questions of each size; only the first is also asked cold (default: 3)");
-  command.option("--round", "N", into(arguments.round), "Each round has other ranges (default: 0)");
-  arguments.trace.describe(command);
-  command.example("Wide fetches", "riffle-bench-read -d scratch -c pointer,compacted --percents 1");
-  return command;
+  add_option(command, "--ranges", "N", into(arguments.ranges),
+             "Questions of each size; only the first is also asked cold (default: 3)");
+  add_option(command, "--round", "N", into(arguments.round),
+             "Each round has other ranges (default: 0)");
+  add_trace_options(command, arguments.trace);
+  add_example(command, "Wide fetches",
+              "riffle-bench-read -d scratch -c pointer,compacted --percents 1");
 }
 
 class ReadBenchmark {
@@ -170,6 +168,10 @@ std::string ReadSetting::derived(std::string_view name,
 int main(int argc, char** argv) {
   using namespace riffle::bench;
   ReadArguments arguments;
-  return run_program(describe_read_program(arguments), argc, argv,
-                     [&arguments] { ReadBenchmark(arguments).run(); });
+  riffle::terminal::Program program(program_invocation_short_name,
+                                    "Time queries on what the write benchmarks left with --keep. "
+                                    "Give it the same records as them.");
+  add_options(program, arguments);
+  program.callback([&arguments] { ReadBenchmark(arguments).run(); });
+  return run_program(program, argc, argv);
 }

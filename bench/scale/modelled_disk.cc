@@ -66,7 +66,7 @@ class ModelledDisk final : public ForwardingFileSystem {
     return is_log ? std::make_unique<ModelledLog>(bytes_per_second_) : real_->create(path, mode);
   }
 
-  // Nothing of a simulation needs to last.
+  // A simulation's files need not be durable.
   void sync_directory(const std::string& /*path*/) override {}
 
  private:

@@ -1,5 +1,5 @@
 // The partitioner of a whole job in one process, without MPI: the reductions of
-// shuffle/negotiator.cc on the tree of shuffle/tree.cc, with every rank's own keys and summary.
+// the writer's negotiator on its reduction tree, with every rank's own keys and summary.
 //
 // It departs from the writer in one way. A tally counts all ranks' keys as one batch, since a count
 // for each rank and owner would grow as the square of the ranks. That changes only how the share of

@@ -9,7 +9,7 @@ extern "C" int MPI_Testany(int count, MPI_Request* requests, int* index, int* fl
   return PMPI_Waitany(count, requests, index, status);
 }
 
-// Every simulated rank goes on appending, and so comes to each round without a summons.
+// Every simulated rank goes on appending, so it joins each round without being asked.
 extern "C" int MPI_Iprobe(int, int, MPI_Comm, int* flag, MPI_Status*) {
   *flag = 0;
   return MPI_SUCCESS;

@@ -58,7 +58,7 @@ void table_trial(const Settings& settings, const Communicator& world) {
         .number(concat(name, "_reductions"), reductions);
   };
 
-  // A table for only the lower half of the keys is sure to be given up when all of them come.
+  // A table cut for the lower half of the keys forces a renegotiation once all keys arrive.
   std::vector<SortedKeys> lower_halves = outbox;
   for (SortedKeys& batch : lower_halves) batch.keys = batch.keys.first(plan.batch / 2);
   settle("first_table", lower_halves);

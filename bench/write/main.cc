@@ -3,8 +3,9 @@
 
 #include <thread>
 
-#include "apps/terminal/quantities.h"
+#include "bench/harness/program.h"
 #include "bench/write/contender.h"
+#include "formats/base/options.h"
 
 namespace riffle::bench {
 namespace {
@@ -26,33 +27,33 @@ struct WriteArguments {
   bool keep = false;
 };
 
-terminal::Command describe_write_program(const char* program, WriteArguments& arguments) {
-  using terminal::into;
-  terminal::Command command(program, "Time ways of storing one step. Run it under mpirun.");
-  command.option("-d,--directory", "DIR", into(arguments.directory), "Where to write").required();
-  arguments.roster.describe(command);
-  command.option("--repeats", "N", into(arguments.repeats), "Runs of each (default: 1)");
-  command
-      .option(
-          "-O,--option", "NAME=VALUE",
-          [&arguments](const std::string& text) {
-            const size_t equals = text.find('=');
-            if (equals == std::string::npos) fail(RIFFLE_INVALID_ARGUMENT, "write NAME=VALUE");
-            arguments.riffle_options[text.substr(0, equals)] = text.substr(equals + 1);
-          },
-          "An option of Riffle's writer")
-      .repeatable();
-  command.option("--passes", "N", into(arguments.passes),
-                 "Append the records this many times, for a step that exceeds memory");
-  command.option("--batch", "N", into(arguments.batch), "Records in an append (default: all)");
-  command.option("--settle", "MS", into(arguments.settle_ms), "Rest before a run (default: 300)");
-  command.flag("--no-warm-up", arguments.no_warm_up, "Write no short step before the timed one");
-  command.flag("--check", arguments.check, "Read the last run back, and compare it with the trace");
-  command.flag("--keep", arguments.keep, "Leave the last run in DIR/CONTENDER.bench");
-  arguments.trace.describe(command);
-  command.example("Riffle beside the raw dumps",
-                  "mpirun -n 2 riffle-bench-write -d scratch -c raw-direct,pointer --repeats 5");
-  return command;
+void add_options(CLI::App& command, WriteArguments& arguments) {
+  add_option(command, "-d,--directory", "DIR", into(arguments.directory), "Where to write")
+      ->required();
+  add_contenders_option(command, arguments.roster.chosen());
+  add_option(command, "--repeats", "N", into(arguments.repeats), "Runs of each (default: 1)");
+  add_option(
+      command, "-O,--option", "NAME=VALUE",
+      [&arguments](const std::string& text) {
+        const size_t equals = text.find('=');
+        if (equals == std::string::npos) fail(RIFFLE_INVALID_ARGUMENT, "write NAME=VALUE");
+        arguments.riffle_options[text.substr(0, equals)] = text.substr(equals + 1);
+      },
+      "An option of Riffle's writer")
+      ->take_all();
+  add_option(command, "--passes", "N", into(arguments.passes),
+             "Append the records this many times, for a step that exceeds memory");
+  add_option(command, "--batch", "N", into(arguments.batch), "Records in an append (default: all)");
+  add_option(command, "--settle", "MS", into(arguments.settle_ms),
+             "Rest before a run (default: 300)");
+  command.add_flag("--no-warm-up", arguments.no_warm_up,
+                   "Write no short step before the timed one");
+  command.add_flag("--check", arguments.check,
+                   "Read the last run back, and compare it with the trace");
+  command.add_flag("--keep", arguments.keep, "Leave the last run in DIR/CONTENDER.bench");
+  add_trace_options(command, arguments.trace);
+  add_example(command, "Riffle beside the raw dumps",
+              "mpirun -n 2 riffle-bench-write -d scratch -c raw-direct,pointer --repeats 5");
 }
 
 uint64_t over_ranks(uint64_t value, MPI_Op operation) {
@@ -162,28 +163,29 @@ int run_write_program(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   WriteArguments arguments;
-  const terminal::Command command =
-      describe_write_program(program_invocation_short_name, arguments);
-  const terminal::ParsedCommandLine parsed = terminal::parse_command_line(command, argc, argv);
-  if (parsed.command == nullptr) {
-    if (rank == 0) parsed.print();
-    return parsed.exit_status;
-  }
-  const WriteBenchmark benchmark(arguments,
-                                 {static_cast<uint64_t>(rank), static_cast<uint64_t>(ranks)});
-  for (uint64_t repeat = 1; repeat <= arguments.repeats; ++repeat) {
-    for (const std::string& name : arguments.roster.chosen()) {
-      benchmark.run(name, repeat == arguments.repeats);
+  terminal::Program program(program_invocation_short_name,
+                            "Time ways of storing one step. Run it under mpirun.");
+  add_options(program, arguments);
+  program.callback([&] {
+    const WriteBenchmark benchmark(arguments,
+                                   {static_cast<uint64_t>(rank), static_cast<uint64_t>(ranks)});
+    for (uint64_t repeat = 1; repeat <= arguments.repeats; ++repeat) {
+      for (const std::string& name : arguments.roster.chosen()) {
+        benchmark.run(name, repeat == arguments.repeats);
+      }
     }
-  }
-  return 0;
+  });
+  const terminal::Reply reply = program.run(argc, argv);
+  if (rank == 0) reply.print();
+  return reply.exit_status;
 }
 
 }  // namespace
 
 size_t WriteSetting::memory() const {
-  const auto found = riffle_options.find("memory");
-  return found == riffle_options.end() ? 64 * kMiB : terminal::parse_count(found->second);
+  Options options;
+  for (const auto& [name, value] : riffle_options) options.set(name, value);
+  return options.size("memory", 64 * kMiB, 0);
 }
 
 }  // namespace riffle::bench

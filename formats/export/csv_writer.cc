@@ -87,7 +87,7 @@ class CsvWriter : public TableWriter {
     }
   }
 
-  // Spelling floats costs far more than reading them, so threads each spell a slice of the rows.
+  // Formatting floats costs far more than reading them, so each thread formats a slice of the rows.
   void write(std::span<const void* const> arrays, size_t rows) override {
     const size_t most = std::max<size_t>(1, kBufferBytes / longest_row_);
     const size_t share = (rows + buffers_.size() - 1) / buffers_.size();

@@ -13,13 +13,13 @@ namespace {
 
 IdList ids_in(std::string_view text) {
   const std::array<std::string, 2> other_columns = {"step", "energy"};
-  LineReader lines = LineReader::of_text("input", text);
+  ListFile lines("input", std::string(text));
   return read_id_list(lines, "tag", other_columns);
 }
 
 std::vector<BatchQuery> queries_in(std::string_view text) {
   constexpr std::array<int64_t, 4> kSteps = {-5, 0, 100, 4000};
-  LineReader lines = LineReader::of_text("input", text);
+  ListFile lines("input", std::string(text));
   return read_query_batch(lines, kSteps);
 }
 

@@ -64,7 +64,7 @@ IdList finished(IdList list) {
   return list;
 }
 
-void add_cell(IdList& list, const LineReader& lines, const Row& row, size_t column) {
+void add_cell(IdList& list, const ListFile& lines, const Row& row, size_t column) {
   try {
     add(list, row.cells[column]);
   } catch (const Error& error) {
@@ -72,7 +72,7 @@ void add_cell(IdList& list, const LineReader& lines, const Row& row, size_t colu
   }
 }
 
-IdList read_column(const LineReader& lines, RowReader& rows, size_t column) {
+IdList read_column(const ListFile& lines, RowReader& rows, size_t column) {
   const Row& header = *rows.header();
   if (std::ranges::count(header.cells, header.cells[column]) > 1) {
     lines.fail_at(header.line, "two columns are named ", excerpt(header.cells[column]));
@@ -81,11 +81,10 @@ IdList read_column(const LineReader& lines, RowReader& rows, size_t column) {
     return parse_number<uint64_t>(cell).has_value();
   };
   IdList list;
-  size_t count = 0;
   bool may_be_all_ids = false;
   for (Row row; rows.next(row);) {
     may_be_all_ids =
-        ++count == 1 && std::ranges::all_of(std::span(row.cells).first(row.width()), is_id);
+        list.size() == 0 && std::ranges::all_of(std::span(row.cells).first(row.width()), is_id);
     // A short row may have been cut off inside its ID, and a long one has shifted.
     if (row.cells.size() < header.width() || row.width() > header.cells.size()) {
       lines.fail_at(row.line, "the header has ", header.width(), " columns, but this row has ",
@@ -100,9 +99,9 @@ IdList read_column(const LineReader& lines, RowReader& rows, size_t column) {
   return finished(std::move(list));
 }
 
-// Commas and blanks set off thousands as well as IDs. A word such as 1,234 is refused unless it is
-// the whole line and has three digits in each part, as a list of IDs below 1,000 mostly has.
-void check_for_thousands(LineReader& lines, const Row& row, std::string_view line) {
+// "1,234" may be one ID or two, so it is refused. A whole line of three-digit parts, such as
+// "100,200,300", is taken for several IDs.
+void check_for_thousands(ListFile& lines, const Row& row, std::string_view line) {
   line = trim(line);
   const auto check = [&](std::string_view word, char separator) {
     word = word.substr(0, word.find_last_not_of(',') + 1);
@@ -124,7 +123,7 @@ void check_for_thousands(LineReader& lines, const Row& row, std::string_view lin
 }
 
 // One ID a line, or all on one line.
-IdList read_plain(LineReader& lines, RowReader& rows, const std::string& id_field,
+IdList read_plain(ListFile& lines, RowReader& rows, const std::string& id_field,
                   std::span<const std::string> other_columns) {
   const std::optional<Row>& title = rows.title();
   const auto refuse_title = [&] {
@@ -155,7 +154,7 @@ IdList read_plain(LineReader& lines, RowReader& rows, const std::string& id_fiel
 
 }  // namespace
 
-IdList read_id_list(LineReader& lines, const std::string& id_field,
+IdList read_id_list(ListFile& lines, const std::string& id_field,
                     std::span<const std::string> other_columns) {
   std::vector<std::string> names = {id_field};
   if (std::ranges::find(other_columns, "id", lower_case) == other_columns.end()) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "apps/riffle/lists/line_reader.h"
+#include "apps/riffle/lists/list_file.h"
 
 namespace riffle::lists {
 
@@ -21,7 +21,7 @@ struct IdList {
 
 // A table's IDs are in the column `id_field`, or failing that "id". A lone column under another
 // heading is taken too, unless that is one of `other_columns`.
-IdList read_id_list(LineReader& lines, const std::string& id_field,
+IdList read_id_list(ListFile& lines, const std::string& id_field,
                     std::span<const std::string> other_columns);
 
 // IDs separated by commas, semicolons or white space.

@@ -22,7 +22,7 @@ bool is_header(const Row& row) {
 }
 
 // Where a row has its three values.
-struct Layout {
+struct Positions {
   size_t when = 0;
   size_t min = 1;
   size_t max = 2;
@@ -30,7 +30,7 @@ struct Layout {
   bool has_step_numbers = false;
 };
 
-Layout layout_under(const Row& header, const LineReader& lines) {
+Positions positions_under(const Row& header, const ListFile& lines) {
   const auto epoch = find_column(header, {"epoch"});
   const size_t when = epoch ? *epoch : *find_column(header, {"step"});
   const auto min = min_column(header);
@@ -50,19 +50,20 @@ Layout layout_under(const Row& header, const LineReader& lines) {
 std::optional<int64_t> whole_number(const std::string& text) {
   if (const auto exact = parse_number<int64_t>(text)) return exact;
   const auto number = parse_number<double>(text);
-  if (!number || !(std::abs(*number) < 1e11) || *number != std::floor(*number)) return std::nullopt;
+  if (!number || may_be_rounded(text, *number) || *number != std::floor(*number))
+    return std::nullopt;
   return static_cast<int64_t>(*number);
 }
 
-size_t read_epoch(const Row& row, const Layout& layout, std::span<const int64_t> steps,
-                  const LineReader& lines) {
-  const std::string& text = row.cells[layout.when];
+size_t read_epoch(const Row& row, const Positions& positions, std::span<const int64_t> steps,
+                  const ListFile& lines) {
+  const std::string& text = row.cells[positions.when];
   const std::optional<int64_t> number = whole_number(text);
   if (!number) lines.fail_at(row.line, excerpt(text), " is not a whole number in plain digits");
   if (may_count_thousands(text, '.')) {
     lines.fail_at(row.line, excerpt(text), " may count thousands; write plain digits");
   }
-  if (layout.has_step_numbers) {
+  if (positions.has_step_numbers) {
     const auto step = std::ranges::lower_bound(steps, *number);
     if (step == steps.end() || *step != *number) {
       lines.fail_at(row.line, "there is no step ", *number, "; 'riffle info' lists the steps");
@@ -76,7 +77,7 @@ size_t read_epoch(const Row& row, const Layout& layout, std::span<const int64_t>
   return static_cast<size_t>(*number);
 }
 
-std::string read_bound(const Row& row, size_t column, const LineReader& lines) {
+std::string read_bound(const Row& row, size_t column, const ListFile& lines) {
   const std::string& text = row.cells[column];
   std::string bound = text;
   if (const size_t comma = bound.find(','); comma != std::string::npos) bound[comma] = '.';
@@ -94,7 +95,7 @@ std::string read_bound(const Row& row, size_t column, const LineReader& lines) {
 // In a file that has decimal commas, the point of 1.250 may set off thousands.
 class DecimalMarks {
  public:
-  void check(const std::string& bound, size_t line, const LineReader& lines) {
+  void check(const std::string& bound, size_t line, const ListFile& lines) {
     has_comma_ = has_comma_ || bound.find(',') != std::string::npos;
     if (doubtful_.empty() && may_count_thousands(bound, '.')) {
       doubtful_ = bound;
@@ -113,20 +114,22 @@ class DecimalMarks {
 
 }  // namespace
 
-std::vector<BatchQuery> read_query_batch(LineReader& lines, std::span<const int64_t> steps) {
+std::vector<BatchQuery> read_query_batch(ListFile& lines, std::span<const int64_t> steps) {
   RowReader rows(lines, is_header);
-  const Layout layout = rows.header() ? layout_under(*rows.header(), lines) : Layout();
+  const Positions positions = rows.header() ? positions_under(*rows.header(), lines) : Positions();
 
   std::vector<BatchQuery> queries;
   DecimalMarks marks;
   for (Row row; rows.next(row);) {
-    if (row.cells.size() < layout.width || row.width() > layout.width) {
-      lines.fail_at(row.line, "expected ", layout.width, " values, as in epoch,min,max, but found ",
-                    row.width(), " in ", excerpt(rows.line()));
+    if (row.cells.size() < positions.width || row.width() > positions.width) {
+      lines.fail_at(row.line, "expected ", positions.width,
+                    " values, as in epoch,min,max, but found ", row.width(), " in ",
+                    excerpt(rows.line()));
     }
-    queries.push_back({row.line, read_epoch(row, layout, steps, lines),
-                       read_bound(row, layout.min, lines), read_bound(row, layout.max, lines)});
-    for (const size_t column : {layout.min, layout.max})
+    queries.push_back({row.line, read_epoch(row, positions, steps, lines),
+                       read_bound(row, positions.min, lines),
+                       read_bound(row, positions.max, lines)});
+    for (const size_t column : {positions.min, positions.max})
       marks.check(row.cells[column], row.line, lines);
   }
   if (queries.empty() && !rows.header() && rows.title()) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/riffle/lists/line_reader.h"
+#include "apps/riffle/lists/list_file.h"
 
 namespace riffle::lists {
 
@@ -18,6 +18,6 @@ struct BatchQuery {
 };
 
 // `steps` are the dataset's, ascending. Under a header `step,min,max` the rows give step numbers.
-std::vector<BatchQuery> read_query_batch(LineReader& lines, std::span<const int64_t> steps);
+std::vector<BatchQuery> read_query_batch(ListFile& lines, std::span<const int64_t> steps);
 
 }  // namespace riffle::lists

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <utility>
 
 #include "formats/base/words.h"
+#include "formats/export/utf8.h"
 
 namespace riffle::lists {
 namespace {
@@ -22,7 +24,7 @@ constexpr std::array<std::pair<std::string_view, char>, 6> kLookalikes = {{{"\u0
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-// Between digits, such a blank may set off thousands. It stays, so that its cell is no number.
+// Between digits, such a blank may separate thousands. It is kept, so that the cell is refused.
 void replace_lookalikes(std::string& line) {
   if (std::ranges::all_of(line, [](char c) { return (c & 0x80) == 0; })) return;
   std::string plain;
@@ -91,10 +93,9 @@ std::optional<size_t> Row::find(std::span<const std::string> names) const {
   return std::nullopt;
 }
 
-RowReader::RowReader(LineReader& lines, const std::function<bool(const Row&)>& is_header)
+RowReader::RowReader(ListFile& lines, const std::function<bool(const Row&)>& is_header)
     : lines_(lines) {
-  // A comment or a sentence may only happen to hold a column's name, so its shape must fit the
-  // data.
+  // A comment or sentence that names a column is the header only if it is as wide as the data.
   bool header_is_sure = false;
   while (!first_row_ && read_line()) {
     Row row;
@@ -115,7 +116,7 @@ RowReader::RowReader(LineReader& lines, const std::function<bool(const Row&)>& i
   if (!first_row_) return;
   separator_ = first_row_->separator;
   if (header_ && !header_is_sure && !has_shape_of(*header_, *first_row_)) header_.reset();
-  // It might also be a first row of data that has gone wrong.
+  // Mention the skipped title, since it might be a mistyped first row of data.
   if (title_ && (!header_ || title_->line > header_->line)) {
     const std::string& start = *std::ranges::find_if_not(title_->cells, &std::string::empty);
     lines_.note(title_->line, concat("took the line with ", excerpt(start), " for a heading"));
@@ -174,9 +175,7 @@ size_t RowReader::take_quoted(size_t position, std::string& cell, const Row& row
     cell.append(line_, position, quote - position);
     if (quote == std::string::npos) {
       if (!may_span_lines) return line_.size();
-      if (cell.size() > LineReader::kLongestLine || !lines_.next(line_)) {
-        lines_.fail_at(row.line, "a quote is never closed");
-      }
+      if (!lines_.next(line_)) lines_.fail_at(row.line, "a quote is never closed");
       cell += '\n';
       position = 0;
     } else if (line_[quote + 1] == '"') {
@@ -207,7 +206,14 @@ std::vector<std::string> split_at_commas(std::string_view text) {
 
 std::string excerpt(std::string_view cell) {
   constexpr size_t kLongest = 40;
-  return concat('\'', spelled_out(cell.substr(0, kLongest)), cell.size() > kLongest ? "...'" : "'");
+  std::string shown = "'";
+  for (std::string_view rest = cell.substr(0, kLongest); !rest.empty();) {
+    const unsigned code = exporting::take_character(rest).value_or('?');
+    std::array<char, 16> name{static_cast<char>(code)};
+    if (code < ' ' || code > '~') std::snprintf(name.data(), name.size(), "<U+%04X>", code);
+    shown += name.data();
+  }
+  return shown + (cell.size() > kLongest ? "...'" : "'");
 }
 
 bool may_count_thousands(std::string_view text, char separator) {

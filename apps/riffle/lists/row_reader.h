@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "apps/riffle/lists/line_reader.h"
+#include "apps/riffle/lists/list_file.h"
 
 namespace riffle::lists {
 
@@ -34,7 +34,7 @@ class RowReader {
  public:
   // Reads up to the first row of data, and takes the last row before it that `is_header` for the
   // header. That may be a comment, as numpy.savetxt writes it.
-  RowReader(LineReader& lines, const std::function<bool(const Row&)>& is_header);
+  RowReader(ListFile& lines, const std::function<bool(const Row&)>& is_header);
 
   const std::optional<Row>& header() const { return header_; }
 
@@ -50,7 +50,7 @@ class RowReader {
   void split(Row& row, char separator, bool may_span_lines);
   size_t take_quoted(size_t position, std::string& cell, const Row& row, bool may_span_lines);
 
-  LineReader& lines_;
+  ListFile& lines_;
   std::string line_;
   bool is_comment_ = false;
   char separator_ = ' ';
@@ -62,7 +62,7 @@ class RowReader {
 // The words of an option's value such as `a, b,"c,d"`.
 std::vector<std::string> split_at_commas(std::string_view text);
 
-// The start of a cell, in quotes and safe to print.
+// The start of a cell, in quotes and in printable ASCII: '1<U+202F>234'.
 std::string excerpt(std::string_view cell);
 
 // Whether the text has the form of a whole number whose thousands are set off: -12,345,678.

@@ -54,7 +54,7 @@ History::History(const api::Dataset& dataset) : fields(dataset.fields()) {
   for (const api::Field& field : fields) record_size += riffle_type_size(field.type);
   step_numbers = info.numbers<int64_t>("steps");
 
-  // A restart may change the number of ranks, and the lines of cuts run through all steps.
+  // Every step must give the same number of cuts, though a restart may change its ranks.
   for (const int64_t step : step_numbers) {
     steps.push_back(plain_facts(dataset.step_info(step)));
     most_ranks = std::max(most_ranks, steps.back().ranks);

@@ -1,21 +1,21 @@
 #include "apps/riffle/report/markup.h"
 
-#include <boost/nowide/utf/convert.hpp>
-
 #include "formats/base/error.h"
+#include "formats/export/utf8.h"
 
 namespace riffle::report {
 
 std::string escape(std::string_view text) {
   std::string safe;
-  for (const char c :
-       boost::nowide::utf::convert_string<char>(text.data(), text.data() + text.size())) {
+  while (!text.empty()) {
+    const char* start = text.data();
+    const unsigned c = exporting::take_character(text).value_or(0);
     if (c == '<' || c == '>' || c == '&' || c == '"' || c == '\'') {
-      safe += concat("&#", int{c}, ';');
-    } else if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') {
+      safe += concat("&#", c, ';');
+    } else if (c < ' ' || c == 0x7f) {
       safe += "\uFFFD";
     } else {
-      safe += c;
+      safe.append(start, text.data());
     }
   }
   return safe;

@@ -133,7 +133,7 @@ class Binner {
     size_t bins = kBins;
     double width = keys.high / kBins - keys.low / kBins;
     if (whole) {
-      // Unless every bin spans the same number of integers, a flat spectrum shows teeth.
+      // Unless every bin spans the same number of integers, a flat spectrum looks jagged.
       const double integers = keys.high - keys.low + 1;
       const double slack = std::max(0.5, magnitude * 1e-15);
       width = std::ceil((integers + 2 * slack - 1) / kBins);

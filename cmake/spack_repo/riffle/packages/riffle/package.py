@@ -31,7 +31,6 @@ class Riffle(CMakePackage):
     depends_on("cli11@2.1:", type="build", when="+apps")
     depends_on("nlohmann-json@3.10:", type="build", when="+apps")
     depends_on("rapidjson@1.1:", type="build", when="+apps")
-    depends_on("fmt@8:", when="+apps")
     depends_on("zlib-api", when="+apps")
     # A parallel HDF5 would bring MPI into `riffle`.
     depends_on("hdf5@1.10: ~mpi", when="+hdf5")

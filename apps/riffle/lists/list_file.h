@@ -5,19 +5,14 @@
 #include <string>
 #include <string_view>
 
-#include "apps/riffle/lists/unicode.h"
 #include "formats/base/error.h"
 
 namespace riffle::lists {
 
-class LineReader {
+class ListFile {
  public:
-  // Room for ten million IDs on one line.
-  static constexpr size_t kLongestLine = size_t{256} << 20;
-
-  LineReader(std::string name, ByteSource bytes);
-  static LineReader of_file(const std::string& path);  // "-" is standard input
-  static LineReader of_text(std::string name, std::string_view text);
+  ListFile(std::string name, std::string bytes);
+  static ListFile of_file(const std::string& path);  // "-" is standard input
 
   // Gives the next line as UTF-8, without its end. False when there are no more.
   bool next(std::string& line);
@@ -36,15 +31,11 @@ class LineReader {
   const std::string& notes() const { return notes_; }
 
  private:
-  bool refill();
-
   std::string name_;
-  TextSource source_;
   std::string notes_;
-  std::string text_;
+  std::string text_;  // UTF-8, with a NUL in place of what is not text
   size_t position_ = 0;
   size_t line_number_ = 0;
-  bool after_return_ = false;
 };
 
 }  // namespace riffle::lists

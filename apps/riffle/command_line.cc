@@ -1,0 +1,278 @@
+// The options, help and examples of every command.
+#include "apps/terminal/command_line.h"
+
+#include "apps/riffle/commands.h"
+#include "apps/riffle/lists/row_reader.h"
+#include "formats/base/words.h"
+
+namespace riffle::cli {
+namespace {
+
+using terminal::add_example;
+using terminal::add_option;
+using terminal::into;
+using terminal::UsageError;
+
+Shard parse_shard(std::string_view text) {
+  const size_t slash = text.find('/');
+  const auto index = parse_number<uint64_t>(text.substr(0, slash));
+  const auto count = parse_number<uint64_t>(text.substr(slash + 1));
+  if (slash == std::string_view::npos || !index || !count || *index >= *count) {
+    throw UsageError(concat("'", text, "' is not I/N with I from 0 to N-1, such as 0/4"));
+  }
+  return {*index, *count};
+}
+
+void add_fraction(std::vector<double>& fractions, const std::string& text) {
+  const std::optional<double> fraction = parse_number<double>(text);
+  if (!fraction || !(*fraction >= 0 && *fraction <= 1)) {
+    throw UsageError(concat("'", text, "' is not a fraction from 0 to 1, such as 0.99"));
+  }
+  fractions.push_back(*fraction);
+}
+
+CLI::App& add_command(CLI::App& program, const std::string& name, const std::string& summary) {
+  return *program.add_subcommand(name, summary)->group("Commands");
+}
+
+// Makes `command` call `run`, and gives the arguments that it will pass, for parsing to fill.
+template <typename Arguments>
+Arguments& arguments_for(CLI::App& command, void (*run)(const Arguments&)) {
+  const auto arguments = std::make_shared<Arguments>();
+  command.callback([arguments, run] { run(*arguments); });
+  return *arguments;
+}
+
+void add_dataset_argument(CLI::App& command, std::string& path) {
+  add_option(command, "DATASET", "", into(path), "The dataset's directory")->required();
+}
+
+void add_step_option(CLI::App& command, const terminal::Setter& set) {
+  add_option(command, "--step", "S", set, "N, A:B, last or all (default: all)");
+}
+
+void add_resources(CLI::App& command, Resources& resources) {
+  command.option_defaults()->group("Resources");
+  add_option(command, "--memory", "SIZE", into(resources.memory),
+             "Memory for indexes and records, at least 4MiB (default: 128MiB)");
+  add_option(command, "--threads", "N", into(resources.threads),
+             "Threads that read and decode (default: the cores available, up to 8)");
+}
+
+void add_steps_and_filter(CLI::App& command, QuestionArguments& arguments) {
+  add_dataset_argument(command, arguments.dataset);
+  add_step_option(command, into(arguments.steps));
+  add_option(command, "--where", "TEST", into(arguments.where),
+             "Keep records that pass a test such as 'x > 0 and not (ux <= 2 or id == 7)'");
+}
+
+void add_key_range(CLI::App& command, QuestionArguments& arguments) {
+  add_option(command, "--range", "LO:HI", into(arguments.range),
+             "Keep keys from LO to HI, both included; either may be left out");
+}
+
+void add_fields(CLI::App& command, QuestionArguments& arguments) {
+  const auto set = [&arguments](const std::string& names) {
+    arguments.fields = lists::split_at_commas(names);
+    if (arguments.fields.empty()) throw UsageError("name at least one field");
+  };
+  add_option(command, "--fields", "A,B", set,
+             "The columns: fields, step and time (default: step and every field)");
+}
+
+void add_output(CLI::App& command, QuestionArguments& arguments) {
+  const auto set = [&arguments](const std::string& path) {
+    exporting::table_format(path);  // refuses a wrong ending before any work is done
+    arguments.output = path;
+  };
+  add_option(command, "-o,--output", "FILE", set,
+             "Write a .csv, .npy or .h5part file (default: CSV on standard output)");
+}
+
+void add_last_options(CLI::App& command, QuestionArguments& arguments) {
+  command.add_flag("--skip-damaged", arguments.skip_damaged,
+                   "Pass over damaged parts in place of failing, and say what was lost");
+  command.add_flag("--explain", arguments.explain,
+                   "Say what was read, as a line of JSON on standard error");
+  add_resources(command, arguments.resources);
+}
+
+void add_info(CLI::App& program) {
+  CLI::App& command = add_command(program, "info", "Show a dataset's fields, attributes and steps");
+  auto& arguments = arguments_for(command, run_info);
+  add_dataset_argument(command, arguments.dataset);
+  command.add_flag("--json", arguments.json, "Print everything, as JSON");
+  add_example(command, "An overview", "riffle info run.riffle");
+  add_example(command, "The step numbers", "riffle info run.riffle --json | jq '.steps[].step'");
+}
+
+void add_query(CLI::App& program) {
+  CLI::App& command =
+      add_command(program, "query", "Print or count the records in a range of keys");
+  auto& arguments = arguments_for(command, run_query);
+  add_steps_and_filter(command, arguments);
+  add_key_range(command, arguments);
+  add_fields(command, arguments);
+  command.add_flag("--count", arguments.count, "Print only the number of matching records");
+  add_option(command, "--limit", "N", into(arguments.limit), "Stop after N rows in all");
+  command.add_flag("--unordered", arguments.unordered,
+                   "Give each step's rows in the fastest order, not by key");
+  const auto set_shard = [&arguments](const std::string& text) {
+    arguments.shard = parse_shard(text);
+  };
+  add_option(command, "--shard", "I/N", set_shard,
+             "Keep part I, counted from 0, of N disjoint and balanced parts");
+  add_option(command, "--batch", "FILE", into(arguments.batch),
+             "Run a query for each line 'epoch,min,max' of FILE (- for standard input), and "
+             "print the count and time of each; epochs count the steps from 0");
+  add_output(command, arguments);
+  add_last_options(command, arguments);
+  add_example(command, "Records of the last step with keys from 16 to 64",
+              "riffle query run.riffle --step last --range 16:64 --fields id,x,y,z");
+  add_example(command, "How many keys are 200 or more",
+              "riffle query run.riffle --range 200: --count");
+  add_example(command, "A file for ParaView or VisIt",
+              "riffle query run.riffle --range 100: --where 'x > 0' -o tail.h5part");
+}
+
+void add_top(CLI::App& program) {
+  CLI::App& command =
+      add_command(program, "top", "Print each step's records with the highest keys");
+  auto& arguments = arguments_for(command, run_top);
+  add_option(command, "-n", "K", into(arguments.count), "Records for each step")->required();
+  command.add_flag("--lowest", arguments.lowest, "Take the lowest keys, ascending");
+  add_steps_and_filter(command, arguments);
+  add_key_range(command, arguments);
+  add_fields(command, arguments);
+  add_output(command, arguments);
+  add_last_options(command, arguments);
+  add_example(command, "The 100 highest keys of the last step",
+              "riffle top run.riffle -n 100 --step last");
+  add_example(command, "Each step's lowest key among the records with x > 0",
+              "riffle top run.riffle -n 1 --lowest --where 'x > 0'");
+}
+
+void add_hist(CLI::App& program) {
+  CLI::App& command = add_command(program, "hist", "Show a histogram of each step");
+  auto& arguments = arguments_for(command, run_hist);
+  add_option(command, "--field", "F", into(arguments.field), "The field to bin (default: the key)");
+  add_option(command, "--bins", "N", into(arguments.bins), "The number of bins (default: 20)");
+  add_option(command, "--range", "LO:HI", into(arguments.field_range),
+             "The span of the bins (default: the field's finite extremes)");
+  command.add_flag("--log", arguments.log, "Bins of equal ratio; zero and less count as below");
+  add_option(command, "--weight", "F", into(arguments.weight),
+             "Sum this field in place of counting");
+  add_steps_and_filter(command, arguments);
+  command.add_flag("--json", arguments.json, "Print JSON");
+  command.add_flag("--bars", arguments.bars, "Draw bars even into a file or pipe, in place of CSV");
+  add_output(command, arguments);
+  add_last_options(command, arguments);
+  add_example(command, "The last step's spectrum", "riffle hist run.riffle --log --step last");
+  add_example(command, "A weighted profile along x",
+              "riffle hist run.riffle --field x --bins 100 --weight w --json");
+}
+
+void add_quantile(CLI::App& program) {
+  CLI::App& command = add_command(program, "quantile", "Print exact quantiles of each step's keys");
+  auto& arguments = arguments_for(command, run_quantile);
+  add_steps_and_filter(command, arguments);
+  const auto add = [&arguments](const std::string& text) {
+    add_fraction(arguments.fractions, text);
+  };
+  add_option(command, "FRACTION", "", add,
+             "From 0 to 1: q gives the ceil(qN)-th smallest of N keys")
+      ->required()
+      ->expected(1, -1)
+      ->allow_extra_args();
+  add_key_range(command, arguments);
+  add_output(command, arguments);
+  add_last_options(command, arguments);
+  add_example(command, "The median and the 99th percentile", "riffle quantile run.riffle 0.5 0.99");
+}
+
+void add_track(CLI::App& program) {
+  CLI::App& command =
+      add_command(program, "track", "Follow records through the steps by their IDs");
+  auto& arguments = arguments_for(command, run_track);
+  const auto set_ids = [&arguments](const std::string& text) {
+    arguments.ids = lists::parse_id_list(text);
+  };
+  add_option(command, "--ids", "1,2,3", set_ids, "The IDs to follow");
+  add_option(command, "--ids-from", "FILE", into(arguments.ids_from),
+             "Read the IDs from a plain list or a CSV with the id column; - is standard input");
+  add_steps_and_filter(command, arguments);
+  add_key_range(command, arguments);
+  add_fields(command, arguments);
+  add_output(command, arguments);
+  add_last_options(command, arguments);
+  add_example(command, "Two trajectories",
+              "riffle track run.riffle --ids 17,4711 --fields id,time,x,y,z");
+  add_example(command, "The history of the last step's 100 highest keys",
+              "riffle top run.riffle -n 100 --step last | riffle track run.riffle --ids-from -");
+}
+
+void add_verify(CLI::App& program) {
+  CLI::App& command =
+      add_command(program, "verify", "Check every checksum, order, count and pointer");
+  auto& arguments = arguments_for(command, run_verify);
+  add_dataset_argument(command, arguments.dataset);
+  add_step_option(command, into(arguments.steps));
+  command.add_flag("--rebuild-catalog", arguments.rebuild_catalog,
+                   "First list every whole step that the catalog lacks, or make a lost one anew");
+  add_example(command, "Check a copy before deleting the original",
+              "riffle verify archive/run.riffle");
+  add_example(command, "Recover from a lost catalog", "riffle verify run.riffle --rebuild-catalog");
+}
+
+void add_drop(CLI::App& program) {
+  CLI::App& command = add_command(program, "drop", "Delete steps for good, and free their space");
+  auto& arguments = arguments_for(command, run_drop);
+  add_dataset_argument(command, arguments.dataset);
+  add_option(command, "--step", "S", into(arguments.steps), "N, A:B, last or all")->required();
+  add_example(command, "Delete the steps up to 4000", "riffle drop run.riffle --step :4000");
+}
+
+void add_compact(CLI::App& program) {
+  CLI::App& command =
+      add_command(program, "compact", "Write a fully sorted copy, for the fastest queries");
+  auto& arguments = arguments_for(command, run_compact);
+  add_dataset_argument(command, arguments.dataset);
+  add_option(command, "-o,--output", "OUT", into(arguments.output), "The new dataset")->required();
+  add_step_option(command, into(arguments.steps));
+  add_option(command, "--compression", "HOW", into(arguments.compression),
+             "auto, none or snappy (default: auto)");
+  add_option(command, "--if-exists", "WHAT", into(arguments.if_exists),
+             "error, append or overwrite (default: error)");
+  add_resources(command, arguments.resources);
+  add_example(command, "Sort the last step",
+              "riffle compact run.riffle --step last -o last.riffle");
+}
+
+void add_report(CLI::App& program) {
+  CLI::App& command =
+      add_command(program, "report", "Write an HTML page of spectra, cuts, balance and bytes");
+  auto& arguments = arguments_for(command, run_report);
+  add_dataset_argument(command, arguments.dataset);
+  add_option(command, "-o,--output", "FILE", into(arguments.output), "The page to write")
+      ->required();
+  add_example(command, "A page that opens in any browser, with no network",
+              "riffle report run.riffle -o report.html");
+}
+
+}  // namespace
+
+terminal::Reply run_command_line(int argc, const char* const* argv) {
+  terminal::Program program("riffle", "Query and maintain the datasets that Riffle writes.");
+  for (const auto add : {add_info, add_query, add_top, add_hist, add_quantile, add_track,
+                         add_verify, add_drop, add_compact, add_report}) {
+    add(program);
+  }
+  program.require_subcommand(1);
+  add_example(program, "See what a dataset holds", "riffle info run.riffle");
+  add_example(program, "Follow the 100 highest keys of the last step through every step",
+              "riffle top run.riffle -n 100 --step last | riffle track run.riffle --ids-from -");
+  add_example(program, "Learn more about a command", "riffle query --help");
+  return program.run(argc, argv);
+}
+
+}  // namespace riffle::cli
