@@ -36,6 +36,7 @@ fetch_aarch64() (
   "${apt[@]}" update || true
   "${apt[@]}" download libsnappy-dev libsnappy1v5 libgtest-dev libgmock-dev
   for package in ./*.deb; do dpkg-deb --extract "$package" .; done
+  sed -i "s|\"/usr|\"$PWD/usr|" usr/lib/aarch64-linux-gnu/cmake/*/*.cmake
 )
 
 # build_and_test DIRECTORY [cmake arguments...]

@@ -14,7 +14,8 @@ TEST(Threads, SortAndEncodeForWritersThatRunSideBySide) {
   const RecordType type{RIFFLE_F32, RIFFLE_U64, true, 20};
   const Recipe recipe{Keys::uniform, 300000, 1};
   for (const std::string placement : {"pointer", "inline", "hybrid"}) {
-    const std::string settings = "threads=2 memory=32MiB if_exists=overwrite placement=" + placement;
+    const std::string settings =
+        "threads=2 memory=32MiB if_exists=overwrite placement=" + placement;
     const Job first(scratch.file("first"), type, settings);
     const Job second(scratch.file("second"), type, settings);
     {

@@ -115,6 +115,7 @@ TEST_F(Headerless, SelectsSteps) {
   EXPECT_EQ(chosen("-5"), "-5 ");
   EXPECT_EQ(chosen("10:20"), "10 20 ");
   EXPECT_EQ(chosen("11:"), "20 30 ");
+  EXPECT_EQ(chosen("11:last"), "20 30 ");
   EXPECT_EQ(chosen(":10"), "-5 10 ");
   EXPECT_EQ(chosen("15"), "the input has no step 15; nearest: 10 and 20");
   for (const char* wrong : {"", "1.5", "3:1", "1:2:3", "first"}) {

@@ -62,7 +62,7 @@ class Log : public testing::Test {
       ASSERT_EQ(runs[i].offset, frames[i].extent.offset);
       ASSERT_EQ(reader.read_frame(runs[i].blocks()), frames[i].payload);
     }
-    const LogReader as_another(directory_, id_, log + 1, entry, *file);
+    const LogReader as_another(directory_.log_address(id_, log + 1, entry.place), entry, *file);
     EXPECT_TRUE(fails_with(RIFFLE_DAMAGED, "checksum", [&] { as_another.read_runs(schema_); }));
   }
 

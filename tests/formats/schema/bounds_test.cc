@@ -90,5 +90,28 @@ TEST(Bounds, NameWhatIsWrong) {
   }
 }
 
+TEST(Bounds, NumbersInBinaryGiveTheKeysThatTheirTextDoes) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const std::pair<double, const char*> numbers[] = {{-kInfinity, "-inf"},
+                                                    {-1e300, "-1e300"},
+                                                    {-0.0, "-0"},
+                                                    {1e-300, "1e-300"},
+                                                    {0.1, "0.1"},
+                                                    {2.5, "2.5"},
+                                                    {0x1p63, "9223372036854775808"},
+                                                    {3.4028235e38, "3.4028235e38"},
+                                                    {3.4028236e38, "3.4028236e38"}};
+  for (const riffle_type key : {RIFFLE_F32, RIFFLE_F64, RIFFLE_I32, RIFFLE_I64, RIFFLE_U64}) {
+    for (const auto& [number, text] : numbers) {
+      EXPECT_EQ(keys_within(key, RIFFLE_F64, &number, nullptr), keys_at_least(key, text)) << text;
+      EXPECT_EQ(keys_within(key, RIFFLE_F64, nullptr, &number), keys_at_most(key, text)) << text;
+    }
+    const uint64_t large = UINT64_MAX - 1;
+    EXPECT_EQ(keys_within(key, RIFFLE_U64, &large, &large),
+              parse_key_range(key, concat(large, ":", large)));
+    EXPECT_THROW(keys_within(key, RIFFLE_F64, &numbers[5].first, &numbers[4].first), Error);
+  }
+}
+
 }  // namespace
 }  // namespace riffle
