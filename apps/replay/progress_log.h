@@ -4,7 +4,7 @@
 #include <chrono>
 #include <cstdint>
 
-#include "apps/riffle/handles.h"
+#include "apps/handles/handles.h"
 #include "apps/terminal/progress_bar.h"
 #include "formats/import/common/input.h"
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "apps/riffle/handles.h"
+#include "apps/handles/handles.h"
 #include "formats/base/function_ref.h"
 
 namespace riffle::cli {

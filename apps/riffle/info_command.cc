@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "apps/handles/handles.h"
 #include "apps/riffle/commands.h"
 #include "apps/riffle/console.h"
-#include "apps/riffle/handles.h"
 #include "apps/riffle/json_output.h"
 #include "apps/terminal/quantities.h"
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/riffle/handles.h"
+#include "apps/handles/handles.h"
 #include "apps/riffle/resources.h"
 #include "formats/export/table_writer.h"
 

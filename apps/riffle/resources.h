@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "apps/riffle/handles.h"
+#include "apps/handles/handles.h"
 
 namespace riffle::cli {
 

@@ -1,7 +1,7 @@
 // Takes the rows of a Riffle query as every contender's are taken.
 #pragma once
 
-#include "apps/riffle/handles.h"
+#include "apps/handles/handles.h"
 #include "bench/harness/digest.h"
 
 namespace riffle::bench {

@@ -1,7 +1,7 @@
 // Riffle, through its C API.
 #pragma once
 
-#include "apps/riffle/handles.h"
+#include "apps/handles/handles.h"
 #include "bench/write/contender.h"
 #include "riffle/write.h"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/riffle/handles.h"
+#include "apps/handles/handles.h"
 
 namespace riffle::report {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/riffle/handles.h"
+#include "apps/handles/handles.h"
 #include "apps/riffle/report/axis.h"
 #include "apps/riffle/report/history.h"
 
