@@ -108,8 +108,7 @@ std::string KeyedSchema::difference(const KeyedSchema& other) const {
   const std::vector<Field>& ours = fields();
   const std::vector<Field>& theirs = other.fields();
   for (size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) {
-    if (ours[i].name != theirs[i].name || ours[i].type != theirs[i].type ||
-        ours[i].unit != theirs[i].unit) {
+    if (ours[i] != theirs[i]) {
       return concat("field ", i, " is ", describe(ours[i]), ", not ", describe(theirs[i]));
     }
   }

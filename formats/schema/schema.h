@@ -16,6 +16,7 @@ struct Field {
   size_t offset = 0;  // in the record, which has no padding
 
   size_t size() const { return type_size(type); }
+  bool operator==(const Field&) const = default;
 };
 
 // Fills `keys` with the key of a numeric field in each of the packed records.

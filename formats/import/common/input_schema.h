@@ -10,14 +10,6 @@
 #include "formats/import/common/message_text.h"
 #include "formats/schema/schema.h"
 
-namespace riffle {
-
-inline bool operator==(const Field& a, const Field& b) {
-  return a.name == b.name && a.type == b.type && a.unit == b.unit && a.offset == b.offset;
-}
-
-}  // namespace riffle
-
 namespace riffle::importing {
 
 struct InputSchema {
