@@ -34,7 +34,7 @@ endif()
 riffle_settle_part(FORTRAN ${riffle_fortran_found} "a Fortran compiler and MPI with mpi_f08")
 
 if(RIFFLE_BUILD_APPS)
-  find_package(CLI11 REQUIRED)
+  find_package(CLI11 2.1 REQUIRED)
   find_package(nlohmann_json REQUIRED)
   # Only its headers for Unicode are used, and its own CMake files differ from release to release.
   find_path(RAPIDJSON_INCLUDE_DIR rapidjson/encodedstream.h REQUIRED)

@@ -129,7 +129,8 @@ void split_and_sort(std::span<Pair> pairs, Pair* sorted, Bounds bounds, const Wo
   std::array<std::array<uint32_t, 1 << kBinBits>, 2> counts{};
   workers.for_each(halves, [&, low, shift](size_t h) {
     uint32_t* own = counts[h].data();
-    for (const Pair pair : half[h]) ++own[(pair.key - low) >> shift];
+    const size_t own_shift = shift;  // of a type that the counts cannot alias
+    for (const Pair pair : half[h]) ++own[(pair.key - low) >> own_shift];
   });
 
   // Two neighbouring buckets always exceed `most` together, which bounds their number.

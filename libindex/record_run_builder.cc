@@ -21,7 +21,7 @@ RecordRunBuilder::RecordRunBuilder(const KeyedSchema& schema, Compression compre
       workers_(workers),
       scanner_(schema),
       block_rows_(rows_in_block(schema.record_size())),
-      // Slots start on a cache line, and have a group's room after their rows.
+      // Slots start on a cache line, and have kGroupBytes of padding after their rows.
       slot_size_((divide_up(block_rows_ * schema.record_size(), kGroupBytes) + 1) * kGroupBytes) {
   const size_t fields = scanner_.fields().size();
   const size_t most = std::min(kMostBytesAtOnce / slot_size_, kMostZonesAtOnce / (fields + 1));

@@ -21,11 +21,12 @@ class Workers {
   // For a reader that was given no number. It may share a large machine with many users.
   static size_t default_threads();
 
-  // The most that work on one call.
+  // The most threads that one for_each uses.
   size_t threads() const { return threads_; }
 
   // Calls work(0) to work(count - 1), perhaps at once, and rethrows one of their failures. The
-  // calls may use the pool too, but must not wait for one another. It succeeds without memory.
+  // calls may use the pool too, but must not wait for one another. It works even if allocation
+  // fails.
   void for_each(size_t count, FunctionRef<void(size_t)> work) const;
 
  private:

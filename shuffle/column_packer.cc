@@ -5,7 +5,7 @@
 namespace riffle {
 namespace {
 
-// With kSize 0, `size` holds.
+// If kSize is 0, the size is `size`.
 template <size_t kSize>
 void copy_strided(const uint8_t* from, ptrdiff_t stride, size_t size, size_t count, uint8_t* to,
                   size_t record_size) {

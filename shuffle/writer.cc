@@ -153,7 +153,7 @@ bool Writer::queue_remainder() {
 }
 
 // Takes part in rounds until every rank is in a collective call, and fails unless it is this one.
-Roll Writer::await_call(Call call, int64_t step) {
+Roll Writer::wait_for_all_ranks(Call call, int64_t step) {
   driver_.finish();
   Roll roll;
   do {
@@ -200,7 +200,7 @@ void Writer::fail_step(int64_t step, Failure failure) {
 
 void Writer::begin_step(int64_t step, double time) {
   with_mpi([&] {
-    const Roll roll = await_call(Call::begin_step, step);
+    const Roll roll = wait_for_all_ranks(Call::begin_step, step);
     if (step_) {
       fail(RIFFLE_OUT_OF_ORDER, "step ", step_->id().step,
            " is still open; call riffle_end_step or riffle_abort_step first");
@@ -226,9 +226,9 @@ void Writer::begin_step(int64_t step, double time) {
 
 void Writer::end_step() {
   with_mpi([&] {
-    const bool failed = await_call(Call::end_step).failed;
+    const bool failed = wait_for_all_ranks(Call::end_step).failed;
     require_step("riffle_end_step");
-    if (!failed && step_->flush_records()) await_call(Call::end_step);
+    if (!failed && step_->flush_records()) wait_for_all_ranks(Call::end_step);
     commit();
     close_step();
   });
@@ -279,7 +279,7 @@ Values Writer::facts(const StepTotals& totals) const {
 
 void Writer::abort_step() {
   with_mpi([&] {
-    await_call(Call::abort_step);
+    wait_for_all_ranks(Call::abort_step);
     require_step("riffle_abort_step");
     close_step();
   });
@@ -287,7 +287,7 @@ void Writer::abort_step() {
 
 void Writer::close() {
   with_mpi([&] {
-    await_call(Call::close);
+    wait_for_all_ranks(Call::close);
     const std::optional<int64_t> left_open = step_ ? std::optional(step_->id().step) : std::nullopt;
     close_step();
     Failure failure;

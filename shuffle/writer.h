@@ -41,7 +41,7 @@ class Writer {
   void place_batch(bool another_follows);
   size_t fill_batch(size_t first, size_t left);
   bool queue_remainder();
-  Roll await_call(Call call, int64_t step = 0);
+  Roll wait_for_all_ranks(Call call, int64_t step = 0);
   void require_step(const char* call) const;
   void commit();
   Values facts(const StepTotals& totals) const;

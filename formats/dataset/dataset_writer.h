@@ -2,8 +2,8 @@
 // logs are already durable.
 //
 // The catalog names the job that opened the dataset last, and only that job can commit. Files are
-// removed only when no durable catalog lists them and none can come to, except that overwriting on
-// a full disk must remove the steps first.
+// removed only when no durable catalog lists them and no later commit can, except that overwriting
+// on a full disk must remove the steps first.
 #pragma once
 
 #include <optional>

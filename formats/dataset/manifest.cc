@@ -104,7 +104,7 @@ Manifest Manifest::decode(Bytes body) {
   manifest.id.attempt = in.fixed<uint64_t>();
   manifest.time = in.fixed<double>();
   manifest.records = in.varint();
-  const size_t logs = in.count(6 + kRunKinds);
+  const size_t logs = in.count(6 + kKindsInManifest);
   expect(logs >= 1 && logs <= kMostRanks, "the number of logs is impossible");
   manifest.logs.resize(logs);
   for (LogEntry& log : manifest.logs) log = decode_log(ByteReader(in.blob()));

@@ -8,7 +8,7 @@
 namespace riffle {
 namespace {
 
-// Only one job's sequences can be compared: a copy may hold the steps of unrelated runs.
+// Only one job's sequences can be compared: a copy may hold the steps of unrelated jobs.
 bool was_written_again(const DatasetDirectory& directory, const Catalog& catalog,
                        const Manifest& manifest) {
   const CatalogEntry* listed = catalog.find(manifest.id.step);
@@ -55,10 +55,9 @@ UnlistedSteps find_unlisted_steps(const DatasetDirectory& directory,
   for (const StepId& id : present) {
     if (catalog.lists(id)) continue;
     try {
-      if (obsolete.contains(id)) {
-        found.obsolete.push_back(id);
-      } else if (const Manifest manifest = directory.load_manifest(id).manifest;
-                 was_written_again(directory, catalog, manifest)) {
+      const bool retired = obsolete.contains(id);
+      const Manifest manifest = retired ? Manifest() : directory.load_manifest(id).manifest;
+      if (retired || was_written_again(directory, catalog, manifest)) {
         found.obsolete.push_back(id);
       } else {
         found.strays.push_back({id, manifest.writer, manifest.sequence});

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <set>
 #include <string_view>
 
@@ -123,8 +122,9 @@ void refuse_other_backends(const std::vector<InputFile>& files, const StepRange&
 bool holds_input(const std::string& directory) {
   constexpr size_t kMostExamined = 8;
   try {
-    return std::ranges::any_of(
-        list_files({directory}) | std::views::take(kMostExamined),
+    const std::vector<InputFile> files = list_files({directory});
+    return std::any_of(
+        files.begin(), files.begin() + std::min(files.size(), kMostExamined),
         [](const InputFile& file) { return recognise(file).format != Format::kUnknown; });
   } catch (const Error&) {
     return false;

@@ -76,7 +76,7 @@ class FileSystem {
   virtual std::vector<std::string> list(const std::string& directory) = 0;
   // False if the name is taken.
   virtual bool make_directory(const std::string& path, Access access) = 0;
-  // Replaces a file at `to`. It is atomic only within one directory, as on BeeGFS.
+  // Replaces a file at `to`. On BeeGFS that is atomic only within one directory.
   virtual void rename(const std::string& from, const std::string& to) = 0;
   // Removes a file, a link or an empty directory. A missing one is no failure.
   virtual void remove(const std::string& path) = 0;

@@ -17,7 +17,7 @@ struct StepId {
   int64_t step = 0;
   uint64_t attempt = 0;
 
-  auto operator<=>(const StepId&) const = default;
+  auto operator<=>(const StepId&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // All of a log's runs of one kind.
@@ -32,12 +32,12 @@ struct LogEntry {
   LogPlace place;
   uint64_t size = 0;         // 0 if the rank wrote nothing; its file may then not exist
   uint64_t footer_size = 0;  // of the last footer page, which ends the log
-  std::array<RunTotals, kRunKinds> totals;
+  std::array<RunTotals, kKindsInManifest> totals;
 
   Extent footer() const { return {size - footer_size, footer_size}; }
   const RunTotals& of(RunKind kind) const { return totals[static_cast<size_t>(kind)]; }
   void count_in(const Run& run) {
-    if (static_cast<size_t>(run.kind) >= kRunKinds) return;
+    if (static_cast<size_t>(run.kind) >= kKindsInManifest) return;
     RunTotals& sum = totals[static_cast<size_t>(run.kind)];
     sum.count += run.count;
     sum.keys.include(run.keys);

@@ -77,7 +77,7 @@ std::vector<Run> LogReader::read_runs(const KeyedSchema& schema) const {
       found.count_in(run);
       expect(run.first_block == blocks, "the footer misnumbers the blocks");
       if (holds_records(run.kind)) blocks += run.block_count();
-      if (static_cast<size_t>(run.kind) >= kRunKinds) continue;
+      if (static_cast<size_t>(run.kind) >= kKindsInManifest) continue;
       expect(run.field == (holds_ids(run.kind) ? schema.id : schema.key),
              "a run is sorted by the wrong field");
     }

@@ -21,7 +21,8 @@ enum class RunKind : uint8_t {
   id = 4,        // fingerprints of the IDs that this log owns, each with a block of records
   local_id = 5,  // the same for blocks of this log, whoever owns the IDs
 };
-constexpr size_t kRunKinds = 6;
+// Part of the format: a manifest has totals for just these, so a new kind does not raise it.
+constexpr size_t kKindsInManifest = 6;
 
 constexpr bool holds_records(RunKind kind) { return kind <= RunKind::unrouted; }
 constexpr bool holds_ids(RunKind kind) { return kind == RunKind::id || kind == RunKind::local_id; }

@@ -78,15 +78,16 @@ Bracket locate(riffle_type type, std::string_view number) {
   });
 }
 
-// The same for a number in binary form that is not NaN. No floating-point operation overflows.
+// As above, for a number that is not text and not NaN. No floating-point operation overflows.
 Bracket locate(riffle_type type, long double number) {
   return visit_numeric(type, [number]<typename T>(T) -> Bracket {
     if constexpr (std::is_floating_point_v<T>) {
       using Limits = std::numeric_limits<T>;
       const long double half_step = std::ldexp(1.0L, Limits::max_exponent - Limits::digits - 1);
-      const bool fits = std::abs(number) < Limits::max() + half_step;
+      const long double finite = std::clamp<long double>(number, Limits::lowest(), Limits::max());
       const T infinity = number < 0 ? -Limits::infinity() : Limits::infinity();
-      const Wide key = key_of(fits ? static_cast<T>(number) : infinity);
+      const Wide key =
+          key_of(std::abs(number - finite) < half_step ? static_cast<T>(finite) : infinity);
       return {key, key};
     } else {
       const long double clamped = std::clamp<long double>(number, -kHuge, kHuge);
@@ -126,7 +127,8 @@ KeyRange keys_within(riffle_type key_type, riffle_type type, const void* low, co
   const Bracket from = locate_end(low, -2 * kHuge);
   const Bracket to = locate_end(high, 2 * kHuge);
   if (is_above(from, to)) {
-    fail(RIFFLE_INVALID_ARGUMENT, "the range is wrong: its low end is above its high end");
+    fail(RIFFLE_INVALID_ARGUMENT,
+         "the range is wrong: its low end is above its high end; swap them");
   }
   return keys_between(key_type, from.ceiling, to.floor);
 }

@@ -12,9 +12,10 @@ namespace riffle {
 KeyRange keys_at_least(riffle_type type, std::string_view number);
 KeyRange keys_at_most(riffle_type type, std::string_view number);
 
+// Whether the word is such a number.
 bool is_bound(std::string_view word);
 
-// From the numbers of `type` at `low` and `high`, either of which may be null.
+// The keys of `key_type` between two values of `type`; null leaves an end open.
 KeyRange keys_within(riffle_type key_type, riffle_type type, const void* low, const void* high);
 
 // "LO:HI", where either end may be left out. Reversed ends are an error.

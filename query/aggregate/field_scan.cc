@@ -69,11 +69,11 @@ std::optional<KeyRange> extremes_of_zones(StepReader& step, size_t field, KeyRan
 void scan_field(StepReader& step, const Selection& selection, const Field& field,
                 FunctionRef<void(const BlockMatches&, std::span<const Key>)> visit) {
   const size_t size = step.schema().record_size();
-  std::vector<std::vector<Key>> threads(step.dataset().memory().threads);
+  std::vector<std::vector<Key>> per_thread(step.dataset().memory().threads);
   scan_records(step, selection, [&](const BlockMatches& block) {
     const size_t count = block.records.size() / size;
-    if (threads[block.thread].size() < count) threads[block.thread].resize(count);
-    Key* keys = threads[block.thread].data();
+    if (per_thread[block.thread].size() < count) per_thread[block.thread].resize(count);
+    Key* keys = per_thread[block.thread].data();
     extract_keys(field, block.records, size, keys);
     visit(block, {keys, count});
   });
@@ -111,17 +111,17 @@ KeyRange field_extremes(StepReader& step, const Selection& selection, size_t fie
     if (const auto extremes = extremes_of_zones(step, field, eligible)) return *extremes;
   }
 
-  std::vector<KeyRange> threads(step.dataset().memory().threads, KeyRange::none());
+  std::vector<KeyRange> per_thread(step.dataset().memory().threads, KeyRange::none());
   scan_field(step, selection, step.schema().fields()[field],
              [&](const BlockMatches& block, std::span<const Key> keys) {
                KeyRange found = KeyRange::none();
                for (const Key key : keys) {
                  if (eligible.contains(key)) found.include({key, key});
                }
-               threads[block.thread].include(found);
+               per_thread[block.thread].include(found);
              });
   KeyRange extremes = KeyRange::none();
-  for (const KeyRange& thread : threads) extremes.include(thread);
+  for (const KeyRange& found : per_thread) extremes.include(found);
   return extremes;
 }
 

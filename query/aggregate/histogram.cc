@@ -179,7 +179,8 @@ Values Histogram::values() const {
   std::vector<uint64_t> counts;
   counts.reserve(execution_.query().steps.size() * edges_.bins());
   std::array<std::vector<uint64_t>, 3> unbinned;
-  for (const auto cursor = count_cursor(); const size_t rows = cursor->next();) {
+  const auto cursor = count_cursor();
+  while (const size_t rows = cursor->next()) {
     const auto* totals = static_cast<const uint64_t*>(cursor->column(4));
     if (load<int64_t>(cursor->column(1)) != RIFFLE_BIN_BELOW) {
       counts.insert(counts.end(), totals, totals + rows);

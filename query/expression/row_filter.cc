@@ -11,7 +11,7 @@ using Kind = Predicate::Kind;
 constexpr size_t kTile = 256;
 
 // A column's value in each of some rows.
-struct Cells {
+struct StridedValues {
   riffle_type type;
   const uint8_t* first;
   size_t stride;
@@ -19,25 +19,25 @@ struct Cells {
   const uint8_t* operator[](size_t row) const { return first + row * stride; }
 };
 
-void test_range(Cells cells, KeyRange keys, size_t count, uint8_t* mask) {
+void test_range(StridedValues values, KeyRange keys, size_t count, uint8_t* mask) {
   if (keys.empty()) return static_cast<void>(std::fill_n(mask, count, 0));
-  visit_numeric(cells.type, [=]<typename T>(T) {
+  visit_numeric(values.type, [=]<typename T>(T) {
     using Bits = BitsOf<T>;
     const auto low = static_cast<Bits>(keys.low);
     const auto width = static_cast<Bits>(keys.high - keys.low);
     for (size_t row = 0; row < count; ++row) {
-      mask[row] = static_cast<Bits>(key_at<T>(cells[row]) - low) <= width;
+      mask[row] = static_cast<Bits>(key_at<T>(values[row]) - low) <= width;
     }
   });
 }
 
 // A long double holds every value of every field exactly. A NaN clears its row's mask, and is kept
 // away from the floating-point unit.
-void widen(Cells cells, size_t count, long double* numbers, uint8_t* mask) {
-  const KeyRange comparable = comparable_keys(cells.type);
-  visit_numeric(cells.type, [=]<typename T>(T) {
+void widen(StridedValues values, size_t count, long double* numbers, uint8_t* mask) {
+  const KeyRange comparable = comparable_keys(values.type);
+  visit_numeric(values.type, [=]<typename T>(T) {
     for (size_t row = 0; row < count; ++row) {
-      const Key key = key_at<T>(cells[row]);
+      const Key key = key_at<T>(values[row]);
       mask[row] &= key <= comparable.high;
       numbers[row] = value_of<T>(std::min(key, comparable.high));
     }
@@ -45,8 +45,8 @@ void widen(Cells cells, size_t count, long double* numbers, uint8_t* mask) {
 }
 
 // Not inlined, to keep its arrays out of every level of the recursion.
-[[gnu::noinline]] void test_relation(Cells left, unsigned relations, Cells right, size_t count,
-                                     uint8_t* mask) {
+[[gnu::noinline]] void test_relation(StridedValues left, unsigned relations, StridedValues right,
+                                     size_t count, uint8_t* mask) {
   std::array<long double, kTile> a;
   std::array<long double, kTile> b;
   std::fill_n(mask, count, 1);
@@ -60,9 +60,10 @@ void widen(Cells cells, size_t count, long double* numbers, uint8_t* mask) {
   }
 }
 
-void test_text(Cells cells, std::string_view text, size_t count, uint8_t* mask) {
+void test_text(StridedValues values, std::string_view text, size_t count, uint8_t* mask) {
   for (size_t row = 0; row < count; ++row) {
-    const std::string_view value(reinterpret_cast<const char*>(cells[row]), type_size(cells.type));
+    const std::string_view value(reinterpret_cast<const char*>(values[row]),
+                                 type_size(values.type));
     mask[row] = value.starts_with(text) &&
                 value.find_first_not_of('\0', text.size()) == std::string_view::npos;
   }
@@ -156,17 +157,18 @@ void RowFilter::evaluate(const Predicate& predicate, const uint8_t* records, siz
     return;
   }
 
-  const auto cells = [&](const Column& column) {
-    return column.is_field() ? Cells{column.type, records + column.offset, schema_->record_size()}
-                             : Cells{column.type, column.value_in(*step_), 0};
+  const auto values = [&](const Column& column) {
+    return column.is_field()
+               ? StridedValues{column.type, records + column.offset, schema_->record_size()}
+               : StridedValues{column.type, column.value_in(*step_), 0};
   };
   if (predicate.kind == Kind::in_range) {
-    test_range(cells(predicate.column), predicate.keys, count, mask);
+    test_range(values(predicate.column), predicate.keys, count, mask);
   } else if (predicate.kind == Kind::compare) {
-    test_relation(cells(predicate.column), predicate.relations, cells(predicate.other), count,
+    test_relation(values(predicate.column), predicate.relations, values(predicate.other), count,
                   mask);
   } else {
-    test_text(cells(predicate.column), predicate.text, count, mask);
+    test_text(values(predicate.column), predicate.text, count, mask);
   }
   if (!predicate.negated) return;
   for (size_t row = 0; row < count; ++row) mask[row] ^= 1;

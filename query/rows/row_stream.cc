@@ -15,7 +15,7 @@ namespace riffle {
 namespace {
 
 // Rows that stay in the processors' caches between being read and being handed over.
-constexpr size_t kBytesInLane = kMiB;
+constexpr size_t kBatchBytesPerThread = kMiB;
 // With this many blocks from each run in a window, few are read twice.
 constexpr size_t kBlocksFromRun = 16;
 // How much more is read each time that the rows wanted have not turned up.
@@ -46,9 +46,9 @@ class StepRows final : public RowStream {
         order_(order),
         window_(step),
         record_size_(step.schema().record_size()),
-        batch_rows_(
-            std::clamp<size_t>(kBytesInLane * step.dataset().memory().threads / record_size_, 1,
-                               window_.capacity() / 2)),
+        batch_rows_(std::clamp<size_t>(
+            kBatchBytesPerThread * step.dataset().memory().threads / record_size_, 1,
+            window_.capacity() / 2)),
         wanted_(std::max<uint64_t>(wanted, 1)),
         unplanned_(selection_.keys) {}
 

@@ -36,25 +36,25 @@ void split_by_cell(std::span<const Key> cuts, std::span<const Key> keys, Visit v
   }
 }
 
-// A total for each cell, which threads add to without meeting.
+// A total for each cell, with a copy for each thread.
 template <typename Total>
 class CellTotals {
  public:
   CellTotals(std::span<const Key> cuts, size_t threads)
-      : cells_(cuts.size() + 1), threads_(threads) {}
+      : cells_(cuts.size() + 1), per_thread_(threads) {}
 
   Total* of_thread(size_t thread) {
-    // The margin keeps small threads off each other's cache lines.
-    if (threads_[thread].empty()) threads_[thread].resize(cells_ + 64 / sizeof(Total) + 1);
-    return threads_[thread].data();
+    // The margin keeps different threads' totals off the same cache line.
+    if (per_thread_[thread].empty()) per_thread_[thread].resize(cells_ + 64 / sizeof(Total) + 1);
+    return per_thread_[thread].data();
   }
 
-  // Reuses the memory of a thread.
+  // Reuses one thread's vector for the result.
   std::vector<Total> sum() && {
     std::vector<Total> totals;
-    for (std::vector<Total>& thread : threads_) {
-      if (totals.empty()) totals.swap(thread);
-      for (size_t cell = 0; !thread.empty() && cell < cells_; ++cell) totals[cell] += thread[cell];
+    for (std::vector<Total>& own : per_thread_) {
+      if (totals.empty()) totals.swap(own);
+      for (size_t cell = 0; !own.empty() && cell < cells_; ++cell) totals[cell] += own[cell];
     }
     totals.resize(cells_);
     return totals;
@@ -62,7 +62,7 @@ class CellTotals {
 
  private:
   size_t cells_;
-  std::vector<std::vector<Total>> threads_;
+  std::vector<std::vector<Total>> per_thread_;
 };
 
 }  // namespace riffle

@@ -1,7 +1,8 @@
 #include "query/scan/scan_planner.h"
-#include "query/step/read_ahead.h"
 
 #include <algorithm>
+
+#include "query/step/read_ahead.h"
 
 namespace riffle {
 namespace {

@@ -18,7 +18,7 @@ uint64_t PooledLog::size() const {
   return execution_.dataset().files().size(step_, place_.file, execution_.io());
 }
 
-// Files are never changed, only removed, so a step that has gone shows here or nowhere.
+// A step that was dropped or replaced shows only as a failed read, so the catalog is checked then.
 size_t PooledLog::read(uint64_t offset, MutableBytes into) const {
   if (!held_.empty() && offset >= held_offset_ &&
       offset + into.size() <= held_offset_ + held_.size()) {

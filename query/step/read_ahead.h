@@ -1,4 +1,4 @@
-// Gets the parts of runs under way before a query needs them. Neither function fails.
+// Prefetches indexes and small runs. Neither function fails.
 #pragma once
 
 #include "query/step/step_reader.h"
@@ -16,9 +16,9 @@ inline void will_read_indexes(StepReader& step, std::span<const RunRef> runs) {
   }
 }
 
-// Reads in one piece each small run that is all its log owns, unless its index is cached. A hybrid
-// step spreads its hot records over many such runs, and a read for the index and more for the
-// blocks would cost more than the bytes saved. No other thread may be reading.
+// Reads in one piece each small run that is its log's only owned run, unless its index is cached. A
+// hybrid step spreads its hot records over many such runs, and a read for the index and more for
+// the blocks would cost more than the bytes saved. No other thread may be reading.
 inline void hold_small_runs(StepReader& step, std::span<const RunRef> runs) {
   constexpr size_t kLargestHeldRun = 512 * kKiB;
   for (const RunRef run : runs) {

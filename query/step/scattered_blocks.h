@@ -7,7 +7,7 @@
 
 namespace riffle {
 
-// The blocks of the first read that some ascending blocks take.
+// The span that the first read covers, given the wanted blocks in ascending order.
 inline BlockSpan first_read(const BlockIndex& index, std::span<const uint32_t> blocks) {
   size_t next = 0;
   return index.one_read({blocks.front(), blocks.back() + size_t{1}},

@@ -5,7 +5,7 @@
 namespace riffle {
 namespace {
 
-// The most records with these keys that go with a log.
+// The most records with these keys that are lost if the log is damaged.
 uint64_t records_at_stake(const LogEntry& log, KeyRange keys) {
   uint64_t records = 0;
   for (const RunKind kind : {RunKind::source, RunKind::owned, RunKind::unrouted}) {
@@ -48,7 +48,7 @@ const std::vector<Run>& StepReader::runs(uint32_t log) {
   const auto load = [&] {
     std::vector<Run> runs = open.reader.read_runs(schema());
     for (const Run& run : runs) {
-      // Windows are sized on this.
+      // RowWindow assumes that a block fits in kReadSize.
       if (holds_records(run.kind) && run.block_rows * schema().record_size() > kReadSize) {
         open.reader.damaged(run.offset, "a run's blocks are impossibly large");
       }

@@ -9,7 +9,7 @@
 namespace riffle {
 namespace {
 
-// Keeps the cost of serving out of sight, even for appends of a single record.
+// Rare enough that appends of a single record stay cheap.
 constexpr double kSecondsBetweenServices = 1e-3;
 
 // About the time that a peer takes for a few batches. Ranks that differ by less are in lockstep.
@@ -127,7 +127,7 @@ void RoundDriver::serve(bool append_ends) {
   if (append_ends && since < next_service_) return;
   next_service_ = since + kSecondsBetweenServices;
   for_each_free(writers_, [&](RoundDriver& driver) {
-    // An append that goes on comes to its own writer's round by itself.
+    // An append with more batches will join its own writer's round anyway.
     if (&driver != this || append_ends) driver.answer_overdue_summons(since);
   });
   finish_joined_rounds();

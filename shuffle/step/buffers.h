@@ -1,6 +1,8 @@
 // How a writer's memory budget is divided. All large buffers are taken once, when it opens.
 #pragma once
 
+#include <utility>
+
 #include "libindex/arena.h"
 #include "shuffle/step/writer_options.h"
 
@@ -30,9 +32,10 @@ struct WriterMemory {
 struct Buffers {
   Buffers(const WriterMemory& plan, const KeyedSchema& schema);
 
-  // Only skew fills the empty inbox to its end. Taking all its pages early means that a rank's
-  // footprint does not grow in some later step, when the node may have none to spare.
+  // Call it only while the inbox is empty. Touches all its pages once, so that skew in a later step
+  // cannot grow the rank's memory when the node may have none to spare.
   void touch_inline_inbox() const {
+    if (std::exchange(inbox_is_touched, true)) return;
     for (const MutableBytes buffer : {inline_inbox, inline_pairs, scratch}) {
       for (size_t at = 0; at < buffer.size(); at += Arena::kAlignment) buffer[at] = 0;
     }
@@ -61,6 +64,7 @@ struct Buffers {
   std::span<Key> id_outbox;
   MutableBytes id_inbox;
   size_t id_reserve;
+  mutable bool inbox_is_touched = false;
 };
 
 }  // namespace riffle

@@ -43,7 +43,7 @@ void IdLane::add_run(const Run& run) {
     if (outbox_.has_room(entries.size())) {
       order_by_owner(entries, outbox_.add(entries.size(), first_block).data());
     } else {
-      // The IDs have served, so their place is free.
+      // The IDs are no longer needed, so their buffer is reused.
       order_by_owner(entries, ids.data());
       context_.spill.add(kIdLane, ids.first(entries.size()), first_block);
     }

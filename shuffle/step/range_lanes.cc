@@ -86,7 +86,7 @@ void InlineLane::flush_with_peers(size_t received) {
   if (mean_inbox_ + received <= capacity - capacity / 8) return;
   mean_inbox_ = 0;
   flush();
-  if (!std::exchange(has_flushed_, true)) context_.buffers.touch_inline_inbox();
+  context_.buffers.touch_inline_inbox();
 }
 
 void InlineLane::flush() {

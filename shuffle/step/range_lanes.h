@@ -70,7 +70,6 @@ class InlineLane final : public RangeLane {
   std::span<const uint32_t> borrowed_order_;
   RowSorter inbox_;
   size_t mean_inbox_ = 0;  // the same on every rank
-  bool has_flushed_ = false;
 };
 
 }  // namespace riffle

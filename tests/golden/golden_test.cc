@@ -30,20 +30,21 @@ TEST(Golden, AttributesAndTimesAreRead) {
 
 TEST(Golden, TheyCoverEveryKindOfRunAndSharedFiles) {
   const auto files = posix_file_system();
-  std::array<uint64_t, kRunKinds> entries{};
+  std::array<uint64_t, kKindsInManifest> entries{};
   uint32_t most_slots = 0;
   for (const Golden& golden : goldens()) {
     const DatasetDirectory directory(*files, golden.path(RIFFLE_GOLDEN_FOLDER));
     const Catalog catalog = directory.read_catalog();
     for (const CatalogEntry& entry : catalog.steps) {
       const Manifest manifest = directory.read_manifest(catalog, entry);
-      for (size_t kind = 0; kind < kRunKinds; ++kind) {
+      for (size_t kind = 0; kind < kKindsInManifest; ++kind) {
         entries[kind] += manifest.count_of(static_cast<RunKind>(kind));
       }
       most_slots = std::max(most_slots, manifest.logs[0].place.slots);
     }
   }
-  for (size_t kind = 0; kind < kRunKinds; ++kind) EXPECT_GT(entries[kind], 0U) << "kind " << kind;
+  for (size_t kind = 0; kind < kKindsInManifest; ++kind)
+    EXPECT_GT(entries[kind], 0U) << "kind " << kind;
   EXPECT_GT(most_slots, 1U);
 }
 

@@ -68,7 +68,7 @@ bool ListFile::next(std::string& line) {
     fail_at(line_number_, "this is not a text file, or it is cut off; save it as CSV in UTF-8");
   }
   // Files joined with `cat` have a mark at each seam.
-  if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+  while (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
   return true;
 }
 

@@ -47,24 +47,18 @@ Positions positions_under(const Row& header, const ListFile& lines) {
 }
 
 // Spreadsheets and numpy.savetxt may write a whole number as a float.
-std::optional<int64_t> whole_number(const std::string& text, std::span<const int64_t> steps) {
+std::optional<int64_t> whole_number(const std::string& text) {
   if (const auto exact = parse_number<int64_t>(text)) return exact;
   const auto number = parse_number<double>(text);
-  if (!number || !(std::abs(*number) < 0x1p53) || *number != std::floor(*number))
-    return std::nullopt;
-  // A float that has lost digits still tells the step, unless another one rounds to it too.
-  const auto rounds_to_it = [&](int64_t step) {
-    return step != *number && std::abs(step - *number) <= 5e-6 * std::abs(*number);
-  };
-  if (may_be_rounded(text, *number) && std::ranges::any_of(steps, rounds_to_it))
-    return std::nullopt;
+  // Unlike an ID, a step that has lost digits is seldom another one that exists.
+  if (!number || !(std::abs(*number) < 1e11) || *number != std::floor(*number)) return std::nullopt;
   return static_cast<int64_t>(*number);
 }
 
 size_t read_epoch(const Row& row, const Positions& positions, std::span<const int64_t> steps,
                   const ListFile& lines) {
   const std::string& text = row.cells[positions.when];
-  const std::optional<int64_t> number = whole_number(text, steps);
+  const std::optional<int64_t> number = whole_number(text);
   if (!number) lines.fail_at(row.line, excerpt(text), " is not a whole number in plain digits");
   if (may_count_thousands(text, '.')) {
     lines.fail_at(row.line, excerpt(text), " may count thousands; write plain digits");

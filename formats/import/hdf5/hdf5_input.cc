@@ -1,7 +1,6 @@
 #include "formats/import/hdf5/hdf5_input.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "formats/import/common/choices.h"
 #include "formats/import/common/conversion.h"
@@ -9,16 +8,20 @@
 namespace riffle::importing {
 namespace {
 
+std::vector<Hdf5Part*> parts_of(Hdf5Steps& steps) {
+  std::vector<Hdf5Part*> all;
+  for (auto& step : steps) {
+    for (Hdf5Part& part : step.second) all.push_back(&part);
+  }
+  return all;
+}
+
 // Collective. Runs `work` on each readable part, on one rank, and gives all ranks the result. A
 // failure becomes the part's damage, so that it costs only that step.
 void survey_parts(Hdf5Steps& steps, const Team& team,
                   const std::function<void(const Hdf5Node& root, Hdf5Part& part)>& work) {
-  std::vector<Hdf5Part*> parts;
-  for (auto& [number, step] : steps) {
-    for (Hdf5Part& part : step) {
-      if (part.damage.empty()) parts.push_back(&part);
-    }
-  }
+  std::vector<Hdf5Part*> parts = parts_of(steps);
+  std::erase_if(parts, [](const Hdf5Part* part) { return !part->damage.empty(); });
   std::vector<Hdf5Part> examined = team.survey(parts.size(), [&](size_t i) {
     Hdf5Part part = *parts[i];
     try {
@@ -35,14 +38,14 @@ void survey_parts(Hdf5Steps& steps, const Team& team,
 // A dataset that is left out of one step, but is a column in others, makes that step damaged.
 void mark_lost_columns_as_damage(Hdf5Steps& steps) {
   std::set<std::string> columns;
-  for (const Hdf5Part& part : steps | std::views::values | std::views::join) {
-    if (part.outline.records == 0) continue;
-    for (const Field& column : part.outline.columns) columns.insert(column.name);
+  for (const Hdf5Part* part : parts_of(steps)) {
+    if (part->outline.records == 0) continue;
+    for (const Field& column : part->outline.columns) columns.insert(column.name);
   }
-  for (Hdf5Part& part : steps | std::views::values | std::views::join) {
-    for (const LeftOut& left_out : part.outline.left_out) {
-      if (part.outline.records > 0 && columns.contains(left_out.column)) {
-        part.damage = left_out.reason;
+  for (Hdf5Part* part : parts_of(steps)) {
+    for (const LeftOut& left_out : part->outline.left_out) {
+      if (part->outline.records > 0 && columns.contains(left_out.column)) {
+        part->damage = left_out.reason;
       }
     }
   }
@@ -90,18 +93,20 @@ void Hdf5Input::keep_species(Hdf5Steps& steps, const Team& team) {
     part.species = list_species(root, part);
   });
   std::set<std::string> present;
-  for (const auto& [number, parts] : steps | std::views::reverse) {
-    for (const Hdf5Part& part : parts) present.insert(part.species.begin(), part.species.end());
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    for (const Hdf5Part& part : step->second)
+      present.insert(part.species.begin(), part.species.end());
     if (options_.steps.only_last && options_.species.empty() && !present.empty()) break;
   }
-  for (const Hdf5Part& part : steps | std::views::values | std::views::join) {
-    if (present.empty() && !part.damage.empty()) fail(RIFFLE_DAMAGED, part.damage);
+  for (const Hdf5Part* part : parts_of(steps)) {
+    if (present.empty() && !part->damage.empty()) fail(RIFFLE_DAMAGED, part->damage);
   }
   const std::string& file = steps.begin()->second.front().file;
   if (present.empty()) {
-    const auto numbers = std::views::keys(steps);
+    std::vector<int64_t> numbers;
+    for (const auto& step : steps) numbers.push_back(step.first);
     fail(RIFFLE_NOT_FOUND, file, " is ", contents_.format, " but has no particles (",
-         describe_steps({numbers.begin(), numbers.end()}), "); Riffle does not store meshes");
+         describe_steps(numbers), "); Riffle does not store meshes");
   }
   species_ = choose(present);
 
@@ -149,6 +154,7 @@ void Hdf5Input::fill_contents(Hdf5Steps steps, const Team& team) {
   ColumnChoice choice(options_.common_columns, /*widen=*/true);
   std::set<std::string> noted;
   std::vector<std::string> losses;
+  Hdf5Part sample;  // the first with columns
   for (auto& [number, parts] : steps) {
     const Hdf5Part& first = parts.front();
     if (!first.damage.empty()) {
@@ -159,6 +165,7 @@ void Hdf5Input::fill_contents(Hdf5Steps steps, const Team& team) {
     for (const Hdf5Part& part : parts) {
       const Hdf5Outline& outline = part.outline;
       choice.add(outline.columns, outline.records, concat("step ", number, " (", part.file, ")"));
+      if (sample.outline.columns.empty()) sample = part;
       step.records += outline.records;
       if (outline.records == 0) continue;
       if (contents_.why_no_energy.empty()) contents_.why_no_energy = outline.why_no_energy;
@@ -177,9 +184,6 @@ void Hdf5Input::fill_contents(Hdf5Steps steps, const Team& team) {
   choice.apply(contents_);
   columns_ = choice.columns();
 
-  const auto parts = steps_ | std::views::join;
-  const Hdf5Part& sample = *std::ranges::find_if(
-      parts, [](const Hdf5Part& part) { return !part.outline.columns.empty(); });
   const auto attributes = [&](size_t) {
     return open(Hdf5Node::open_file(sample.file), sample)->dataset_attributes();
   };

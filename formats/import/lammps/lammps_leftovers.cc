@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <span>
 
 #include "formats/import/lammps/line_reader.h"
@@ -53,20 +52,17 @@ void drop_leftover_ranks(std::vector<Snapshot>& snapshots, const StepRange& want
   };
   // Looking for an ID reads a whole step, so it is done only where the counts suggest leftovers:
   // where the lower ranks have all atoms of the step before, or the step after has fewer files.
-  auto whole = snapshots | std::views::filter([](const Snapshot& s) { return s.damage.empty(); });
-  const Snapshot* before = nullptr;
-  for (Snapshot& snapshot : whole) {
-    if (before != nullptr && before->step < snapshot.step) {
-      drop_if_repeated(snapshot, ranks_holding(snapshot, before->rows()));
-    }
-    before = &snapshot;
+  std::vector<Snapshot*> whole;
+  for (Snapshot& snapshot : snapshots) {
+    if (snapshot.damage.empty()) whole.push_back(&snapshot);
   }
-  const Snapshot* after = nullptr;
-  for (Snapshot& snapshot : whole | std::views::reverse) {
-    if (after != nullptr && after->step > snapshot.step) {
-      drop_if_repeated(snapshot, after->frames.size());
-    }
-    after = &snapshot;
+  for (size_t i = 1; i < whole.size(); ++i) {
+    if (whole[i - 1]->step >= whole[i]->step) continue;
+    drop_if_repeated(*whole[i], ranks_holding(*whole[i], whole[i - 1]->rows()));
+  }
+  for (size_t i = whole.size(); i-- > 1;) {
+    if (whole[i - 1]->step < whole[i]->step)
+      drop_if_repeated(*whole[i - 1], whole[i]->frames.size());
   }
   if (dropped.empty()) return;
   notes.push_back(concat("passed over the highest ranks' files of ", dropped.size(),

@@ -1,7 +1,6 @@
 #include "formats/import/lammps/lammps_ranks.h"
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 #include <span>
 #include <utility>
@@ -101,10 +100,10 @@ Snapshot take_snapshot(const LammpsFrame& next, std::vector<Rank>& ranks, const 
 // The number of atoms that the run before had at `step`, or else when it ended.
 std::optional<uint64_t> atoms_before_restart(int64_t step, const std::vector<Snapshot>& snapshots) {
   std::optional<uint64_t> atoms;
-  for (const Snapshot& snapshot : snapshots | std::views::reverse) {
-    if (!snapshot.damage.empty()) continue;
-    if (!atoms || snapshot.step == step) atoms = snapshot.rows();
-    if (snapshot.step <= step) break;
+  for (auto snapshot = snapshots.rbegin(); snapshot != snapshots.rend(); ++snapshot) {
+    if (!snapshot->damage.empty()) continue;
+    if (!atoms || snapshot->step == step) atoms = snapshot->rows();
+    if (snapshot->step <= step) break;
   }
   return atoms;
 }

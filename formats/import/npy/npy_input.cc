@@ -2,7 +2,6 @@
 // those that `riffle` exports do.
 #include <algorithm>
 #include <map>
-#include <ranges>
 
 #include "formats/base/words.h"
 #include "formats/import/common/choices.h"
@@ -103,8 +102,9 @@ void merge(Parts& parts, const Part& part) {
 }
 
 std::vector<Part> values_of(const Parts& parts) {
-  const auto values = std::views::values(parts);
-  return {values.begin(), values.end()};
+  std::vector<Part> values;
+  for (const auto& entry : parts) values.push_back(entry.second);
+  return values;
 }
 
 std::vector<Part> find_parts(const std::vector<Source>& sources, const Team& team) {

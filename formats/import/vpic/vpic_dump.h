@@ -31,7 +31,7 @@ struct VpicDump {
     int32_t annotations = 0;
     int32_t annotation_size = 0;
 
-    auto operator<=>(const Variant&) const = default;
+    auto operator<=>(const Variant&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   Variant variant;

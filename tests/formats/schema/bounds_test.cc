@@ -103,7 +103,10 @@ TEST(Bounds, NumbersInBinaryGiveTheKeysThatTheirTextDoes) {
                                                     {3.4028236e38, "3.4028236e38"}};
   for (const riffle_type key : {RIFFLE_F32, RIFFLE_F64, RIFFLE_I32, RIFFLE_I64, RIFFLE_U64}) {
     for (const auto& [number, text] : numbers) {
-      EXPECT_EQ(keys_within(key, RIFFLE_F64, &number, nullptr), keys_at_least(key, text)) << text;
+      std::feclearexcept(FE_ALL_EXCEPT);
+      const KeyRange from_number = keys_within(key, RIFFLE_F64, &number, nullptr);
+      EXPECT_EQ(std::fetestexcept(FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO), 0) << text;
+      EXPECT_EQ(from_number, keys_at_least(key, text)) << text;
       EXPECT_EQ(keys_within(key, RIFFLE_F64, nullptr, &number), keys_at_most(key, text)) << text;
     }
     const uint64_t large = UINT64_MAX - 1;
