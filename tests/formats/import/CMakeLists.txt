@@ -1,4 +1,4 @@
 riffle_unit_test(import_test
-  SOURCES input_fixture.cc discovery_test.cc headerless_test.cc lammps_restart_test.cc
-    lammps_test.cc npy_test.cc vpic_test.cc
+  SOURCES discovery_test.cc input_fixture.cc lammps/lammps_restart_test.cc lammps/lammps_test.cc
+    npy/npy_test.cc raw/headerless_test.cc vpic/vpic_test.cc
   USES riffle_import ZLIB::ZLIB Threads::Threads)

@@ -1,6 +1,6 @@
 // Files and directories in formats that are not read: each is named, and none is misread.
 #include "tests/formats/import/input_fixture.h"
-#include "tests/formats/import/lammps_text.h"
+#include "tests/formats/import/lammps/lammps_text.h"
 
 namespace riffle::importing {
 namespace {

@@ -1,6 +1,6 @@
 // Damaged and unusual .npy files. What NumPy itself writes is tested in tests/replay.
 #include "tests/formats/import/input_fixture.h"
-#include "tests/formats/import/lammps_text.h"
+#include "tests/formats/import/lammps/lammps_text.h"
 
 namespace riffle::importing {
 namespace {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "tests/formats/import/input_fixture.h"
-#include "tests/formats/import/lammps_text.h"
+#include "tests/formats/import/lammps/lammps_text.h"
 
 namespace riffle::importing {
 namespace {

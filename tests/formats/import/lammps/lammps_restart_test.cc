@@ -1,6 +1,6 @@
 // LAMMPS dumps of jobs that were killed, restarted or reset, and dumps with damaged frames.
 #include "tests/formats/import/input_fixture.h"
-#include "tests/formats/import/lammps_text.h"
+#include "tests/formats/import/lammps/lammps_text.h"
 
 namespace riffle::importing {
 namespace {
