@@ -8,15 +8,12 @@
 #include "formats/dataset/sealed_file.h"
 #include "tests/golden/goldens.h"
 #include "tests/model/scratch.h"
+#include "tests/model/thinning.h"
 
 namespace riffle::model {
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr uint64_t kDamages = 1500;
-#else
-constexpr uint64_t kDamages = 10000;
-#endif
+constexpr uint64_t kDamages = 10000 / kThinning;
 
 // A copy of a golden dataset, to be damaged and restored.
 class Specimen {

@@ -1,5 +1,6 @@
 // Each kind of I/O error strikes at every single operation of a dataset's life, on each rank.
 #include "tests/durability/life_story.h"
+#include "tests/model/thinning.h"
 
 namespace riffle::model {
 namespace {
@@ -87,7 +88,7 @@ INSTANTIATE_TEST_SUITE_P(, Faults,
 TEST_P(Faults, AtEveryOperation) {
   for (int victim = 0; victim < size_of(); ++victim) {
     int moment = 1;
-    while (survive(GetParam(), victim, moment)) ++moment;
+    while (survive(GetParam(), victim, moment)) moment += kThinning;
     EXPECT_GT(moment, 10);
     if (rank_in() == 0) std::printf("%d operations of rank %d\n", moment - 1, victim);
   }

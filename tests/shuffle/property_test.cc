@@ -5,6 +5,7 @@
 
 #include "formats/dataset/dataset_directory.h"
 #include "tests/model/mpi_main.h"
+#include "tests/model/thinning.h"
 
 namespace riffle::model {
 namespace {
@@ -72,7 +73,7 @@ INSTANTIATE_TEST_SUITE_P(, Placed,
 
 TEST_P(Placed, EveryKeyTypeAndShape) {
   uint64_t seed = 0;
-  for (size_t i = 0; i < 2 * kKeyTypes.size(); ++i) {
+  for (size_t i = 0; i < 2 * kKeyTypes.size(); i += kThinning) {
     const RecordType type{kKeyTypes[i / 2], kIdTypes[i / 2 % 4], i % 2 == 0, 500, i % 3 == 0};
     std::vector<Recipe> recipes{{Keys::uniform, 0, ++seed}, {Keys::special, 1, ++seed}};
     for (int shape = 0; shape < kKeyShapes; ++shape) {
@@ -84,7 +85,7 @@ TEST_P(Placed, EveryKeyTypeAndShape) {
 
 // Only narrow records fill the outbox of pointers soon.
 TEST_P(Placed, EveryShapeOverSeveralRounds) {
-  for (int shape = 0; shape < kKeyShapes; ++shape) {
+  for (int shape = 0; shape < kKeyShapes; shape += kThinning) {
     SCOPED_TRACE(shape);
     const RecordType type{kKeyTypes[shape % 6], kIdTypes[shape % 4], shape % 3 != 1};
     const Recipe recipe{static_cast<Keys>(shape), 300000, static_cast<uint64_t>(shape)};

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace riffle::model {
+
+// Long sweeps try one case in this many, so that they stay quick under AddressSanitizer.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr int kThinning = 5;
+#else
+inline constexpr int kThinning = 1;
+#endif
+
+}  // namespace riffle::model
