@@ -76,7 +76,7 @@ for part in "${parts[@]}"; do "fetch_$part"; done
 if ((EUID == 0)); then
   chown nobody "$work"
   exec setpriv --reuid nobody --regid nogroup --clear-groups --reset-env \
-    env "HOME=$work" "CMAKE_BUILD_PARALLEL_LEVEL=$jobs" bash scripts/portability.sh "${parts[@]}"
+    env "HOME=$work" "PATH=$PATH" "CMAKE_BUILD_PARALLEL_LEVEL=$jobs" bash scripts/portability.sh "${parts[@]}"
 fi
 for part in "${parts[@]}"; do
   say "Building and testing: $part"

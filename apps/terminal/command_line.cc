@@ -23,23 +23,41 @@ std::string wrapped(std::string text) {
   return text;
 }
 
-// CLI11's help, without its notes on types and counts.
+std::string help_row(const std::string& name, const std::string& description) {
+  const std::string start = "  " + name;
+  const std::string gap = start.size() < kNameColumns
+                              ? std::string(kNameColumns - start.size(), ' ')
+                              : '\n' + std::string(kNameColumns, ' ');
+  std::string text = wrapped(description);
+  for (size_t end = 0; (end = text.find('\n', end)) != std::string::npos;)
+    text.insert(++end, kNameColumns, ' ');
+  return concat(start, gap, text, '\n');
+}
+
+// CLI11's help without its notes on types and counts, and laid out alike in all its versions: later
+// ones indent long options and break the examples' lines.
 class HelpFormatter : public CLI::Formatter {
  public:
   HelpFormatter() {
     column_width(kNameColumns);
-    label("Positionals", "Arguments");
+    for (const char* name : {"Positionals", "POSITIONALS"}) label(name, "Arguments");
     label("SUBCOMMAND", "COMMAND");
   }
 
-  std::string make_option_opts(const CLI::Option* option) const override {
-    const std::string value_name = option->get_type_name();
-    return value_name.empty() ? "" : " " + value_name;
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    const std::string usage = make_usage(app, name);
+    return concat(make_description(app), "Usage: ", usage.substr(usage.find(name)),
+                  make_positionals(app), make_groups(app, mode), make_subcommands(app, mode), '\n',
+                  app->get_footer());
   }
 
-  std::string make_option_desc(const CLI::Option* option) const override {
+  std::string make_option(const CLI::Option* option, bool is_positional) const override {
+    const std::string value_name = option->get_type_name();
     const bool must_be_named = option->get_required() && option->nonpositional();
-    return wrapped(option->get_description() + (must_be_named ? " (required)" : ""));
+    return help_row(
+        make_option_name(option, is_positional) + (value_name.empty() ? "" : " " + value_name),
+        option->get_description() + (must_be_named ? " (required)" : ""));
   }
 };
 
@@ -93,6 +111,7 @@ std::optional<std::string> complain_of_count(const CLI::App& app, const std::str
 
 Program::Program(const std::string& name, const std::string& summary) : CLI::App(summary, name) {
   option_defaults()->disable_flag_override();
+  option_defaults()->group("Options");
   set_help_flag("-h,--help", "Print this help");
   set_version_flag("--version",
                    concat(name, ' ', RIFFLE_VERSION_MAJOR, '.', RIFFLE_VERSION_MINOR, '.',

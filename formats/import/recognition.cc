@@ -73,7 +73,8 @@ void examine(InputFile& file) {
   std::string head(std::min<uint64_t>(file.size, kHeadBytes), '\0');
   opened.read(0, head.data(), head.size());
   if (head.empty()) fail(RIFFLE_DAMAGED, file.path, " is empty");
-  file.gzip = head.starts_with("\x1f\x8b");
+  // The signature, the only method, and flags without the reserved bits.
+  file.gzip = head.starts_with("\x1f\x8b\x08") && head.size() > 3 && (head[3] & 0xe0) == 0;
   const std::string_view unread = unread_file_format(opened, head);
 
   // Set first, so that a file which one of these tests rejects is not taken for headerless.

@@ -41,7 +41,7 @@ void Rounds::join(Call call, bool more, int64_t step) {
   Roll& own = roll_.value = Roll();
   own.calls = static_cast<uint32_t>(call);
   own.more = more;
-  if (call != Call::append) own.callers[std::countr_zero(own.calls) - 1] = rank_;
+  if (call != Call::append) own.callers.at(std::countr_zero(own.calls) - 1) = rank_;
   if (call == Call::begin_step) own.lowest_step = own.highest_step = step;
   if (step_ != nullptr) {
     own.failed = step_->will_fail();

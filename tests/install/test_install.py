@@ -101,10 +101,12 @@ def test_header_stands_alone_as_c99(name, run, pkg_config):
 
 
 def test_nothing_points_back_to_the_source_or_build_tree(run, prefix, libdir, source_dir):
+    # scripts/portability.sh keeps its dependencies there.
+    back = re.compile(re.escape(str(source_dir)) + "(?!/build-portability/conda/)")
     for file in [*libdir.glob("cmake/Riffle/*"), *libdir.glob("pkgconfig/riffle-*")]:
-        assert str(source_dir) not in file.read_text(), file
+        assert not back.search(file.read_text()), file
     for binary in [*prefix.glob("bin/riffle*"), *libdir.glob("libriffle_*.so")]:
-        assert str(source_dir) not in run("readelf", "-d", binary).stdout, binary
+        assert not back.search(run("readelf", "-d", binary).stdout), binary
 
 
 def test_moved_programs_replay_and_query(run, mpirun, prefix, tmp_path, pkg_config):
