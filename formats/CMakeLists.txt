@@ -22,8 +22,8 @@ riffle_internal_library(riffle_formats
   SOURCES
     dataset/catalog.cc dataset/catalog_editor.cc dataset/dataset_directory.cc
     dataset/dataset_writer.cc dataset/manifest.cc dataset/sealed_file.cc dataset/unlisted_steps.cc
-    log/bit_packing.cc log/block_index.cc log/log_reader.cc log/log_writer.cc log/pointer_block.cc
-    log/record_block.cc log/run.cc log/zone_map.cc
+    block/bit_packing.cc log/block_index.cc log/log_reader.cc log/log_writer.cc block/pointer_block.cc
+    block/record_block.cc log/run.cc log/zone_map.cc
     schema/bounds.cc schema/field_type.cc schema/schema.cc schema/values.cc
     io/file_system.cc io/posix_file_system.cc io/write_queue.cc
     base/bytes.cc base/error.cc base/options.cc base/step_range.cc base/vector_dispatch.cc

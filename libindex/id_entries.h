@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-#include "formats/log/record_block.h"
+#include "formats/block/record_block.h"
 #include "libindex/id_hash.h"
 
 namespace riffle {

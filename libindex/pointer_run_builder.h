@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formats/log/log_writer.h"
-#include "formats/log/pointer_block.h"
+#include "formats/block/pointer_block.h"
 #include "formats/schema/schema.h"
 #include "libindex/pair_sort.h"
 

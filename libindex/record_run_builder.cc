@@ -1,7 +1,7 @@
 #include "libindex/record_run_builder.h"
 
 #include "formats/log/block_index.h"
-#include "formats/log/record_block.h"
+#include "formats/block/record_block.h"
 #include "libindex/id_hash.h"
 
 namespace riffle {

@@ -1,6 +1,6 @@
 #include "libindex/run_reader.h"
 
-#include "formats/log/record_block.h"
+#include "formats/block/record_block.h"
 
 namespace riffle {
 

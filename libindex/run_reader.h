@@ -3,7 +3,7 @@
 
 #include "formats/log/block_index.h"
 #include "formats/log/log_reader.h"
-#include "formats/log/pointer_block.h"
+#include "formats/block/pointer_block.h"
 #include "formats/log/zone_map.h"
 
 namespace riffle {

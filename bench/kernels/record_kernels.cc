@@ -1,7 +1,7 @@
 // What is done to each record: sort, gather, zone maps, checksum and the block codecs.
 #include "bench/kernels/particles.h"
 #include "formats/base/checksum.h"
-#include "formats/log/record_block.h"
+#include "formats/block/record_block.h"
 #include "libindex/zone_scanner.h"
 
 namespace riffle::bench {

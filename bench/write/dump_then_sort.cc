@@ -7,7 +7,7 @@
 
 #include "bench/harness/key_sort.h"
 #include "bench/write/run_merge.h"
-#include "formats/log/record_block.h"
+#include "formats/block/record_block.h"
 
 namespace riffle::bench {
 namespace {

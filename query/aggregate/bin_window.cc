@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "query/aggregate/field_scan.h"
-#include "query/aggregate/weight_sum.h"
+#include "formats/schema/weight_sum.h"
 #include "query/scan/cells.h"
 
 namespace riffle {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "formats/dataset/manifest.h"
-#include "formats/log/pointer_block.h"
+#include "formats/block/pointer_block.h"
 
 namespace riffle {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/log/record_block.h"
+#include "formats/block/record_block.h"
 #include "query/rows/row_window.h"
 #include "query/rows/window_cuts.h"
 #include "query/scan/matching_runs.h"

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "formats/log/record_block.h"
+#include "formats/block/record_block.h"
 #include "libindex/id_hash.h"
 #include "libindex/pair_sort.h"
 #include "query/scan/cells.h"

@@ -3,8 +3,8 @@
 //   rows (varint) | record size (varint) | payload
 #include <algorithm>
 
-#include "formats/log/pointer_block.h"
-#include "formats/log/record_block.h"
+#include "formats/block/pointer_block.h"
+#include "formats/block/record_block.h"
 #include "formats/log/run.h"
 #include "tests/fuzz/decoder_harness.h"
 

@@ -2,7 +2,7 @@
 //
 //   the page's offset (varint) | page (blob) | block index (blob) | target table or zone map
 #include "formats/log/block_index.h"
-#include "formats/log/pointer_block.h"
+#include "formats/block/pointer_block.h"
 #include "formats/log/zone_map.h"
 #include "tests/fuzz/decoder_harness.h"
 

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "formats/log/record_block.h"
+#include "formats/block/record_block.h"
 #include "libindex/arena.h"
 #include "libindex/id_entries.h"
 #include "libindex/pointer_run_builder.h"

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "formats/log/bit_packing.h"
+#include "formats/block/bit_packing.h"
 
 namespace riffle {
 

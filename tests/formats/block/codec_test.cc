@@ -4,8 +4,8 @@
 
 #include "formats/base/checksum.h"
 #include "formats/dataset/sealed_file.h"
-#include "formats/log/pointer_block.h"
-#include "formats/log/record_block.h"
+#include "formats/block/pointer_block.h"
+#include "formats/block/record_block.h"
 #include "tests/formats/fails_with.h"
 #include "tests/formats/runnable_kernels.h"
 

@@ -1,6 +1,6 @@
-#include "formats/log/pointer_block.h"
+#include "formats/block/pointer_block.h"
 
-#include "formats/log/record_block.h"
+#include "formats/block/record_block.h"
 
 namespace riffle {
 

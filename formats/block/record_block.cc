@@ -1,4 +1,4 @@
-#include "formats/log/record_block.h"
+#include "formats/block/record_block.h"
 
 #include <snappy.h>
 

@@ -1,4 +1,4 @@
-#include "formats/log/bit_packing.h"
+#include "formats/block/bit_packing.h"
 
 #include <utility>
 
