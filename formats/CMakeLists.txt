@@ -1,11 +1,12 @@
-# vector_kernels.cc is compiled once for each instruction set; vector_dispatch.cc picks at run time.
+# The kernels are compiled once for each instruction set; vector_dispatch.cc picks at run time.
 set(kernel_objects "")
 function(riffle_vector_kernels name)
   set(target riffle_kernels_${name})
-  add_library(${target} OBJECT base/vector_kernels.cc)
+  add_library(${target} OBJECT base/vector_kernels.cc base/word_kernels.cc)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_include_directories(${target} SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
-  target_compile_definitions(${target} PRIVATE RIFFLE_KERNELS=k${name}Kernels)
+  target_compile_definitions(${target} PRIVATE
+    RIFFLE_KERNELS=k${name}Kernels RIFFLE_WORD_KERNELS=k${name}WordKernels)
   target_compile_options(${target} PRIVATE ${ARGN})
   set(kernel_objects ${kernel_objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
 endfunction()
@@ -20,14 +21,16 @@ endif()
 
 riffle_internal_library(riffle_formats
   SOURCES
-    dataset/catalog.cc dataset/catalog_editor.cc dataset/dataset_directory.cc
+    dataset/bounds_file.cc dataset/catalog.cc dataset/catalog_editor.cc dataset/dataset_directory.cc
     dataset/dataset_writer.cc dataset/manifest.cc dataset/sealed_file.cc dataset/unlisted_steps.cc
-    block/bit_packing.cc log/block_index.cc log/log_reader.cc log/log_writer.cc block/pointer_block.cc
-    block/record_block.cc log/run.cc log/zone_map.cc
-    schema/bounds.cc schema/field_type.cc schema/schema.cc schema/values.cc
+    log/block_index.cc log/block_sums.cc log/log_reader.cc log/log_writer.cc log/run.cc
+    log/zone_map.cc
+    block/bit_packing.cc block/packed_words.cc block/pointer_block.cc block/record_block.cc
+    block/record_encoder.cc
+    schema/bounds.cc schema/field_type.cc schema/precision.cc schema/schema.cc schema/values.cc
     io/file_system.cc io/posix_file_system.cc io/write_queue.cc
-    base/bytes.cc base/error.cc base/options.cc base/step_range.cc base/vector_dispatch.cc
-    base/words.cc
+    base/bytes.cc base/error.cc base/named_parts.cc base/options.cc base/step_range.cc
+    base/strided.cc base/vector_dispatch.cc base/words.cc
     ${kernel_objects}
   USES Snappy::snappy Boost::headers)
 

@@ -14,7 +14,7 @@ namespace riffle {
 template <typename Emit>
 void for_each_id_entry(std::span<const uint64_t> ids, size_t block_rows, Emit emit) {
   // An open hash table of rows, counted from 1. A slot that names an earlier block's row is free.
-  constexpr uint32_t kSlots = 2 * rows_in_block(sizeof(uint32_t));
+  constexpr uint32_t kSlots = 4 * kMostPackedRows;
   std::array<uint32_t, kSlots> rows{};
   uint32_t block = 0;
   for (size_t first = 0; first < ids.size(); first += block_rows, ++block) {

@@ -6,10 +6,12 @@
 
 namespace riffle {
 
-// A record's ID: the field's bits, with zeros above them whether or not it is signed.
-inline uint64_t id_at(const Field& id, const uint8_t* record) {
-  const bool wide = id.type == RIFFLE_I64 || id.type == RIFFLE_U64;
-  return wide ? load<uint64_t>(record + id.offset) : load<uint32_t>(record + id.offset);
+// An ID is its field's bits, with zeros above them whether or not it is signed.
+inline void extract_ids(StridedValues values, size_t count, uint64_t* __restrict ids) {
+  if (values.size == sizeof(uint64_t)) {
+    return values.copy(count, reinterpret_cast<uint8_t*>(ids), sizeof(uint64_t));
+  }
+  for (size_t i = 0; i < count; ++i) ids[i] = load<uint32_t>(values[i]);
 }
 
 struct IdHash {

@@ -1,13 +1,13 @@
 #include "libindex/pointer_run_builder.h"
 
-#include "formats/log/block_index.h"
-
 namespace riffle {
 namespace {
 
 // Fingerprints keep this many bits more than it takes to count the log's entries so far. Run k
 // then gives at most one false hit in 128 k look-ups, so their sum hardly grows with the step.
 constexpr unsigned kSpareFingerprintBits = 7;
+// A weighted histogram reads the block at each edge of a bin whole, and weights make it larger.
+constexpr size_t kWeightedBlockRows = 256;
 
 }  // namespace
 
@@ -26,6 +26,12 @@ PointerRunBuilder::PointerRunBuilder(const KeyedSchema& schema, RunKind kind, Mu
   targets_.reserve(most_stretches_);
 }
 
+void PointerRunBuilder::carry(const Field& weight, MutableBytes memory) {
+  weight_encoder_.emplace(weight, kWeightedBlockRows);
+  tags_ = array_of<uint32_t>(memory).data();
+  weights_ = &memory[capacity_ * sizeof(uint32_t)];
+}
+
 size_t PointerRunBuilder::make_room(size_t wanted, uint64_t targets) {
   if (count_ == capacity_ || targets_.stretch_count() == most_stretches_ ||
       targets_.tag_count() + targets > std::numeric_limits<uint32_t>::max()) {
@@ -34,15 +40,25 @@ size_t PointerRunBuilder::make_room(size_t wanted, uint64_t targets) {
   return std::min(wanted, capacity_ - count_);
 }
 
-void PointerRunBuilder::add_keys(Target run, std::span<const Key> keys) {
+void PointerRunBuilder::add_keys(Target run, std::span<const Key> keys, const uint8_t* weights) {
   while (!keys.empty()) {
     const size_t count = make_room(keys.size(), 1);
     const uint32_t tag = targets_.add(run, 1);
     bounds_.include({keys[0], keys[count - 1]});
     visit_pair(key_size_, [&]<typename Pair>(Pair) {
       Pair* out = array_of<Pair>(pairs_).data() + count_;
-      for (size_t i = 0; i < count; ++i) out[i] = {static_cast<decltype(Pair::key)>(keys[i]), tag};
+      const auto first = weight_encoder_ ? static_cast<uint32_t>(count_) : tag;
+      const uint32_t step = weight_encoder_ ? 1 : 0;
+      for (uint32_t i = 0; i < count; ++i) {
+        out[i] = {static_cast<decltype(Pair::key)>(keys[i]), first + i * step};
+      }
     });
+    if (weight_encoder_) {
+      const size_t size = weight_encoder_->field().size();
+      std::fill_n(tags_ + count_, count, tag);
+      std::memcpy(weights_ + count_ * size, weights, count * size);
+      weights += count * size;
+    }
     count_ += count;
     keys = keys.subspan(count);
   }
@@ -62,6 +78,25 @@ void PointerRunBuilder::add_ids(uint32_t log, std::span<const NarrowPair> ids) {
 }
 
 template <typename Pair>
+BlockSums PointerRunBuilder::write_weights(const Run& run, const Pair* sorted,
+                                           BlockIndexBuilder& index) {
+  const Field& field = weight_encoder_->field();
+  uint8_t* out = weight_encoder_->weights();
+  BlockSums sums;
+  std::array<uint32_t, kWeightedBlockRows> order;
+  for (size_t block = 0; block < run.block_count(); ++block, sorted += run.block_rows) {
+    const size_t count = run.rows_in(block);
+    for (size_t i = 0; i < count; ++i) order[i] = sorted[i].tag;
+    StridedValues::column(weights_, field.size()).gather(order.data(), count, out, field.size());
+    sums.add(WeightSum::of(field.type, StridedValues::column(out, field.size()), count));
+    const Bytes payload = weight_encoder_->encode(count);
+    log_.append_frame(payload);
+    index.add(payload.size() + kChecksumSize);
+  }
+  return sums;
+}
+
+template <typename Pair>
 void PointerRunBuilder::write_run() {
   const Pair* sorted = array_of<Pair>(scratch_).data();
   sort_pairs(array_of<Pair>(pairs_).first(count_), array_of<Pair>(scratch_).data(), workers_,
@@ -70,7 +105,8 @@ void PointerRunBuilder::write_run() {
   Run run;
   run.kind = kind_;
   run.field = field_;
-  run.block_rows = kPointerBlockRows;
+  run.block_rows = weight_encoder_ ? kWeightedBlockRows : kPointerBlockRows;
+  run.groups = weight_encoder_ ? 2 : 1;
   run.count = count_;
   run.offset = log_.size();
   entries_written_ += count_;
@@ -86,12 +122,14 @@ void PointerRunBuilder::write_run() {
   std::array<Key, kPointerBlockRows> keys;
   std::array<uint64_t, kPointerBlockRows> tags;
   std::array<uint8_t, most_pointer_block_size(kPointerBlockRows)> encoded;
-  for (size_t block = 0; block < run.block_count(); ++block, sorted += kPointerBlockRows) {
+  for (size_t block = 0; block < run.block_count(); ++block) {
+    const Pair* entries = sorted + block * run.block_rows;
     const size_t count = run.rows_in(block);
     for (size_t i = 0; i < count; ++i) {
-      keys[i] = sorted[i].key >> shift;
-      tags[i] = sorted[i].tag;
+      keys[i] = entries[i].key >> shift;
+      tags[i] = entries[i].tag;
     }
+    for (size_t i = 0; weight_encoder_ && i < count; ++i) tags[i] = tags_[tags[i]];
     const Bytes payload(encoded.data(),
                         encode_pointer_block({keys.data(), count}, {tags.data(), count}, tag_width,
                                              encoded.data()));
@@ -101,10 +139,10 @@ void PointerRunBuilder::write_run() {
     run.keys.include(range);
   }
 
+  const BlockSums sums = weight_encoder_ ? write_weights(run, sorted, index) : BlockSums();
   run.blocks_size = log_.size() - run.offset;
   log_.append_frame(targets_.encode());
-  run.side_size = log_.size() - run.side().offset;
-  bytes_written_ += log_.end_run(run, index.bytes()).size();
+  bytes_written_ += log_.end_run(run, sums.bytes(), index.bytes()).size();
 }
 
 void PointerRunBuilder::flush() {

@@ -2,10 +2,13 @@
 // The same builder serves pointer runs (key to source run) and ID runs (fingerprint to block).
 #pragma once
 
-#include "formats/log/log_writer.h"
 #include "formats/block/pointer_block.h"
+#include "formats/log/block_index.h"
+#include "formats/log/block_sums.h"
+#include "formats/log/log_writer.h"
 #include "formats/schema/schema.h"
 #include "libindex/pair_sort.h"
+#include "libindex/weight_encoder.h"
 
 namespace riffle {
 
@@ -19,8 +22,12 @@ class PointerRunBuilder {
   PointerRunBuilder(const KeyedSchema& schema, RunKind kind, MutableBytes pairs,
                     MutableBytes scratch, LogWriter& log, const Workers& workers);
 
-  // Adds sorted keys whose records are in one source run.
-  void add_keys(Target run, std::span<const Key> keys);
+  static size_t memory_per_weight(const Field& weight) { return sizeof(uint32_t) + weight.size(); }
+  // Makes every pointer carry a weight. `memory` has that much for each entry, and outlives this.
+  void carry(const Field& weight, MutableBytes memory);
+
+  // Adds sorted keys whose records are in one source run, and their weights if those are carried.
+  void add_keys(Target run, std::span<const Key> keys, const uint8_t* weights = nullptr);
   // Adds IDs in blocks of one log: each has a fingerprint for a key and a block's number for a
   // tag. The numbers do not descend.
   void add_ids(uint32_t log, std::span<const NarrowPair> ids);
@@ -35,6 +42,8 @@ class PointerRunBuilder {
   size_t make_room(size_t wanted, uint64_t targets);
   template <typename Pair>
   void write_run();
+  template <typename Pair>
+  BlockSums write_weights(const Run& run, const Pair* sorted, BlockIndexBuilder& index);
 
   RunKind kind_;
   uint32_t field_;
@@ -48,6 +57,10 @@ class PointerRunBuilder {
   size_t count_ = 0;
   KeyRange bounds_ = KeyRange::none();
   TargetTable targets_;
+  // With weights, a pair's tag is the entry's place in these two arrays.
+  std::optional<WeightEncoder> weight_encoder_;
+  uint32_t* tags_ = nullptr;
+  uint8_t* weights_ = nullptr;
   uint64_t entries_written_ = 0;
   uint64_t bytes_written_ = 0;
 };

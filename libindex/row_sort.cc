@@ -25,15 +25,14 @@ KeyRange pairs_of(const uint8_t* value, size_t stride, size_t first, size_t end,
 
 }  // namespace
 
-KeyRange extract_pairs(const KeyedSchema& schema, const uint8_t* rows, size_t first, size_t count,
+KeyRange extract_pairs(riffle_type type, StridedValues values, size_t first, size_t count,
                        void* pairs, bool descending) {
-  const Field& key = schema.key_field();
-  return visit_numeric(key.type, [&]<typename T>(T) {
+  return visit_numeric(type, [&]<typename T>(T) {
     if constexpr (sizeof(T) < 4) {
       return KeyRange::none();
     } else {
       using Pair = std::conditional_t<sizeof(T) == 8, WidePair, NarrowPair>;
-      return pairs_of<T>(rows + key.offset, schema.record_size(), first, first + count,
+      return pairs_of<T>(values.first, values.stride, first, first + count,
                          descending ? ~BitsOf<T>{0} : 0, static_cast<Pair*>(pairs));
     }
   });
@@ -42,11 +41,12 @@ KeyRange extract_pairs(const KeyedSchema& schema, const uint8_t* rows, size_t fi
 void RowSorter::add(const uint8_t* rows, size_t count) {
   const size_t task_rows = std::max(kLeastRowsInTask, divide_up(count, kMostTasks));
   const size_t tasks = divide_up(count, task_rows);
+  const Field& key = schema_.key_field();
   std::array<KeyRange, kMostTasks> bounds;
   workers_.for_each(tasks, [&](size_t task) {
     const size_t first = task * task_rows;
-    bounds[task] = extract_pairs(schema_, rows + first * schema_.record_size(), size_ + first,
-                                 std::min(task_rows, count - first), pairs_.data());
+    bounds[task] = extract_pairs(key.type, key.in(rows, schema_.record_size()).from(first),
+                                 size_ + first, std::min(task_rows, count - first), pairs_.data());
   });
   for (size_t task = 0; task < tasks; ++task) bounds_.include(bounds[task]);
   size_ += count;

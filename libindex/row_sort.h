@@ -7,9 +7,9 @@
 
 namespace riffle {
 
-// Sets pairs[first], pairs[first + 1], ... to the key and number of each of `count` rows, as
+// Sets pairs[first], pairs[first + 1], ... to the key and number of each of `count` values, as
 // NarrowPair or WidePair. For a descending sort the keys are inverted. Returns their range.
-KeyRange extract_pairs(const KeyedSchema& schema, const uint8_t* rows, size_t first, size_t count,
+KeyRange extract_pairs(riffle_type type, StridedValues values, size_t first, size_t count,
                        void* pairs, bool descending = false);
 
 // Takes the keys of rows as they come, best while those are in the cache, and then sorts them.

@@ -18,7 +18,7 @@ Key key_of_element(const uint8_t* element) {
 ZoneScanner::ZoneScanner(const KeyedSchema& schema, const VectorKernels& kernels)
     : kernels_(kernels), row_size_(schema.record_size()) {
   for (size_t i = 0; i < schema.fields().size(); ++i) {
-    if (!has_zone_map(schema, schema.key, i)) continue;
+    if (!has_zone_map(schema, i)) continue;
     const Field& field = schema.fields()[i];
     const size_t size = field.size();
     auto group = std::find_if(groups_.begin(), groups_.end(), [&](const Group& candidate) {
@@ -50,7 +50,8 @@ void ZoneScanner::scan(const uint8_t* rows, size_t count, Zone* zones) const {
       zones[member] = visit_numeric(field.type, [&]<typename T>(T) {
         const KeyRange keys{key_of_element<T>(&least[at]), key_of_element<T>(&greatest[at])};
         const bool has_nan = !comparable_keys(type_of<T>()).covers(keys);
-        return has_nan ? scan_zone(field, rows, row_size_, count) : Zone{keys, false};
+        return has_nan ? scan_zone(field.type, field.in(rows, row_size_), count)
+                       : Zone{keys, false};
       });
     }
   }

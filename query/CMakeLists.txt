@@ -2,11 +2,11 @@ riffle_internal_library(riffle_query
   SOURCES
     maintenance/catalog_recovery.cc maintenance/compact.cc maintenance/drop.cc
     maintenance/file_audit.cc maintenance/id_audit.cc maintenance/run_audit.cc
-    maintenance/sorted_log_writer.cc maintenance/step_audit.cc maintenance/verify.cc
-    aggregate/bin_edges.cc aggregate/bin_window.cc aggregate/field_scan.cc aggregate/histogram.cc
+    maintenance/sorted_log_writer.cc maintenance/step_audit.cc maintenance/summary_audit.cc maintenance/verify.cc
+    aggregate/bin_edges.cc aggregate/bin_window.cc aggregate/cell_totals.cc aggregate/field_scan.cc aggregate/weighted_quantiles.cc aggregate/histogram.cc
     aggregate/quantiles.cc aggregate/rank_scan.cc
     track/id_probe.cc track/id_search.cc track/track.cc
-    rows/cursor.cc rows/query_rows.cc rows/row_stream.cc rows/row_window.cc rows/transposer.cc
+    rows/cursor.cc rows/query_rows.cc rows/row_stream.cc rows/row_window.cc scan/bounds_filter.cc
     rows/window_cuts.cc
     scan/count.cc scan/key_counts.cc scan/matching_runs.cc scan/scan.cc scan/scan_planner.cc
     scan/selection.cc

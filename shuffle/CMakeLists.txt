@@ -1,6 +1,6 @@
 riffle_internal_library(riffle_shuffle
   SOURCES
-    column_packer.cc writer.cc writer_setup.cc
+    column_packer.cc log_bounds.cc writer.cc writer_setup.cc
     rounds/negotiator.cc rounds/round_driver.cc rounds/rounds.cc rounds/summons.cc
     step/buffers.cc step/id_lane.cc step/outbox.cc step/range_lanes.cc step/spill.cc
     step/step_writer.cc step/writer_options.cc

@@ -2,44 +2,9 @@
 
 #include <algorithm>
 
+#include "formats/base/strided.h"
+
 namespace riffle {
-namespace {
-
-// If kSize is 0, the size is `size`.
-template <size_t kSize>
-void copy_strided(const uint8_t* from, ptrdiff_t stride, size_t size, size_t count, uint8_t* to,
-                  size_t record_size) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i) {
-    std::memcpy(to + i * record_size, from + static_cast<ptrdiff_t>(i) * stride,
-                kSize != 0 ? kSize : size);
-  }
-}
-
-auto copier_for(size_t size) {
-  switch (size) {
-    case 1:
-      return copy_strided<1>;
-    case 2:
-      return copy_strided<2>;
-    case 4:
-      return copy_strided<4>;
-    case 8:
-      return copy_strided<8>;
-    case 12:
-      return copy_strided<12>;
-    case 16:
-      return copy_strided<16>;
-    case 24:
-      return copy_strided<24>;
-    case 32:
-      return copy_strided<32>;
-    default:
-      return copy_strided<0>;
-  }
-}
-
-}  // namespace
 
 ColumnPacker::ColumnPacker(const Schema& schema) : schema_(schema) {
   pieces_.reserve(schema.fields().size());
@@ -90,9 +55,9 @@ void ColumnPacker::copy(size_t first, size_t count, uint8_t* out) const {
   const size_t tile = std::max<size_t>(16, 16 * kKiB / record_size);
   for (size_t done = 0; done < count; done += tile) {
     for (const Piece& piece : pieces_) {
-      copier_for(piece.size)(piece.data + static_cast<ptrdiff_t>(first + done) * piece.stride,
-                             piece.stride, piece.size, std::min(tile, count - done),
-                             out + done * record_size + piece.offset, record_size);
+      StridedValues{piece.data, piece.stride, piece.size}
+          .from(first + done)
+          .copy(std::min(tile, count - done), out + done * record_size + piece.offset, record_size);
     }
   }
 }

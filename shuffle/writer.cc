@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "shuffle/log_bounds.h"
+
 namespace riffle {
 namespace {
 
@@ -238,19 +240,32 @@ void Writer::commit() {
   Failure& failure = step_->failure();
   Manifest manifest;
   const LogEntry entry = step_->will_fail() ? LogEntry() : step_->finish();
-  if (dataset_) failure.guard([&] { manifest.logs.resize(communicator_->size()); });
+  const WriterOptions& options = setup_.options;
+  std::vector<uint64_t> field_bytes;
+  std::optional<LogBounds> bounds;
+  failure.guard([&] {
+    if (dataset_) manifest.logs.resize(communicator_->size());
+    field_bytes = step_->records_written().field_bytes();
+    bounds.emplace(*communicator_, options.schema);
+  });
   if (!communicator_->agree(failure)) fail_step(step_->id().step, failure);
 
   StructReduction<StepTotals> totals;
   totals.value = step_->totals();
   rounds_.reduce(totals);
-  communicator_->gather(entry, manifest.logs.data());
+  communicator_->gather({&entry, 1}, manifest.logs.data());
+  communicator_->sum(field_bytes);
+  manifest.has_bounds =
+      bounds->write(step_->records_written().bounds(), directory_, step_->id(), failure);
+  bounds.reset();
   if (dataset_) {
     failure.guard([&] {
       manifest.id = step_->id();
       manifest.time = time_;
       manifest.records = totals.value.records;
       manifest.facts = facts(totals.value);
+      manifest.schema = options.schema;
+      options.storage.describe(field_bytes, manifest);
       manifest.attributes = std::move(step_attributes_);
       Values info = manifest.info();
       dataset_->commit(manifest);

@@ -179,8 +179,8 @@ class Query : public Handle<riffle_query, riffle_query_destroy> {
   uint64_t count() { return result_of<uint64_t>(riffle_query_count, get()); }
   Cursor rows() { return run(riffle_query_rows); }
   Cursor top(uint64_t k, bool lowest = false) { return run(riffle_query_top, k, lowest ? 1 : 0); }
-  Cursor quantiles(std::span<const double> fractions) {
-    return run(riffle_query_quantiles, fractions.data(), fractions.size());
+  Cursor quantiles(std::span<const double> fractions, const Options& options = {}) {
+    return run(riffle_query_quantiles_with, fractions.data(), fractions.size(), options.get());
   }
   // With RIFFLE_I64, the IDs are the bits of signed numbers.
   Cursor track(std::span<const uint64_t> ids, riffle_type id_type = RIFFLE_U64) {

@@ -21,13 +21,17 @@ struct WriterOption {
 };
 
 // The writer checks the values.
-constexpr std::array<WriterOption, 14> kWriterOptions{{
+constexpr std::array<WriterOption, 17> kWriterOptions{{
     {"key", "FIELD", "The field to partition and sort by (default: energy)"},
     {"id", "FIELD", "The field to index for riffle track, or none (default: a dump's own id)"},
+    {"weight", "FIELD",
+     "The field to index for weighted spectra, or none (default: that of VPIC or openPMD)"},
     {"placement", "WHAT", "What crosses the network: pointer (default), inline or hybrid"},
     {"hot", "RANGE", "With hybrid, the keys whose records travel: top:1% (default) or LO:HI"},
     {"memory", "SIZE", "The writer's memory on each rank (default: 64MiB)"},
-    {"compression", "CODEC", "auto (default), none or snappy"},
+    {"compression", "CODEC", "auto (default), packed, snappy or none; all are lossless"},
+    {"layout", "LAYOUT", "rows (default) for narrow fetches, or columns for scans of a few fields"},
+    {"precision", "LIST", "Round float fields, as in ux:12bits,x:0.001 (default: none)"},
     {"threads", "N", "Threads that sort and encode on each rank (default: 1)"},
     {"stall", "SECONDS", "How long to wait for silent peers, or inf (default: 1)"},
     {"if_exists", "ACTION", "If the dataset exists: error (default), append or overwrite"},

@@ -14,7 +14,7 @@ using Schema = api::Handle<riffle_schema, riffle_schema_destroy>;
 // Large enough for the writer to sort a whole run where it lies, without copying it first.
 constexpr size_t kBatchBytes = size_t{16} << 20;
 
-void settle_key_and_id(WriterOptions& options, const importing::Contents& contents) {
+void settle_roles(WriterOptions& options, const importing::Contents& contents) {
   if (!options.contains("key")) {
     options["key"] = importing::choose_key(contents.schema, contents.why_no_energy);
   } else if (options["key"] == "energy" && contents.schema.find("energy") == nullptr &&
@@ -26,6 +26,7 @@ void settle_key_and_id(WriterOptions& options, const importing::Contents& conten
   if (id.empty() || (lower_case(id) == "none" && contents.schema.find(id) == nullptr)) {
     options.erase("id");
   }
+  if (!contents.default_weight.empty()) options.try_emplace("weight", contents.default_weight);
 }
 
 template <typename Setter>
@@ -55,7 +56,7 @@ Replayer::Replayer(importing::Input& input, const std::string& dataset, WriterOp
     for (const Field& field : stored_.fields()) {
       check(riffle_schema_add(schema->get(), field.name.c_str(), field.type, field.unit.c_str()));
     }
-    settle_key_and_id(options, contents);
+    settle_roles(options, contents);
     writer_options.emplace();
     for (const auto& [name, value] : options) writer_options->set(name, value);
     start_batch();

@@ -175,6 +175,8 @@ void add_hist(CLI::App& program) {
 void add_quantile(CLI::App& program) {
   CLI::App& command = add_command(program, "quantile", "Print exact quantiles of each step's keys");
   auto& arguments = arguments_for(command, run_quantile);
+  add_option(command, "--weight", "F", into(arguments.weight),
+             "Take fractions of this field's sum, not of the count");
   add_steps_and_filter(command, arguments);
   const auto add = [&arguments](const std::string& text) {
     add_fraction(arguments.fractions, text);
@@ -240,7 +242,9 @@ void add_compact(CLI::App& program) {
   add_option(command, "-o,--output", "OUT", into(arguments.output), "The new dataset")->required();
   add_step_option(command, into(arguments.steps));
   add_option(command, "--compression", "HOW", into(arguments.compression),
-             "auto, none or snappy (default: auto)");
+             "auto, packed, snappy or none (default: auto)");
+  add_option(command, "--layout", "HOW", into(arguments.layout),
+             "rows or columns (default: each step's own)");
   add_option(command, "--if-exists", "WHAT", into(arguments.if_exists),
              "error, append or overwrite (default: error)");
   add_resources(command, arguments.resources);

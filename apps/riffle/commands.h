@@ -42,6 +42,7 @@ struct HistArguments : QuestionArguments {
 
 struct QuantileArguments : QuestionArguments {
   std::vector<double> fractions;
+  std::optional<std::string> weight;
 };
 
 struct TrackArguments : QuestionArguments {
@@ -65,6 +66,7 @@ struct CompactArguments {
   std::string output;
   std::string steps = "all";
   std::optional<std::string> compression;
+  std::optional<std::string> layout;
   std::optional<std::string> if_exists;
   Resources resources;
 };

@@ -58,11 +58,16 @@ void run_hist(const HistArguments& arguments) {
     throw terminal::UsageError("choose one of --json, --bars and --output");
   }
   Question question(arguments);
-  HistogramRows histogram(question.query(), histogram_options(arguments));
   const size_t columns = terminal::terminal_columns(STDOUT_FILENO);
+  const bool draws_bars = arguments.bars || (columns > 0 && !arguments.writes_file());
+  api::Options options = histogram_options(arguments);
+  // Rows only remark on what falls in no bin, which is not worth reading those records' weights.
+  if (arguments.weight && arguments.field_range && !arguments.json && !draws_bars)
+    options.set("outside", "false");
+  HistogramRows histogram(question.query(), options);
   if (arguments.json) {
     print_histogram_json(histogram);
-  } else if (arguments.bars || (columns > 0 && !arguments.writes_file())) {
+  } else if (draws_bars) {
     print_histogram_bars(histogram, arguments.weight, columns > 0 ? columns : 80);
   } else {
     write_bins(histogram, question);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <map>
 #include "apps/handles/handles.h"
 #include "apps/riffle/commands.h"
 #include "apps/riffle/console.h"
@@ -35,14 +36,56 @@ std::string summary_of(const api::Value& value) {
                                   : text;
 }
 
-std::string describe_fields(const api::Dataset& dataset, const api::Values& info) {
+// How the steps that could be read store their fields.
+class Storage {
+ public:
+  explicit Storage(size_t fields) : bytes_(fields) {}
+
+  void add(const api::Values& step) {
+    ++steps_;
+    for (const char* option : {"layout", "weight", "precision"}) {
+      if (step.has(option)) ++settings_[concat(option, '=', printable(step.text(option)))];
+    }
+    if (!step.has("field_bytes")) return;
+    const std::vector<uint64_t> bytes = step.numbers<uint64_t>("field_bytes");
+    for (size_t i = 0; i < std::min(bytes.size(), bytes_.size()); ++i) bytes_[i] += bytes[i];
+    records_ += step.u64("records");
+  }
+
+  // Empty if no step says.
+  TextRow cells_of(size_t field) const {
+    if (records_ == 0) return {"", ""};
+    const double each = static_cast<double>(bytes_[field]) / static_cast<double>(records_);
+    return {format_bytes(bytes_[field]), terminal::format_fixed(each, 2) + " B a record"};
+  }
+
+  std::string describe() const {
+    TextRows rows;
+    for (const auto& [setting, steps] : settings_) {
+      rows.push_back(
+          {setting + (steps == steps_ ? "" : concat(" (", counted(steps, "step"), ')'))});
+    }
+    return rows.empty() ? "" : "\nStorage\n" + aligned(rows, "l");
+  }
+
+ private:
+  size_t steps_ = 0;
+  std::map<std::string, size_t> settings_;  // and how many steps have each
+  std::vector<uint64_t> bytes_;
+  uint64_t records_ = 0;  // that those hold
+};
+
+std::string describe_fields(const api::Dataset& dataset, const api::Values& info,
+                            const Storage& storage) {
   TextRows rows;
   for (const auto& [name, type, unit] : dataset.fields()) {
     std::string roles = name == info.text("key") ? "[key] " : "";
     if (info.has("id") && name == info.text("id")) roles += "[id]";
-    rows.push_back({printable(name), type_name(type), printable(unit), roles});
+    const TextRow stored = storage.cells_of(rows.size());
+    rows.push_back(
+        {printable(name), type_name(type), printable(unit), roles, stored[0], stored[1]});
   }
-  return "\nFields\n" + aligned(rows, "llll");
+  return "\nFields\n" + aligned(rows, "llllrr");
 }
 
 std::string describe_attributes(const api::Values& attributes) {
@@ -82,12 +125,14 @@ std::string info_text(const std::string& path, const api::Dataset& dataset, std:
   const std::vector<int64_t> steps = info.numbers<int64_t>("steps");
   const std::vector<uint64_t> records = info.numbers<uint64_t>("records");
   uint64_t bytes = 0;
+  Storage storage(dataset.fields().size());
   TextRows rows = {
       {"step", "time", "records", "key min", "key max", "ranks", "placement", "balance", "stored"}};
   for (size_t i = 0; i < steps.size(); ++i) {
     try {
       const api::Values step = dataset.step_info(steps[i]);
       rows.push_back(describe_step(step));
+      storage.add(step);
       bytes += step.u64("stored_bytes");
     } catch (const Error& error) {
       problems += concat(error.what(), '\n');
@@ -97,7 +142,8 @@ std::string info_text(const std::string& path, const api::Dataset& dataset, std:
   return concat(path, ": ", counted(steps.size(), "step"), ", ",
                 counted(std::accumulate(records.begin(), records.end(), uint64_t{0}), "record"),
                 ", ", format_bytes(bytes), ", format version ", info.u64("format_version"), '\n',
-                describe_fields(dataset, info), describe_attributes(dataset.attributes()),
+                describe_fields(dataset, info, storage), storage.describe(),
+                describe_attributes(dataset.attributes()),
                 steps.empty() ? "" : "\nSteps\n" + aligned(rows, "rrrrrrlrr"));
 }
 

@@ -12,7 +12,9 @@ void run_top(const TopArguments& arguments) {
 
 void run_quantile(const QuantileArguments& arguments) {
   Question question(arguments);
-  question.write_rows(question.query().quantiles(arguments.fractions));
+  api::Options options;
+  if (arguments.weight) options.set("weight", *arguments.weight);
+  question.write_rows(question.query().quantiles(arguments.fractions, options));
   question.conclude();
 }
 

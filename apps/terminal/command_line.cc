@@ -24,7 +24,7 @@ std::string wrapped(std::string text) {
 }
 
 std::string help_row(const std::string& name, const std::string& description) {
-  const std::string start = "  " + name;
+  const std::string start = concat("  ", name);
   const std::string gap = start.size() < kNameColumns
                               ? std::string(kNameColumns - start.size(), ' ')
                               : '\n' + std::string(kNameColumns, ' ');
@@ -55,9 +55,9 @@ class HelpFormatter : public CLI::Formatter {
   std::string make_option(const CLI::Option* option, bool is_positional) const override {
     const std::string value_name = option->get_type_name();
     const bool must_be_named = option->get_required() && option->nonpositional();
-    return help_row(
-        make_option_name(option, is_positional) + (value_name.empty() ? "" : " " + value_name),
-        option->get_description() + (must_be_named ? " (required)" : ""));
+    return help_row(make_option_name(option, is_positional) +
+                        (value_name.empty() ? "" : concat(" ", value_name)),
+                    option->get_description() + (must_be_named ? " (required)" : ""));
   }
 };
 

@@ -286,11 +286,11 @@ void define_query(py::module_& module) {
                                  is_signed ? RIFFLE_I64 : RIFFLE_U64, view.ptr,
                                  view.size * view.itemsize / sizeof(uint64_t));
            })
-      .def("quantiles", [](Query& self, const py::buffer& fractions) {
+      .def("quantiles", [](Query& self, const py::buffer& fractions, const py::dict& options) {
         const py::buffer_info view = fractions.request();
-        return make<Cursor>(riffle_query_quantiles, self.owner.get(),
-                            static_cast<const double*>(view.ptr),
-                            view.size * view.itemsize / sizeof(double));
+        return make<Cursor>(
+            riffle_query_quantiles_with, self.owner.get(), static_cast<const double*>(view.ptr),
+            view.size * view.itemsize / sizeof(double), to_options(options).owner.get());
       });
 }
 

@@ -127,6 +127,6 @@ void group_extremes(const ElementGroup& group, const uint8_t* rows, size_t row_s
 
 }  // namespace
 
-const VectorKernels RIFFLE_KERNELS = {xxh3, gather, stream, group_extremes};
+const VectorKernels RIFFLE_KERNELS = {xxh3, gather, stream, group_extremes, RIFFLE_WORD_KERNELS};
 
 }  // namespace riffle

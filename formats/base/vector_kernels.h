@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "formats/base/word_kernels.h"
+
 namespace riffle {
 
 constexpr size_t kGroupBytes = 64;
@@ -33,6 +35,8 @@ struct VectorKernels {
   // so kGroupBytes after the last row must be readable.
   void (*group_extremes)(const ElementGroup& group, const uint8_t* rows, size_t row_size,
                          size_t count, uint8_t* least, uint8_t* greatest);
+
+  const WordKernels& words;
 };
 
 extern const VectorKernels kBaselineKernels;

@@ -1,29 +1,51 @@
-// A block of records: packed rows, perhaps compressed, and then one byte that says how.
+// A block of records, or of one field of them: the values in some encoding, and then one byte that
+// says which.
 #pragma once
 
-#include "formats/base/bytes.h"
+#include "formats/block/packed_words.h"
+#include "formats/schema/schema.h"
 
 namespace riffle {
 
-enum class BlockEncoding : uint8_t { raw = 0, snappy = 1, packed_pointers = 2 };
-
-// Small enough that a narrow query or one ID reads little else; large enough that checksum, index
-// and zone maps cost under 2%.
-constexpr size_t kRecordBlockSize = 8 * kKiB;
-
-constexpr size_t rows_in_block(size_t record_size) {
-  return record_size < kRecordBlockSize ? kRecordBlockSize / record_size : 1;
-}
-
-// Turns the `size` bytes of rows at `block` into a payload in place, and returns its size, which is
-// at most size + 1. They are compressed if that leaves at most `worthwhile` bytes; 0 does not try.
-size_t encode_record_block(uint8_t* block, size_t size, size_t worthwhile);
-
-// The rows of a payload, which must come to `size` bytes. They stay in the payload if it is raw,
-// and are otherwise put in `scratch`.
-Bytes decode_record_block(Bytes payload, size_t size, Buffer& scratch);
+enum class BlockEncoding : uint8_t { raw = 0, snappy = 1, packed_pointers = 2, packed = 3 };
 
 // Splits a payload's encoding off. Fails with RIFFLE_NEWER_FORMAT for one that is unknown.
 BlockEncoding take_encoding(Bytes& payload);
+
+// Decodes a block a field at a time. It can be opened again and again, and keeps its memory.
+class RecordBlock {
+ public:
+  explicit RecordBlock(const WordKernels& kernels = vector_kernels().words) : kernels_(&kernels) {}
+
+  // The payload holds these consecutive fields of `rows` records. Both outlive its use.
+  void open(Bytes payload, std::span<const Field> fields, size_t rows);
+  // After this, nothing can fail.
+  void decompress();
+
+  // Gives the values of rows `first` to `first + count - 1` as an array, which is aligned to their
+  // type. `field` counts from the block's first.
+  void decode(size_t field, size_t first, size_t count, uint8_t* out);
+
+ private:
+  void open_packed(Bytes payload);
+  void unpack(size_t field, size_t first, size_t count, uint8_t* out) const;
+
+  const WordKernels* kernels_;
+  std::span<const Field> fields_;
+  size_t rows_ = 0;
+  bool is_packed_ = false;
+
+  // What is not packed: whole records, or else the arrays of the bytesN fields.
+  Bytes plain_;
+  size_t plain_size_ = 0;
+  bool is_compressed_ = false;
+  Buffer decompressed_;
+
+  // For each field of a packed block: its first word, or where its array starts in plain_.
+  std::vector<size_t> places_;
+  std::vector<PackedWords> words_;
+  const uint8_t* stream_ = nullptr;
+  const uint8_t* extras_ = nullptr;
+};
 
 }  // namespace riffle

@@ -23,7 +23,8 @@ bool Catalog::lists(const StepId& id) const {
   return entry != nullptr && entry->id == id;
 }
 
-void Catalog::put(const CatalogEntry& entry) {
+void Catalog::put(const CatalogEntry& entry, uint32_t step_version) {
+  version = std::max(version, step_version);
   const auto at = place_of(steps, entry.id.step);
   if (find(entry.id.step) != nullptr) {
     *at = entry;
@@ -54,17 +55,20 @@ Buffer Catalog::encode() const {
     out.fixed(entry.records);
     out.fixed(entry.manifest_checksum);
   }
-  if (!obsolete.empty()) out.varint(obsolete.size());
+  if (version > 1 || !obsolete.empty()) out.varint(obsolete.size());
   for (const StepId& id : obsolete) {
     out.fixed(id.step);
     out.fixed(id.attempt);
   }
-  return out.take();
+  if (version > 1) parts.encode(out);
+  return seal(kCatalogMagic, version, out.bytes());
 }
 
-Catalog Catalog::decode(Bytes body) {
+Catalog Catalog::decode(Bytes file) {
+  const auto [version, body] = unseal(kCatalogMagic, file);
   ByteReader in(body);
   Catalog catalog;
+  catalog.version = version;
   catalog.writer = in.fixed<uint64_t>();
   catalog.sequence = in.varint();
   catalog.schema = KeyedSchema::decode(in);
@@ -85,6 +89,8 @@ Catalog Catalog::decode(Bytes body) {
     id.step = in.fixed<int64_t>();
     id.attempt = in.fixed<uint64_t>();
   }
+  if (version > 1) catalog.parts = NamedParts::decode(in);
+  catalog.parts.expect_none_required();
   return catalog;
 }
 

@@ -24,17 +24,21 @@ struct Catalog {
   // Attempts that were replaced or dropped, and whose files may still be there. A whole step is
   // removed only on this evidence, never for being unlisted.
   std::vector<StepId> obsolete = {};
+  // At least that of every step ever listed, so that an older Riffle refuses the whole dataset.
+  uint32_t version = kFormatVersion;
+  // A later Riffle's. Whoever rewrites the catalog keeps them.
+  NamedParts parts = {};
 
   const CatalogEntry* find(int64_t step) const;
   bool lists(const StepId& id) const;
   // Adds the entry in its place, or replaces the one of the same step.
-  void put(const CatalogEntry& entry);
+  void put(const CatalogEntry& entry, uint32_t step_version);
   // Moves the chosen steps to `obsolete`.
   void retire(FunctionRef<bool(const StepId&)> chosen);
 
-  // The body of the file; see sealed_file.h.
+  // The whole file; see sealed_file.h.
   Buffer encode() const;
-  static Catalog decode(Bytes body);
+  static Catalog decode(Bytes file);
 };
 
 }  // namespace riffle

@@ -2,8 +2,6 @@
 
 #include <cerrno>
 
-#include "formats/dataset/sealed_file.h"
-
 namespace riffle {
 namespace {
 
@@ -49,7 +47,7 @@ bool try_replacing(const DatasetDirectory& directory, FunctionRef<Catalog()> pre
   try {
     auto staging = files.create(staged, WriteMode::buffered);
     remove_other_stagings(directory, staged);
-    const Buffer file = seal(kCatalogMagic, prepare().encode());
+    const Buffer file = prepare().encode();
     const bool renamed = unless_vanished([&] {
       staging->write_all(0, file, staged);
       staging->sync();

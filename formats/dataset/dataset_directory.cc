@@ -83,6 +83,10 @@ std::string DatasetDirectory::manifest_path(const StepId& id) const {
   return step_path(id) + "/manifest";
 }
 
+std::string DatasetDirectory::bounds_path(const StepId& id) const {
+  return step_path(id) + "/bounds";
+}
+
 std::string DatasetDirectory::log_path(const StepId& id, uint32_t file) const {
   return concat(step_path(id), "/", kLogPrefix, file);
 }
@@ -123,7 +127,7 @@ Catalog DatasetDirectory::read_catalog() const {
   Buffer file;
   try {
     file = read_whole(*files_, catalog_path());
-    return Catalog::decode(unseal(kCatalogMagic, file));
+    return Catalog::decode(file);
   } catch (const Error& error) {
     const PathKind kind = files_->kind(path_);
     if (kind == PathKind::missing) fail(RIFFLE_NOT_FOUND, "there is no dataset at ", path_);
@@ -147,7 +151,7 @@ bool DatasetDirectory::has_catalog(Bytes file) const {
 LoadedManifest DatasetDirectory::load_manifest(const StepId& id) const {
   try {
     const Buffer file = read_whole(*files_, manifest_path(id));
-    Manifest manifest = Manifest::decode(unseal(kManifestMagic, file));
+    Manifest manifest = Manifest::decode(file);
     expect(manifest.id == id, "it belongs to another step");
     const CatalogEntry entry{id, manifest.time, manifest.records, sealed_checksum(file)};
     return {std::move(manifest), entry};
@@ -183,6 +187,7 @@ void DatasetDirectory::remove_step(const StepId& id) const {
       // The manifest goes first, so that a half-removed step cannot be rebuilt into a catalog.
       files_->remove(manifest_path(id));
       remove_logs(id);
+      files_->remove(bounds_path(id));
       files_->remove(abandoned_path(id));
     }
     files_->remove(directory);

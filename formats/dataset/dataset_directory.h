@@ -3,6 +3,7 @@
 //   catalog
 //   step-STEP.ATTEMPT/manifest
 //   step-STEP.ATTEMPT/log-FILE
+//   step-STEP.ATTEMPT/bounds        see bounds_file.h
 //   step-STEP.ATTEMPT/spill-RANK    while the step is written
 //   step-STEP.ATTEMPT/abandoned     see unlisted_steps.h
 //   staging-ID, trash-ID            while the catalog is replaced; see catalog_editor.h
@@ -38,6 +39,7 @@ class DatasetDirectory {
   std::string catalog_path() const;
   std::string step_path(const StepId& id) const;
   std::string manifest_path(const StepId& id) const;
+  std::string bounds_path(const StepId& id) const;
   std::string log_path(const StepId& id, uint32_t file) const;
   LogAddress log_address(const StepId& id, uint32_t log, LogPlace place) const {
     return {id, log, place, log_path(id, place.file)};

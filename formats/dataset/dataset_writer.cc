@@ -106,7 +106,7 @@ Catalog DatasetWriter::catalog_with(const CatalogEntry& entry) const {
   };
   catalog.retire(is_replaced);
   std::ranges::copy_if(strays_, std::back_inserter(catalog.obsolete), is_replaced);
-  catalog.put(entry);
+  catalog.put(entry, kFormatVersion);
   catalog.sequence = sequence_;
   return catalog;
 }
@@ -119,7 +119,7 @@ void DatasetWriter::commit(Manifest& manifest) {
   if (!manifest.adds_up()) {
     fail(RIFFLE_INTERNAL_ERROR, "the logs do not hold the ", manifest.records, " records appended");
   }
-  const Buffer file = seal(kManifestMagic, manifest.encode());
+  const Buffer file = manifest.encode();
   directory_.files().write_file(directory_.manifest_path(manifest.id), file);
   directory_.files().sync_directory(directory_.step_path(manifest.id));
   directory_.sync();

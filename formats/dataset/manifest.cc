@@ -1,6 +1,7 @@
 #include "formats/dataset/manifest.h"
 
 #include <algorithm>
+#include "formats/dataset/bounds_file.h"
 
 namespace riffle {
 namespace {
@@ -37,12 +38,39 @@ LogEntry decode_log(ByteReader in) {
   return log;
 }
 
+void encode_parts(const Manifest& manifest, ByteWriter& out) {
+  NamedParts parts;
+  if (manifest.has_bounds) parts.add("bounds", Need::optional);
+  if (manifest.weight) parts.add_numbers("weight", Need::optional, {*manifest.weight});
+  parts.encode(out);
+}
+
+void decode_parts(ByteReader& in, Manifest& manifest) {
+  NamedParts parts = NamedParts::decode(in);
+  manifest.has_bounds = parts.take("bounds").has_value();
+  if (const auto weight = parts.take("weight")) {
+    const std::vector<Field>& fields = manifest.schema.fields();
+    manifest.weight = ByteReader(*weight).varint_up_to(fields.size() - 1);
+    expect(is_numeric(fields[*manifest.weight].type), "the weight is not a number");
+  }
+  parts.expect_none_required();
+}
+
 }  // namespace
 
 uint64_t Manifest::count_of(RunKind kind) const {
   uint64_t count = 0;
   for (const LogEntry& log : logs) count += log.of(kind).count;
   return count;
+}
+
+KeyRange Manifest::keys() const {
+  KeyRange all = KeyRange::none();
+  for (const LogEntry& log : logs) {
+    for (const RunKind kind : {RunKind::source, RunKind::owned, RunKind::unrouted})
+      all.include(log.of(kind).keys);
+  }
+  return all;
 }
 
 bool Manifest::adds_up() const {
@@ -54,7 +82,7 @@ bool Manifest::adds_up() const {
 Values Manifest::info() const {
   std::vector<uint64_t> owner_records;
   std::vector<uint32_t> files;
-  uint64_t stored = 0;
+  uint64_t stored = has_bounds ? bounds_file_size(*this) : 0;
   owner_records.reserve(logs.size());
   for (const LogEntry& log : logs) {
     owner_records.push_back(log.of(RunKind::pointer).count + log.of(RunKind::owned).count);
@@ -64,6 +92,9 @@ Values Manifest::info() const {
   std::sort(files.begin(), files.end());
 
   Values values = facts;
+  if (version == 1) values.set_text("layout", "rows");
+  if (weight) values.set_text("weight", schema.fields()[*weight].name);
+  values.set_number<uint64_t>("format_version", version);
   values.set_number("step", id.step);
   values.set_number("time", time);
   values.set_number("records", records);
@@ -94,12 +125,15 @@ Buffer Manifest::encode() const {
   out.varint(sequence);
   schema.encode(out);
   dataset_attributes.encode(out);
-  return out.take();
+  if (version > 1) encode_parts(*this, out);
+  return seal(kManifestMagic, version, out.bytes());
 }
 
-Manifest Manifest::decode(Bytes body) {
+Manifest Manifest::decode(Bytes file) {
+  const auto [version, body] = unseal(kManifestMagic, file);
   ByteReader in(body);
   Manifest manifest;
+  manifest.version = version;
   manifest.id.step = in.fixed<int64_t>();
   manifest.id.attempt = in.fixed<uint64_t>();
   manifest.time = in.fixed<double>();
@@ -115,6 +149,7 @@ Manifest Manifest::decode(Bytes body) {
   manifest.sequence = in.varint();
   manifest.schema = KeyedSchema::decode(in);
   manifest.dataset_attributes = Values::decode(in);
+  if (version > 1) decode_parts(in, manifest);
   return manifest;
 }
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <vector>
 
+#include "formats/base/named_parts.h"
+#include "formats/dataset/sealed_file.h"
 #include "formats/log/log_entry.h"
 #include "formats/schema/schema.h"
 #include "formats/schema/values.h"
@@ -19,6 +21,10 @@ struct Manifest {
   // How the step was written, under the names of riffle_step_info. No answer depends on them.
   Values facts;
   Values attributes;
+  uint32_t version = kFormatVersion;
+  // The field that pointers carry, and that runs which hold each key once have the sums of.
+  std::optional<size_t> weight;
+  bool has_bounds = false;  // see bounds_file.h
 
   // Copied from the catalog, so that it can be rebuilt. Later commits have higher sequences.
   uint64_t writer = 0;
@@ -27,14 +33,16 @@ struct Manifest {
   Values dataset_attributes;
 
   uint64_t count_of(RunKind kind) const;
+  // From the least key of any record to the greatest.
+  KeyRange keys() const;
   // Whether pointers, owned and unrouted records add up, so that each record is reached one way.
   bool adds_up() const;
   // All that riffle_step_info gives: the facts, and what follows from the logs.
   Values info() const;
 
-  // The body of the file; see sealed_file.h.
+  // The whole file; see sealed_file.h.
   Buffer encode() const;
-  static Manifest decode(Bytes body);
+  static Manifest decode(Bytes file);
 };
 
 }  // namespace riffle

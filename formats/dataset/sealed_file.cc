@@ -6,16 +6,16 @@
 
 namespace riffle {
 
-Buffer seal(std::string_view magic, Bytes body) {
+Buffer seal(std::string_view magic, uint32_t version, Bytes body) {
   ByteWriter out;
   out.raw(bytes_of(magic));
-  out.fixed(kFormatVersion);
+  out.fixed(version);
   out.raw(body);
   out.fixed(hash_bytes(out.bytes()));
   return out.take();
 }
 
-Bytes unseal(std::string_view magic, Bytes file) {
+Unsealed unseal(std::string_view magic, Bytes file) {
   expect(file.size() >= magic.size() + sizeof(kFormatVersion) + kChecksumSize, "it is cut off");
   const Bytes covered = file.first(file.size() - kChecksumSize);
   ByteReader in(covered);
@@ -28,7 +28,7 @@ Bytes unseal(std::string_view magic, Bytes file) {
          " that this Riffle reads; upgrade Riffle");
   }
   expect(intact && version > 0, "its checksum is wrong");
-  return in.rest();
+  return {version, in.rest()};
 }
 
 }  // namespace riffle

@@ -9,14 +9,19 @@
 
 namespace riffle {
 
-constexpr uint32_t kFormatVersion = 1;
+// The version that is written, and the highest that is read. Each file states its own.
+constexpr uint32_t kFormatVersion = 2;
 constexpr std::string_view kCatalogMagic = "RIFFLE-C";
 constexpr std::string_view kManifestMagic = "RIFFLE-M";
 
-Buffer seal(std::string_view magic, Bytes body);
+Buffer seal(std::string_view magic, uint32_t version, Bytes body);
 
-// The body. Fails with RIFFLE_DAMAGED or RIFFLE_NEWER_FORMAT.
-Bytes unseal(std::string_view magic, Bytes file);
+struct Unsealed {
+  uint32_t version;
+  Bytes body;
+};
+// Fails with RIFFLE_DAMAGED or RIFFLE_NEWER_FORMAT.
+Unsealed unseal(std::string_view magic, Bytes file);
 
 // Of a file that seal made or unseal accepted.
 inline uint64_t sealed_checksum(Bytes file) { return load<uint64_t>(file.last(8).data()); }

@@ -36,6 +36,14 @@ struct LogEntry {
 
   Extent footer() const { return {size - footer_size, footer_size}; }
   const RunTotals& of(RunKind kind) const { return totals[static_cast<size_t>(kind)]; }
+  // At least as many as it holds with these keys.
+  uint64_t records_within(KeyRange keys) const {
+    uint64_t records = 0;
+    for (const RunKind kind : {RunKind::source, RunKind::owned, RunKind::unrouted}) {
+      if (of(kind).keys.overlaps(keys)) records += of(kind).count;
+    }
+    return records;
+  }
   void count_in(const Run& run) {
     if (static_cast<size_t>(run.kind) >= kKindsInManifest) return;
     RunTotals& sum = totals[static_cast<size_t>(run.kind)];

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/base/checksum.h"
+#include "formats/log/zone_map.h"
 
 namespace riffle {
 
@@ -64,8 +65,8 @@ FooterPage LogReader::read_footer_page(Extent frame) const {
 std::vector<Run> LogReader::read_runs(const KeyedSchema& schema) const {
   std::vector<Run> runs;
   for (Extent frame = entry_.footer(); frame.size > 0;) {
-    const FooterPage page = read_footer_page(frame);
-    runs.insert(runs.end(), page.runs.rbegin(), page.runs.rend());
+    FooterPage page = read_footer_page(frame);
+    std::move(page.runs.rbegin(), page.runs.rend(), std::back_inserter(runs));
     frame = page.previous;
   }
   std::reverse(runs.begin(), runs.end());
@@ -80,6 +81,12 @@ std::vector<Run> LogReader::read_runs(const KeyedSchema& schema) const {
       if (static_cast<size_t>(run.kind) >= kKindsInManifest) continue;
       expect(run.field == (holds_ids(run.kind) ? schema.id : schema.key),
              "a run is sorted by the wrong field");
+      const size_t most_groups = holds_records(run.kind) ? schema.fields().size()
+                                 : holds_ids(run.kind)   ? 1
+                                                         : 2;
+      expect(run.groups == 1 || run.groups == most_groups, "a run has impossible column groups");
+      expect(run.bounds.empty() || run.bounds.size() == run_bounds_size(schema),
+             "a run's bounds have the wrong size");
     }
     expect(found.totals == entry_.totals, "the footer disagrees with the manifest");
   });

@@ -7,6 +7,7 @@ namespace riffle {
 namespace {
 
 constexpr size_t kRunsInPage = 256;
+constexpr size_t kBoundsInPage = 32 * kKiB;
 constexpr size_t kCachedChunkSize = 256 * kKiB;
 
 // Each write interrupts the rank, most of all in a virtual machine, so chunks are few and large.
@@ -83,7 +84,13 @@ void LogWriter::append_frame(Bytes payload, uint64_t payload_hash) {
   append(bytes_of(std::span(&checksum, 1)));
 }
 
-Run LogWriter::end_run(Run run, Bytes block_index) {
+Run LogWriter::end_run(Run run, Bytes sums, Bytes block_index) {
+  run.table_in_side = {0, size_ - run.blocks().end()};
+  if (!sums.empty()) {
+    run.sums_in_side = {run.table_in_side.size, sums.size() + kChecksumSize};
+    append_frame(sums);
+  }
+  run.side_size = size_ - run.blocks().end();
   append_frame(block_index);
   run.index_size = block_index.size() + kChecksumSize;
   run.first_block = record_blocks_;
@@ -95,7 +102,8 @@ Run LogWriter::end_run(Run run, Bytes block_index) {
   ++run_count_;
   entry_.count_in(run);
   page_.runs.push_back(run);
-  if (page_.runs.size() == kRunsInPage) write_footer_page();
+  if (page_.runs.size() == kRunsInPage || page_.runs.size() * run.bounds.size() >= kBoundsInPage)
+    write_footer_page();
   return run;
 }
 

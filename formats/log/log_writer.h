@@ -27,9 +27,9 @@ class LogWriter {
   void append_frame(Bytes payload) { append_frame(payload, hash_bytes(payload)); }
   void append_frame(Bytes payload, uint64_t payload_hash);
 
-  // Ends a run, whose blocks and side frames were just written, with its block index. Returns it
-  // with index_size and first_block set.
-  Run end_run(Run run, Bytes block_index);
+  // Ends a run whose blocks, and zone maps or target table, were just written. `sums` may be empty.
+  // Returns the run with first_block and the places of all but its blocks set.
+  Run end_run(Run run, Bytes sums, Bytes block_index);
 
   // Writes the footer, and makes the log durable.
   const LogEntry& finish();

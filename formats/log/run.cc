@@ -1,9 +1,43 @@
 #include "formats/log/run.h"
 
 #include "formats/base/checksum.h"
+#include "formats/base/named_parts.h"
 
 namespace riffle {
 namespace {
+
+std::string_view table_name(const Run& run) {
+  return holds_records(run.kind) ? "zones" : "targets";
+}
+
+void encode_parts(const Run& run, ByteWriter& out) {
+  NamedParts parts;
+  const auto add_frames = [&](std::string_view name, Extent frames) {
+    parts.add_numbers(name, Need::optional, {frames.offset, frames.size});
+  };
+  if (run.groups > 1) parts.add_numbers("groups", Need::required, {run.groups});
+  add_frames(table_name(run), run.table_in_side);
+  if (run.sums_in_side.size > 0) add_frames("sums", run.sums_in_side);
+  if (!run.bounds.empty()) parts.add("bounds", Need::optional, run.bounds);
+  parts.encode(out);
+}
+
+void decode_parts(NamedParts parts, Run& run) {
+  const auto take_frames = [&](std::string_view name, Extent otherwise) {
+    const auto part = parts.take(name);
+    if (!part) return otherwise;
+    ByteReader in(*part);
+    const uint64_t offset = in.varint_up_to(run.side_size);
+    return Extent{offset, in.varint_up_to(run.side_size - offset)};
+  };
+  if (const auto groups = parts.take("groups")) {
+    run.groups = static_cast<uint32_t>(ByteReader(*groups).varint_up_to(RIFFLE_MAX_FIELDS));
+  }
+  run.table_in_side = take_frames(table_name(run), {0, run.side_size});
+  run.sums_in_side = take_frames("sums", {});
+  run.bounds = parts.take("bounds").value_or(Buffer());
+  parts.expect_none_required();
+}
 
 void encode_run(const Run& run, ByteWriter& out) {
   out.fixed(run.kind);
@@ -13,6 +47,7 @@ void encode_run(const Run& run, ByteWriter& out) {
            run.keys.high, run.blocks_size, run.side_size, run.index_size}) {
     out.varint(number);
   }
+  encode_parts(run, out);
 }
 
 // The run starts at `offset` and has at most `room` bytes.
@@ -31,8 +66,11 @@ Run decode_run(ByteReader in, uint64_t offset, uint64_t room) {
   run.blocks_size = in.varint_up_to(room);
   run.side_size = in.varint_up_to(room - run.blocks_size);
   run.index_size = in.varint_up_to(room - run.blocks_size - run.side_size);
-  expect(run.count > 0 && run.block_rows > 0 && !run.keys.empty(), "a run is empty");
-  expect(run.block_count() <= run.blocks_size / kChecksumSize, "a run is too small for its blocks");
+  if (static_cast<size_t>(run.kind) < kKindsInManifest) decode_parts(NamedParts::decode(in), run);
+  expect(run.count > 0 && run.block_rows > 0 && run.groups > 0 && !run.keys.empty(),
+         "a run is empty");
+  expect(run.block_count() * run.groups <= run.blocks_size / kChecksumSize,
+         "a run is too small for its blocks");
   return run;
 }
 

@@ -1,8 +1,9 @@
 // A run: entries sorted by key, in blocks. In its log it is
 //
-//   blocks | side frames (zone maps, or a target table) | block index
+//   blocks | side frames (zone maps or a target table, and sums) | block index
 //
-// and a footer page further on describes it.
+// and a footer page further on describes it. The blocks come in column groups, one group after
+// another. Each group has some fields of all entries, and block b of every group the same entries.
 #pragma once
 
 #include <vector>
@@ -48,6 +49,12 @@ struct Run {
   uint64_t blocks_size = 0;
   uint64_t side_size = 0;
   uint64_t index_size = 0;
+  // Of records: 1, or one for each field. Of pointers: 2 if they carry weights.
+  uint32_t groups = 1;
+  // Within the side frames: the zone maps or the target table, and the blocks' sums, if any.
+  Extent table_in_side = {};
+  Extent sums_in_side = {};
+  Buffer bounds = {};  // of records, unless they were written in format 1; see run_bound
 
   size_t block_count() const { return divide_up(count, block_rows); }
   size_t rows_in(size_t block) const {
@@ -55,7 +62,11 @@ struct Run {
   }
   Extent blocks() const { return {offset, blocks_size}; }
   Extent side() const { return {blocks().end(), side_size}; }
+  Extent table() const { return {side().offset + table_in_side.offset, table_in_side.size}; }
+  Extent sums() const { return {side().offset + sums_in_side.offset, sums_in_side.size}; }
   Extent index() const { return {side().end(), index_size}; }
+  // The group that holds a field of a record.
+  size_t group_of(size_t number) const { return groups == 1 ? 0 : number; }
   uint64_t size() const { return blocks_size + side_size + index_size; }
 };
 

@@ -18,18 +18,39 @@ auto visit_width(size_t width, Visitor visitor) {
                       : visitor(uint8_t{});
 }
 
+// Of the maps of the fields before `end`, with `extra` bytes after each.
+size_t size_of_maps(const KeyedSchema& schema, size_t zones, size_t extra, size_t end) {
+  size_t size = 0;
+  for (size_t field = 0; field < end; ++field) {
+    if (has_zone_map(schema, field))
+      size += payload_size(schema.fields()[field].type, zones) + extra;
+  }
+  return size;
+}
+
 }  // namespace
 
-Extent zone_map_extent(const Schema& schema, const Run& run, size_t field) {
-  Extent found;
-  Extent frame{run.side().offset, 0};
-  for (size_t i = 0; i < schema.fields().size(); ++i) {
-    if (!has_zone_map(schema, run.field, i)) continue;
-    frame = {frame.end(), payload_size(schema.fields()[i].type, zone_count(run)) + kChecksumSize};
-    if (i == field) found = frame;
-  }
-  expect(frame.end() == run.side().end(), "the zone maps do not fit their run");
-  return found;
+Extent zone_map_frame(const KeyedSchema& schema, size_t zones, size_t field) {
+  const bool has_map = field < schema.fields().size() && has_zone_map(schema, field);
+  return {size_of_maps(schema, zones, kChecksumSize, field),
+          has_map ? payload_size(schema.fields()[field].type, zones) + kChecksumSize : 0};
+}
+
+Extent zone_map_extent(const KeyedSchema& schema, const Run& run, size_t field) {
+  expect(zone_map_frame(schema, zone_count(run), schema.fields().size()).offset == run.table().size,
+         "the zone maps do not fit their run");
+  const Extent frame = zone_map_frame(schema, zone_count(run), field);
+  return {run.table().offset + frame.offset, frame.size};
+}
+
+size_t run_bounds_size(const KeyedSchema& schema) {
+  return size_of_maps(schema, 1, 0, schema.fields().size());
+}
+
+Zone run_bound(const KeyedSchema& schema, const Run& run, size_t field) {
+  const riffle_type type = schema.fields()[field].type;
+  const uint8_t* first = &run.bounds[size_of_maps(schema, 1, 0, field)];
+  return ZoneMap::decode({first, first + payload_size(type, 1)}, type, 1).get(0);
 }
 
 ZoneMap::ZoneMap(Buffer payload, riffle_type type, size_t zones)
@@ -64,12 +85,12 @@ void ZoneMap::set(size_t zone, const Zone& value) {
   if (value.has_nan) payload_[nan_bits_ + zone / 8] |= static_cast<uint8_t>(1 << zone % 8);
 }
 
-Zone scan_zone(const Field& field, const uint8_t* rows, size_t row_size, size_t count) {
-  const KeyRange comparable = comparable_keys(field.type);
-  return visit_numeric(field.type, [&]<typename T>(T) {
+Zone scan_zone(riffle_type type, StridedValues values, size_t count) {
+  const KeyRange comparable = comparable_keys(type);
+  return visit_numeric(type, [&]<typename T>(T) {
     Zone zone;
     for (size_t row = 0; row < count; ++row) {
-      const Key key = key_at<T>(rows + row * row_size + field.offset);
+      const Key key = key_at<T>(values[row]);
       zone.include(key > comparable.high ? Zone{KeyRange::none(), true} : Zone{{key, key}, false});
     }
     return zone;

@@ -27,12 +27,19 @@ inline size_t zone_count(const Run& run) {
   return divide_up(run.block_count(), blocks_in_zone(run.block_rows));
 }
 
-inline bool has_zone_map(const Schema& schema, size_t key_field, size_t field) {
-  return field != key_field && is_numeric(schema.fields()[field].type);
+inline bool has_zone_map(const KeyedSchema& schema, size_t field) {
+  return field != schema.key && is_numeric(schema.fields()[field].type);
 }
 
-// The frame of a field that has a map. Fails unless the maps fill the run's side frames.
-Extent zone_map_extent(const Schema& schema, const Run& run, size_t field);
+// Where a field's frame lies among the maps of all fields. After the last field, they end.
+Extent zone_map_frame(const KeyedSchema& schema, size_t zones, size_t field);
+// The same in a log. Fails unless the maps fill the frames that the run has for them.
+Extent zone_map_extent(const KeyedSchema& schema, const Run& run, size_t field);
+
+// A run's bounds are the payloads of such maps, with the whole run as their one zone.
+size_t run_bounds_size(const KeyedSchema& schema);
+// Of a field that has a map, in a run that has bounds.
+Zone run_bound(const KeyedSchema& schema, const Run& run, size_t field);
 
 // The payload: the low and high key of each zone at the field's width, then a NaN bit for each.
 class ZoneMap {
@@ -53,7 +60,7 @@ class ZoneMap {
   Buffer payload_;
 };
 
-// The zone of one field of `count` rows, a value at a time.
-Zone scan_zone(const Field& field, const uint8_t* rows, size_t row_size, size_t count);
+// A value at a time.
+Zone scan_zone(riffle_type type, StridedValues values, size_t count);
 
 }  // namespace riffle

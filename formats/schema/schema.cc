@@ -1,6 +1,7 @@
 #include "formats/schema/schema.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "formats/base/words.h"
 
@@ -29,11 +30,11 @@ std::string id_name_of(const KeyedSchema& schema) {
 
 }  // namespace
 
-void extract_keys(const Field& field, Bytes records, size_t record_size, Key* keys) {
-  visit_numeric(field.type, [=, first = field.offset]<typename T>(T) {
-    Key* out = keys;
-    for (size_t at = first; at < records.size(); at += record_size)
-      *out++ = key_at<T>(&records[at]);
+void extract_keys(riffle_type type, const uint8_t* values, size_t count, Key* keys) {
+  visit_numeric(type, [=]<typename T>(T) {
+    const uint8_t* __restrict from = values;
+    Key* __restrict to = keys;
+    for (size_t i = 0, end = count; i < end; ++i) to[i] = key_at<T>(from + i * sizeof(T));
   });
 }
 
@@ -68,6 +69,18 @@ void Schema::add_column(std::string_view name, riffle_type type, std::string_vie
   record_size_ += type_size(type);
 }
 
+size_t Schema::size_of(const FieldList& list) const {
+  size_t size = 0;
+  for (const size_t field : list) size += fields_[field].size();
+  return size;
+}
+
+FieldList Schema::all_fields() const {
+  FieldList all(fields_.size());
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
 std::optional<size_t> Schema::find(std::string_view name) const {
   for (size_t i = 0; i < fields_.size(); ++i) {
     if (fields_[i].name == name) return i;
@@ -81,6 +94,14 @@ size_t Schema::index_of(std::string_view name) const {
   names.reserve(fields_.size());
   for (const Field& field : fields_) names.push_back(field.name);
   fail(RIFFLE_INVALID_ARGUMENT, "there is no field '", name, "'; ", suggest(name, names));
+}
+
+std::optional<size_t> Schema::numeric_field(const Options& options, std::string_view option) const {
+  const auto name = options.text(option);
+  if (!name) return std::nullopt;
+  const size_t field = index_of(*name);
+  if (!is_numeric(fields_[field].type)) options.reject(option, "it must be a numeric field");
+  return field;
 }
 
 KeyedSchema KeyedSchema::choose(Schema schema, std::string_view key_name,

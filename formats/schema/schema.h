@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "formats/base/options.h"
+#include "formats/base/strided.h"
 #include "formats/schema/key_order.h"
 
 namespace riffle {
@@ -16,11 +18,23 @@ struct Field {
   size_t offset = 0;  // in the record, which has no padding
 
   size_t size() const { return type_size(type); }
+  // Its values in packed records.
+  StridedValues in(const uint8_t* records, size_t record_size) const {
+    return {records + offset, static_cast<ptrdiff_t>(record_size), size()};
+  }
   bool operator==(const Field&) const = default;
 };
 
-// Fills `keys` with the key of a numeric field in each of the packed records.
-void extract_keys(const Field& field, Bytes records, size_t record_size, Key* keys);
+// Positions in a schema, ascending and distinct.
+using FieldList = std::vector<uint32_t>;
+
+inline void add_field(FieldList& list, size_t field) {
+  const auto place = std::ranges::lower_bound(list, field);
+  if (place == list.end() || *place != field) list.insert(place, static_cast<uint32_t>(field));
+}
+
+// Fills `keys` with the key of each of `count` adjacent values of a numeric type.
+void extract_keys(riffle_type type, const uint8_t* values, size_t count, Key* keys);
 
 // Refuses a name that is empty, too long or holds a control character.
 void check_name(std::string_view what, std::string_view name);
@@ -34,10 +48,14 @@ class Schema {
 
   const std::vector<Field>& fields() const { return fields_; }
   size_t record_size() const { return record_size_; }
+  FieldList all_fields() const;
+  size_t size_of(const FieldList& list) const;
 
   std::optional<size_t> find(std::string_view name) const;
   // Fails with a suggestion if there is no such field.
   size_t index_of(std::string_view name) const;
+  // The numeric field that an option names, if it is set.
+  std::optional<size_t> numeric_field(const Options& options, std::string_view option) const;
 
  private:
   std::vector<Field> fields_;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "formats/base/strided.h"
 #include "formats/schema/key_order.h"
 
 namespace riffle {
@@ -17,9 +18,22 @@ class WeightSum {
       // Sums of 2^64 numbers up to this one still fit a double.
       constexpr T kOrdinary = sizeof(T) == 4 ? std::numeric_limits<T>::max() : 0x1p900;
       const auto magnitude = load<BitsOf<T>>(value) & ~kSignBit<T>;
-      if (magnitude > std::bit_cast<BitsOf<T>>(kOrdinary)) return add_extreme<T>(key_at<T>(value));
+      if (magnitude > std::bit_cast<BitsOf<T>>(kOrdinary)) {
+        *this += of_extreme<T>(key_at<T>(value));
+        return;
+      }
     }
+    has_negative_ |= key_at<T>(value) < key_of(T{0});
     add(static_cast<double>(load<T>(value)));
+  }
+
+  // Of `count` values of a numeric type.
+  static WeightSum of(riffle_type type, StridedValues values, size_t count) {
+    return visit_numeric(type, [=]<typename T>(T) {
+      WeightSum sum;
+      for (size_t i = 0; i < count; ++i) sum.add_at<T>(values[i]);
+      return sum;
+    });
   }
 
   WeightSum& operator+=(const WeightSum& other) {
@@ -27,6 +41,7 @@ class WeightSum {
     error_ += other.error_;
     scaled_ += other.scaled_;
     non_finite_ |= other.non_finite_;
+    has_negative_ |= other.has_negative_;
     return *this;
   }
 
@@ -41,7 +56,15 @@ class WeightSum {
                                                       : std::copysign(Limits::infinity(), scaled);
   }
 
+  // Whether every number was finite and not below 0. Only then does precise_value() hold.
+  bool is_of_weights() const { return non_finite_ == 0 && !has_negative_; }
+  long double precise_value() const {
+    return static_cast<long double>(scaled_) * kScale + sum_ + error_;
+  }
+
  private:
+  friend class BlockSums;
+
   static constexpr double kScale = 0x1p128;
   static constexpr unsigned kAbove = 1;
   static constexpr unsigned kBelow = 2;
@@ -55,23 +78,27 @@ class WeightSum {
   }
 
   template <typename T>
-  [[gnu::noinline]] void add_extreme(Key key) {
+  [[gnu::noinline]] static WeightSum of_extreme(Key key) {
+    WeightSum sum;
+    sum.has_negative_ = key < key_of(T{0});
     constexpr T kInfinity = std::numeric_limits<T>::infinity();
     if (key > key_of(kInfinity)) {
-      non_finite_ |= kAbove | kBelow;
+      sum.non_finite_ = kAbove | kBelow;
     } else if (key == key_of(kInfinity)) {
-      non_finite_ |= kAbove;
+      sum.non_finite_ = kAbove;
     } else if (key == key_of(-kInfinity)) {
-      non_finite_ |= kBelow;
+      sum.non_finite_ = kBelow;
     } else {
-      scaled_ += value_of<T>(key) / kScale;
+      sum.scaled_ = value_of<T>(key) / kScale;
     }
+    return sum;
   }
 
   double sum_ = 0;
   double error_ = 0;
   double scaled_ = 0;  // the sum of huge numbers, over kScale
   unsigned non_finite_ = 0;
+  bool has_negative_ = false;
 };
 
 }  // namespace riffle

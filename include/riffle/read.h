@@ -47,7 +47,9 @@ RIFFLE_API riffle_status riffle_dataset_info(const riffle_dataset* dataset, riff
  *   key_min, key_max (the key's type; absent if the step has no key but NaN),
  *   as u64: records, ranks, files, rounds, renegotiations, unrouted_records, shuffled_bytes,
  *           stored_bytes, id_shuffled_bytes and id_stored_bytes (the ID index's part of each),
- *           owner_records (one element for each owner),
+ *           owner_records (one element for each owner), format_version,
+ *           field_bytes (what each field takes as stored; absent in format 1),
+ *   as text: layout, and where they were set weight and precision; compression (not in format 1),
  *   cuts (the key's type: the last table), and where they apply route (text), hot_threshold
  *   (the key's type) and negotiation_seconds (f64: rank 0's time in renegotiations). */
 RIFFLE_API riffle_status riffle_step_info(const riffle_dataset* dataset, int64_t step,
@@ -141,6 +143,14 @@ RIFFLE_API riffle_status riffle_query_track(riffle_query* query, riffle_type id_
 RIFFLE_API riffle_status riffle_query_quantiles(riffle_query* query, const double* fractions,
                                                 size_t count, riffle_cursor** cursor);
 
+/* The same with options, which may be NULL:
+ *
+ *   weight  a numeric field. The quantile is then the smallest key at which the running weight
+ *           reaches q of the total. A weight that is negative, infinite or NaN is refused. */
+RIFFLE_API riffle_status riffle_query_quantiles_with(riffle_query* query, const double* fractions,
+                                                     size_t count, const riffle_options* options,
+                                                     riffle_cursor** cursor);
+
 /* A histogram of the matching records for each step, on shared bins that are half-open, the last
  * closed. options may be NULL:
  *
@@ -149,6 +159,7 @@ RIFFLE_API riffle_status riffle_query_quantiles(riffle_query* query, const doubl
  *   range   "LO:HI" of that field; an end left out is its finite extreme over the chosen steps
  *   log     false | true: bins of equal ratio; zero and negative values count as below
  *   weight  a numeric field to sum in place of counting
+ *   outside true | false: leaves below, above and nan at 0, and so need not read those records
  *
  * The result has field (text), edges (f64, bins + 1), steps (i64), counts (bins for each step,
  * step after step), and below, above and nan (one for each step). These four are u64, or f64 with
@@ -207,8 +218,9 @@ RIFFLE_API riffle_status riffle_rebuild_catalog(const char* path, riffle_values*
 RIFFLE_API riffle_status riffle_drop(const char* path, const char* steps, riffle_values** report);
 
 /* Writes a fully sorted copy of the chosen steps (NULL for all), with its ID index, as a dataset
- * at out_path. options may be NULL: memory and threads as for riffle_dataset_open, compression
- * and if_exists as for riffle_writer_open. */
+ * at out_path. options may be NULL: memory and threads as for riffle_dataset_open, compression,
+ * layout and if_exists as for riffle_writer_open. Each step keeps its weight, and by default its
+ * layout. */
 RIFFLE_API riffle_status riffle_compact(const char* path, const char* steps, const char* out_path,
                                         const riffle_options* options, riffle_progress progress,
                                         void* context);

@@ -35,10 +35,15 @@ typedef struct riffle_column {
  *
  *   key             required: the 32- or 64-bit numeric field to partition and sort by
  *   id              none, or a 32- or 64-bit integer field to index for riffle_query_track
+ *   weight          none, or a numeric field: weighted histograms and quantiles of the key then
+ *                   come from the index
  *   placement       pointer | inline | hybrid: keys, records, or hot records cross the network
  *   hot             top:1% | top:N% | LO:HI: the keys whose records travel under hybrid
  *   memory          64MiB: all that the writer allocates on a rank; at least 4MiB
- *   compression     auto | none | snappy
+ *   compression     auto | packed | snappy | none; all are lossless
+ *   layout          rows | columns: for narrow fetches, or for scans of a few fields
+ *   precision       none, or as in "ux:12bits,x:0.001": rounds float fields, but never the key, to
+ *                   that many bits of mantissa or to within that distance
  *   threads         1: threads that sort and encode on a rank
  *   stall           1: seconds that riffle_append waits for silent peers; "inf" for no bound.
  *                   Under pointer it waits only briefly in any case
@@ -50,7 +55,8 @@ typedef struct riffle_column {
  *   ranks_per_file  1: ranks of a node that share a file
  *   io              auto | buffered | direct: whether large writes bypass the page cache
  *
- * RIFFLE_<NAME> in rank 0's environment overrides all but key, id, if_exists and resume_after. */
+ * RIFFLE_<NAME> in rank 0's environment overrides all but key, id, weight, precision, if_exists and
+ * resume_after. */
 RIFFLE_API riffle_status riffle_writer_open(MPI_Comm comm, const char* path,
                                             const riffle_schema* schema,
                                             const riffle_options* options, riffle_writer** writer);

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "query/aggregate/field_scan.h"
 #include "formats/schema/weight_sum.h"
+#include "query/aggregate/cell_totals.h"
 #include "query/scan/cells.h"
 
 namespace riffle {
@@ -17,12 +17,11 @@ size_t bins_that_fit(const ReaderMemory& memory, bool weighted) {
 
 }  // namespace
 
-BinWindow::BinWindow(const Dataset& dataset, const BinEdges& edges, size_t field,
-                     std::optional<size_t> weight)
-    : field_(field),
-      type_(dataset.schema().fields()[field].type),
-      weight_(weight),
-      capacity_(std::min(edges.bins(), bins_that_fit(dataset.memory(), weight.has_value()))),
+BinWindow::BinWindow(const Dataset& dataset, const BinEdges& edges, const Binning& binning)
+    : binning_(binning),
+      type_(dataset.schema().fields()[binning.field].type),
+      capacity_(
+          std::min(edges.bins(), bins_that_fit(dataset.memory(), binning.weight.has_value()))),
       all_(edges),
       rest_(edges) {
   edges_.reserve(capacity_ + 1);
@@ -44,63 +43,53 @@ void BinWindow::fill() {
   find_bin_starts(type_, edges_, is_last(), cuts_);
 }
 
-// The first and the last window also take in what lies outside all bins.
+// The first and the last window also take in what lies outside all bins, if that is wanted.
 KeyRange BinWindow::spanned_keys() const {
   KeyRange keys;
-  if (first_ > 0) {
+  if (first_ > 0 || !binning_.outside) {
     if (cuts_.empty()) return KeyRange::none();
     keys.low = cuts_.front();
   }
-  if (!is_last() && size() < cuts_.size()) {
+  if ((!is_last() || !binning_.outside) && size() < cuts_.size()) {
     if (cuts_[size()] == 0) return KeyRange::none();
     keys.high = cuts_[size()] - 1;
   }
   return keys;
 }
 
-std::vector<uint64_t> BinWindow::weigh(StepReader& step, const Selection& selection,
-                                       uint64_t& records) const {
-  const std::vector<Field>& fields = step.schema().fields();
-  const Field& weight = fields[*weight_];
-  const size_t record_size = step.schema().record_size();
-  const std::span<const Key> cuts = cuts_;
-  CellTotals<WeightSum> totals(cuts, step.dataset().memory().threads);
-  std::atomic<uint64_t> seen = 0;
-  scan_field(step, selection, fields[field_],
-             [&](const BlockMatches& block, std::span<const Key> keys) {
-               WeightSum* sums = totals.of_thread(block.thread);
-               const uint8_t* weights = &block.records[weight.offset];
-               visit_numeric(weight.type, [&]<typename T>(T) {
-                 for (size_t row = 0; row < keys.size(); ++row) {
-                   sums[cell_of(cuts, keys[row])].template add_at<T>(weights + row * record_size);
-                 }
-               });
-               seen += keys.size();
-             });
-  records = seen;
-  std::vector<uint64_t> bits;
-  bits.reserve(size() + 3);
-  for (const WeightSum& sum : std::move(totals).sum()) {
-    bits.push_back(std::bit_cast<uint64_t>(sum.value()));
+std::vector<uint64_t> BinWindow::add_up(StepReader& step) const {
+  const auto& [field, weight, outside] = binning_;
+  const bool is_key = field == step.schema().key;
+  Selection selection = Selection::of(step);
+  Predicate inside;
+  if (is_key) {
+    selection = selection.within(spanned_keys());
+  } else if (!outside) {
+    Predicate& range = inside.operands.emplace_back();
+    range.kind = Predicate::Kind::in_range;
+    range.column = Column::of_field(step.schema(), field);
+    range.keys = spanned_keys().intersect(comparable_keys(type_));
+    if (const auto& where = step.execution().query().where) inside.operands.push_back(*where);
+    selection.filter.emplace(inside, step.schema(), step.entry());
   }
-  return bits;
+  std::vector<uint64_t> cells;
+  uint64_t records = 0;
+  if (weight) {
+    const CellWeights weights = weigh_cells(step, selection, field, *weight, cuts_);
+    records = weights.records;
+    cells.reserve(size() + 3);
+    for (const WeightSum& sum : weights.sums) cells.push_back(std::bit_cast<uint64_t>(sum.value()));
+  } else {
+    cells = count_cells(step, selection, field, cuts_);
+    records = std::accumulate(cells.begin(), cells.end(), uint64_t{0});
+  }
+  // Otherwise every window sees every record.
+  if (is_key || !outside || first_ == 0) step.execution().rows += records;
+  return cells;
 }
 
 std::vector<uint64_t> BinWindow::totals(StepReader* step) const {
-  std::vector<uint64_t> cells;
-  if (step != nullptr) {
-    const bool is_key = field_ == step->schema().key;
-    const Selection selection = Selection::of(*step).within(is_key ? spanned_keys() : KeyRange());
-    uint64_t records = 0;
-    if (weight_) {
-      cells = weigh(*step, selection, records);
-    } else {
-      cells = count_cells(*step, selection, field_, cuts_);
-      records = std::accumulate(cells.begin(), cells.end(), uint64_t{0});
-    }
-    // For another field, every window sees every record.
-    if (is_key || first_ == 0) step->execution().rows += records;
-  }
+  std::vector<uint64_t> cells = step != nullptr ? add_up(*step) : std::vector<uint64_t>();
   // There are fewer cuts than edges if the bins reach past the type's largest value.
   cells.resize(size() + 3);
   return cells;

@@ -6,13 +6,19 @@
 
 namespace riffle {
 
+// What a histogram adds up.
+struct Binning {
+  size_t field;
+  std::optional<size_t> weight;
+  bool outside;  // whether totals are wanted for what lies in no bin
+};
+
 // It slides from the first bins to the last. Each position reads the step anew, but for the key
 // only the part of it that these bins span.
 class BinWindow {
  public:
   // `edges` is at its start.
-  BinWindow(const Dataset& dataset, const BinEdges& edges, size_t field,
-            std::optional<size_t> weight);
+  BinWindow(const Dataset& dataset, const BinEdges& edges, const Binning& binning);
 
   // From the last bins, it goes back to the first.
   void slide();
@@ -31,12 +37,10 @@ class BinWindow {
  private:
   void fill();
   KeyRange spanned_keys() const;
-  std::vector<uint64_t> weigh(StepReader& step, const Selection& selection,
-                              uint64_t& records) const;
+  std::vector<uint64_t> add_up(StepReader& step) const;
 
-  size_t field_;
+  Binning binning_;
   riffle_type type_;
-  std::optional<size_t> weight_;
   size_t capacity_;
   BinEdges all_;
   BinEdges rest_;  // those after edges_

@@ -2,26 +2,17 @@
 
 #include <numeric>
 
-#include "query/aggregate/bin_window.h"
 #include "query/aggregate/field_scan.h"
 #include "riffle/read.h"
 
 namespace riffle {
 namespace {
 
-std::optional<size_t> numeric_field(const Options& options, std::string_view option,
-                                    const Schema& schema) {
-  const auto name = options.text(option);
-  if (!name) return std::nullopt;
-  const size_t field = schema.index_of(*name);
-  if (!is_numeric(schema.fields()[field].type))
-    options.reject(option, "it must be a numeric field");
-  return field;
-}
-
-size_t binned_field(const Options& options, const KeyedSchema& schema) {
-  options.allow_only({"field", "bins", "range", "log", "weight"});
-  return numeric_field(options, "field", schema).value_or(schema.key);
+Binning binning_of(const Options& options, const KeyedSchema& schema) {
+  options.allow_only({"field", "bins", "range", "log", "weight", "outside"});
+  return {schema.numeric_field(options, "field").value_or(schema.key),
+          schema.numeric_field(options, "weight"),
+          !options.text("outside") || options.flag("outside")};
 }
 
 // All shards of a query get the same bins, so that their histograms add up.
@@ -76,12 +67,11 @@ class EdgeCursor final : public Cursor {
 
 class CountCursor final : public Cursor {
  public:
-  CountCursor(Execution& execution, const BinEdges& edges, size_t field,
-              std::optional<size_t> weight)
+  CountCursor(Execution& execution, const BinEdges& edges, const Binning& binning)
       : execution_(execution),
         steps_left_(execution.query().steps),
-        count_type_(weight ? RIFFLE_F64 : RIFFLE_U64),
-        window_(execution.dataset(), edges, field, weight) {}
+        count_type_(binning.weight ? RIFFLE_F64 : RIFFLE_U64),
+        window_(execution.dataset(), edges, binning) {}
 
   Schema schema() const override {
     Schema schema;
@@ -162,16 +152,16 @@ class CountCursor final : public Cursor {
 
 Histogram::Histogram(Execution& execution, const Options& options)
     : execution_(execution),
-      field_(binned_field(options, execution.schema())),
-      weight_(numeric_field(options, "weight", execution.schema())),
-      edges_(choose_edges(execution, options, field_)) {}
+      binning_(binning_of(options, execution.schema())),
+      edges_(choose_edges(execution, options, binning_.field)) {}
 
 std::unique_ptr<Cursor> Histogram::edge_cursor() const {
-  return std::make_unique<EdgeCursor>(execution_, execution_.schema().fields()[field_], edges_);
+  return std::make_unique<EdgeCursor>(execution_, execution_.schema().fields()[binning_.field],
+                                      edges_);
 }
 
 std::unique_ptr<Cursor> Histogram::count_cursor() const {
-  return std::make_unique<CountCursor>(execution_, edges_, field_, weight_);
+  return std::make_unique<CountCursor>(execution_, edges_, binning_);
 }
 
 Values Histogram::values() const {
@@ -192,14 +182,14 @@ Values Histogram::values() const {
 
   Values result;
   const auto set_totals = [&](std::string_view name, std::vector<uint64_t> totals) {
-    result.set(name, weight_ ? RIFFLE_F64 : RIFFLE_U64, totals.data(), totals.size());
+    result.set(name, binning_.weight ? RIFFLE_F64 : RIFFLE_U64, totals.data(), totals.size());
   };
   set_totals("counts", std::move(counts));
   set_totals("below", std::move(unbinned[0]));
   set_totals("above", std::move(unbinned[1]));
   set_totals("nan", std::move(unbinned[2]));
   result.set_array("steps", steps);
-  result.set_text("field", execution_.schema().fields()[field_].name);
+  result.set_text("field", execution_.schema().fields()[binning_.field].name);
   std::vector<double> edges(edges_.bins() + 1);
   std::ranges::generate(edges, [rest = edges_]() mutable { return rest.next(); });
   result.set_array("edges", edges);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/aggregate/bin_edges.h"
+#include "query/aggregate/bin_window.h"
 #include "query/rows/cursor.h"
 
 namespace riffle {
@@ -21,8 +22,7 @@ class Histogram {
 
  private:
   Execution& execution_;
-  size_t field_;
-  std::optional<size_t> weight_;
+  Binning binning_;
   BinEdges edges_;
 };
 

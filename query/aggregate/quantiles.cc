@@ -3,14 +3,14 @@
 #include "formats/base/words.h"
 #include "query/aggregate/field_scan.h"
 #include "query/aggregate/rank_scan.h"
+#include "query/aggregate/weighted_quantiles.h"
 
 namespace riffle {
 namespace {
 
 // The key at each fraction, or nothing if no key matches.
-std::vector<Key> step_quantiles(StepReader& step, std::span<const double> fractions) {
-  const Selection selection =
-      Selection::of(step).within(comparable_keys(step.schema().key_field().type));
+std::vector<Key> counted_quantiles(StepReader& step, const Selection& selection,
+                                   std::span<const double> fractions) {
   std::optional<RankScan> scan;
   if (!indexes_suffice(step, selection)) scan.emplace(step, selection);
   const uint64_t count = scan ? scan->count() : count_keys(step, selection.keys);
@@ -39,10 +39,27 @@ std::vector<Key> step_quantiles(StepReader& step, std::span<const double> fracti
   return keys;
 }
 
+std::vector<Key> step_quantiles(StepReader& step, std::optional<size_t> weight,
+                                std::span<const double> fractions) {
+  const Selection selection =
+      Selection::of(step).within(comparable_keys(step.schema().key_field().type));
+  if (!weight) return counted_quantiles(step, selection, fractions);
+  std::vector<Key> keys;
+  std::vector<Key> least;
+  for (const std::optional<Key> key : weighted_quantiles(step, selection, *weight, fractions)) {
+    if (!key && least.empty()) least = counted_quantiles(step, selection, std::array{0.0});
+    if (!key && least.empty()) return {};
+    keys.push_back(key ? *key : least.front());
+  }
+  return keys;
+}
+
 class QuantileCursor final : public Cursor {
  public:
-  QuantileCursor(Execution& execution, std::span<const double> fractions)
+  QuantileCursor(Execution& execution, std::span<const double> fractions,
+                 std::optional<size_t> weight)
       : execution_(execution),
+        weight_(weight),
         steps_left_(execution.query().steps),
         fractions_(fractions.begin(), fractions.end()) {}
 
@@ -63,7 +80,8 @@ class QuantileCursor final : public Cursor {
       steps_left_ = steps_left_.subspan(1);
       const auto step = StepReader::open(execution_, entry);
       if (step == nullptr) continue;
-      const std::vector<Key> keys = step_quantiles(*step, std::span(fractions_).first(rows));
+      const std::vector<Key> keys =
+          step_quantiles(*step, weight_, std::span(fractions_).first(rows));
       if (keys.empty()) continue;
       step_.assign(rows, entry.id.step);
       keys_.set_keys("key", execution_.schema().key_field().type, keys);
@@ -81,6 +99,7 @@ class QuantileCursor final : public Cursor {
 
  private:
   Execution& execution_;
+  std::optional<size_t> weight_;
   std::span<const CatalogEntry> steps_left_;
   std::vector<double> fractions_;
   std::vector<int64_t> step_;
@@ -107,14 +126,17 @@ uint64_t quantile_rank(double fraction, uint64_t count) {
   return std::max<uint64_t>(static_cast<uint64_t>(rank), 1);
 }
 
-std::unique_ptr<Cursor> quantile_cursor(Execution& execution, std::span<const double> fractions) {
+std::unique_ptr<Cursor> quantile_cursor(Execution& execution, std::span<const double> fractions,
+                                        const Options& options) {
+  options.allow_only({"weight"});
   for (const double fraction : fractions) {
     // As keys, since comparing a NaN would raise a floating-point exception.
     if (KeyRange{key_of(0.0), key_of(1.0)}.contains(key_of(fraction))) continue;
     fail(RIFFLE_INVALID_ARGUMENT, "the quantile ", fraction,
          " is not between 0 and 1; the median is 0.5");
   }
-  return std::make_unique<QuantileCursor>(execution, fractions);
+  return std::make_unique<QuantileCursor>(execution, fractions,
+                                          execution.schema().numeric_field(options, "weight"));
 }
 
 }  // namespace riffle

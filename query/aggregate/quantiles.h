@@ -9,7 +9,8 @@ namespace riffle {
 // back as this double: so 0.07 of 100 is 7, although the double is a little more than 0.07.
 uint64_t quantile_rank(double fraction, uint64_t count);
 
-// The rows of riffle_query_quantiles, a step to a batch. `execution` outlives the cursor.
-std::unique_ptr<Cursor> quantile_cursor(Execution& execution, std::span<const double> fractions);
+// The rows of riffle_query_quantiles_with, a step to a batch. `execution` outlives the cursor.
+std::unique_ptr<Cursor> quantile_cursor(Execution& execution, std::span<const double> fractions,
+                                        const Options& options);
 
 }  // namespace riffle

@@ -2,19 +2,12 @@
 
 #include <numeric>
 
+#include "query/aggregate/cell_totals.h"
 #include "query/aggregate/field_scan.h"
 #include "query/scan/cells.h"
 
 namespace riffle {
 namespace {
-
-// Cuts a range at its ends, and into at most `parts` of equal width.
-void add_cuts(KeyRange keys, size_t parts, std::vector<Key>& cuts) {
-  const Key width = parts == 1 ? 0 : (keys.high - keys.low) / parts + 1;
-  cuts.push_back(keys.low);
-  while (width > 0 && keys.high - cuts.back() >= width) cuts.push_back(cuts.back() + width);
-  if (keys.high != KeyRange().high) cuts.push_back(keys.high + 1);
-}
 
 // Orders keys[begin] to keys[end - 1] just enough that these ascending positions are right.
 void put_in_place(Key* keys, size_t begin, size_t end, std::span<const size_t> positions) {
@@ -29,13 +22,7 @@ void put_in_place(Key* keys, size_t begin, size_t end, std::span<const size_t> p
 
 RankScan::RankScan(StepReader& step, Selection selection)
     : step_(step), selection_(std::move(selection)) {
-  KeyRange stored = KeyRange::none();
-  for (const LogEntry& log : step.manifest().logs) {
-    for (const RunKind kind : {RunKind::source, RunKind::owned, RunKind::unrouted}) {
-      stored.include(log.of(kind).keys);
-    }
-  }
-  const KeyRange keys = stored.intersect(selection_.keys);
+  const KeyRange keys = step.manifest().keys().intersect(selection_.keys);
   if (!keys.empty()) count_between({{keys, 0, 0, {}}});
 }
 
@@ -89,7 +76,7 @@ std::vector<Key> RankScan::collect(const std::vector<Cell>& cells, uint64_t coun
     std::ranges::copy(keys, &kept[at]);
   };
   scan_field(step_, selection_.within({cells.front().keys.low, cells.back().keys.high}),
-             step_.schema().key_field(), [&](const BlockMatches&, std::span<const Key> keys) {
+             step_.schema().key, [&](const BlockMatches&, std::span<const Key> keys) {
                split_by_cell(cuts, keys, keep);
              });
   check(filled == count);

@@ -19,10 +19,17 @@ riffle_status riffle_query_track(riffle_query* query, riffle_type id_type, const
 
 riffle_status riffle_query_quantiles(riffle_query* query, const double* fractions, size_t count,
                                      riffle_cursor** cursor) {
+  return riffle_query_quantiles_with(query, fractions, count, nullptr, cursor);
+}
+
+riffle_status riffle_query_quantiles_with(riffle_query* query, const double* fractions,
+                                          size_t count, const riffle_options* options,
+                                          riffle_cursor** cursor) {
   return guarded([&] {
     riffle_cursor*& result = cleared(cursor, "cursor");
     if (count > 0) required(fractions, "fractions");
-    auto rows = quantile_cursor(required(query, "query")->execute(), {fractions, count});
+    auto rows = quantile_cursor(required(query, "query")->execute(), {fractions, count},
+                                options_or_defaults(options));
     result = new riffle_cursor(*query, std::move(rows));
   });
 }

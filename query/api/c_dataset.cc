@@ -1,5 +1,4 @@
 // The functions of read.h that open and describe a dataset.
-#include "formats/dataset/sealed_file.h"
 #include "query/api/handles.h"
 #include "query/dataset/step_choice.h"
 
@@ -34,7 +33,7 @@ Values info_of(const Catalog& catalog) {
     records.push_back(entry.records);
   }
   Values info;
-  info.set_number<uint64_t>("format_version", kFormatVersion);
+  info.set_number<uint64_t>("format_version", catalog.version);
   info.set_text("key", catalog.schema.key_field().name);
   if (const Field* id = catalog.schema.id_field()) info.set_text("id", id->name);
   info.set_array("steps", steps);

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "formats/dataset/bounds_file.h"
 #include "query/dataset/damage.h"
 
 namespace riffle {
@@ -68,9 +69,19 @@ template <typename Read>
 auto Dataset::read_metadata(IoCounters& counters, Read read) {
   const auto files = counting_file_system(directory_.files(), counters);
   const DatasetDirectory counted(*files, directory_.path());
-  decltype(read(counted)) result;
+  std::optional<decltype(read(counted))> result;
   files_.with_descriptor([&] { result = read(counted); });
-  return result;
+  return std::move(*result);
+}
+
+template <typename Read>
+auto Dataset::read_of_step(const StepId& id, IoCounters& counters, Read read) {
+  try {
+    return read_metadata(counters, read);
+  } catch (const Error&) {
+    check_listed(id, counters);
+    throw;
+  }
 }
 
 Catalog Dataset::read_catalog(IoCounters& counters) {
@@ -106,17 +117,23 @@ void Dataset::refresh() {
 std::shared_ptr<const Manifest> Dataset::manifest(const Catalog& catalog, const CatalogEntry& entry,
                                                   IoCounters& counters) {
   const auto load = [&] {
-    try {
-      return read_metadata(counters, [&](const DatasetDirectory& directory) {
-        return directory.read_manifest(catalog, entry);
-      });
-    } catch (const Error&) {
-      check_listed(entry.id, counters);
-      throw;
-    }
+    return read_of_step(entry.id, counters, [&](const DatasetDirectory& directory) {
+      return directory.read_manifest(catalog, entry);
+    });
   };
   return cache_.get({entry.id, Cached::manifest, {}, 0}, load,
                     [](const Manifest& manifest) { return memory_of(manifest); });
+}
+
+std::shared_ptr<const ZoneMap> Dataset::log_bounds(const Manifest& manifest, size_t field,
+                                                   IoCounters& counters) {
+  const auto load = [&] {
+    return read_of_step(manifest.id, counters, [&](const DatasetDirectory& directory) {
+      return read_log_bounds(directory, manifest, field);
+    });
+  };
+  return cache_.get({manifest.id, Cached::log_bounds, {}, static_cast<uint32_t>(field)}, load,
+                    [](const ZoneMap& map) { return map.bytes().size(); });
 }
 
 void Dataset::check_listed(const StepId& id, IoCounters& counters) {

@@ -3,6 +3,7 @@
 
 #include "formats/base/options.h"
 #include "formats/log/block_index.h"
+#include "formats/log/zone_map.h"
 #include "libindex/workers.h"
 #include "query/dataset/buffer_pool.h"
 #include "query/dataset/file_pool.h"
@@ -59,14 +60,20 @@ class Dataset {
 
   std::shared_ptr<const Manifest> manifest(const Catalog& catalog, const CatalogEntry& entry,
                                            IoCounters& counters);
+  // Of a step that has them: a zone for each log.
+  std::shared_ptr<const ZoneMap> log_bounds(const Manifest& manifest, size_t field,
+                                            IoCounters& counters);
   // For use after a failure to read a step: fails with RIFFLE_STALE if the catalog on disk no
   // longer lists it.
   void check_listed(const StepId& id, IoCounters& counters);
 
  private:
-  // Reads a catalog or a manifest through a directory that counts what is read.
+  // Reads a file that is no log, through a directory that counts what is read.
   template <typename Read>
   auto read_metadata(IoCounters& counters, Read read);
+  // The same for a step's file. Fails with RIFFLE_STALE if the step has gone.
+  template <typename Read>
+  auto read_of_step(const StepId& id, IoCounters& counters, Read read);
   Catalog read_catalog(IoCounters& counters);
 
   std::unique_ptr<FileSystem> own_files_;

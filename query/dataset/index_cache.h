@@ -7,12 +7,22 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "formats/dataset/manifest.h"
 #include "formats/block/pointer_block.h"
+#include "formats/dataset/manifest.h"
 
 namespace riffle {
 
-enum class Cached : uint32_t { manifest, footer, block_index, targets, zone_map, block_keys };
+enum class Cached : uint32_t {
+  manifest,
+  footer,
+  block_index,
+  targets,
+  zone_map,
+  log_bounds,
+  block_sums,
+  block_keys,
+  weighted_keys
+};
 
 struct CacheKey {
   StepId step;

@@ -5,7 +5,7 @@
 namespace riffle {
 
 Column Column::of_field(const Schema& schema, size_t field) {
-  return {Source::field, schema.fields()[field].type, field, schema.fields()[field].offset};
+  return {Source::field, schema.fields()[field].type, field};
 }
 
 std::optional<Column> Column::find(const Schema& schema, std::string_view name) {

@@ -10,8 +10,7 @@ struct Column {
 
   Source source = Source::field;
   riffle_type type = 0;
-  size_t field = 0;   // for a field: its position in the schema,
-  size_t offset = 0;  // and in the record
+  size_t field = 0;  // its position in the schema, if it is one
 
   static Column of_step() { return {Source::step, RIFFLE_I64}; }
   static Column of_field(const Schema& schema, size_t field);

@@ -1,6 +1,7 @@
 #include "query/expression/row_filter.h"
 
 #include <algorithm>
+#include "formats/base/vector_kernels.h"
 
 namespace riffle {
 namespace {
@@ -8,32 +9,43 @@ namespace {
 using Kind = Predicate::Kind;
 
 // Rows evaluated at once, with a byte of a mask each.
-constexpr size_t kTile = 256;
+constexpr size_t kRowsAtOnce = 1024;
 
 // A column's value in each of some rows.
-struct StridedValues {
+struct TypedValues : StridedValues {
   riffle_type type;
-  const uint8_t* first;
-  size_t stride;
-
-  const uint8_t* operator[](size_t row) const { return first + row * stride; }
 };
 
-void test_range(StridedValues values, KeyRange keys, size_t count, uint8_t* mask) {
+// The kernel's key of a float is its magnitude with its sign, and that of an integer its bits.
+template <typename T>
+uint32_t kernel_key(Key key) {
+  const auto bits = std::bit_cast<uint32_t>(value_of<T>(key));
+  return std::is_floating_point_v<T> && bits >= kWordSign ? kWordSign - bits : bits;
+}
+
+// The values are adjacent.
+void test_range(TypedValues values, KeyRange keys, size_t count, uint8_t* mask) {
   if (keys.empty()) return static_cast<void>(std::fill_n(mask, count, 0));
   visit_numeric(values.type, [=]<typename T>(T) {
+    if constexpr (sizeof(T) == sizeof(uint32_t)) {
+      if (comparable_keys(values.type).covers(keys)) {
+        const uint32_t low = kernel_key<T>(keys.low);
+        return vector_kernels().words.test_range(values.first, count, std::is_floating_point_v<T>,
+                                                 low, kernel_key<T>(keys.high) - low, mask);
+      }
+    }
     using Bits = BitsOf<T>;
     const auto low = static_cast<Bits>(keys.low);
     const auto width = static_cast<Bits>(keys.high - keys.low);
     for (size_t row = 0; row < count; ++row) {
-      mask[row] = static_cast<Bits>(key_at<T>(values[row]) - low) <= width;
+      mask[row] = static_cast<Bits>(key_at<T>(values.first + row * sizeof(T)) - low) <= width;
     }
   });
 }
 
 // A long double holds every value of every field exactly. A NaN clears its row's mask, and is kept
 // away from the floating-point unit.
-void widen(StridedValues values, size_t count, long double* numbers, uint8_t* mask) {
+void widen(TypedValues values, size_t count, long double* numbers, uint8_t* mask) {
   const KeyRange comparable = comparable_keys(values.type);
   visit_numeric(values.type, [=]<typename T>(T) {
     for (size_t row = 0; row < count; ++row) {
@@ -45,10 +57,10 @@ void widen(StridedValues values, size_t count, long double* numbers, uint8_t* ma
 }
 
 // Not inlined, to keep its arrays out of every level of the recursion.
-[[gnu::noinline]] void test_relation(StridedValues left, unsigned relations, StridedValues right,
+[[gnu::noinline]] void test_relation(TypedValues left, unsigned relations, TypedValues right,
                                      size_t count, uint8_t* mask) {
-  std::array<long double, kTile> a;
-  std::array<long double, kTile> b;
+  std::array<long double, kRowsAtOnce> a;
+  std::array<long double, kRowsAtOnce> b;
   std::fill_n(mask, count, 1);
   widen(left, count, a.data(), mask);
   widen(right, count, b.data(), mask);
@@ -60,7 +72,7 @@ void widen(StridedValues values, size_t count, long double* numbers, uint8_t* ma
   }
 }
 
-void test_text(StridedValues values, std::string_view text, size_t count, uint8_t* mask) {
+void test_text(TypedValues values, std::string_view text, size_t count, uint8_t* mask) {
   for (size_t row = 0; row < count; ++row) {
     const std::string_view value(reinterpret_cast<const char*>(values[row]),
                                  type_size(values.type));
@@ -81,7 +93,7 @@ bool is_constant(const Predicate& leaf) {
 RowFilter::RowFilter(const Predicate& predicate, const KeyedSchema& schema,
                      const CatalogEntry& step)
     : predicate_(&predicate), schema_(&schema), step_(&step), reach_(reach_of(predicate)) {
-  find_zone_fields(predicate);
+  find_fields(predicate);
 }
 
 RowFilter::Reach RowFilter::reach_of(const Predicate& predicate) const {
@@ -105,20 +117,22 @@ RowFilter::Reach RowFilter::reach_of(const Predicate& predicate) const {
   }
   if (is_constant(predicate)) {
     uint8_t holds = 0;
-    evaluate(predicate, nullptr, 1, &holds);
+    evaluate(predicate, nullptr, 0, 1, &holds);
     return {holds != 0 ? KeyRange() : KeyRange::none(), true};
   }
   const bool on_key = predicate.kind == Kind::in_range && predicate.column.field == schema_->key;
   return on_key && !predicate.negated ? Reach{predicate.keys, true} : Reach{{}, false};
 }
 
-void RowFilter::find_zone_fields(const Predicate& predicate) {
-  for (const Predicate& operand : predicate.operands) find_zone_fields(operand);
+void RowFilter::find_fields(const Predicate& predicate) {
+  for (const Predicate& operand : predicate.operands) find_fields(operand);
+  if (!is_leaf(predicate)) return;
+  if (predicate.kind == Kind::compare && predicate.other.is_field())
+    add_field(fields_, predicate.other.field);
+  if (!predicate.column.is_field()) return;
   const size_t field = predicate.column.field;
-  if (predicate.kind == Kind::in_range && predicate.column.is_field() && field != schema_->key &&
-      std::find(zone_fields_.begin(), zone_fields_.end(), field) == zone_fields_.end()) {
-    zone_fields_.push_back(field);
-  }
+  add_field(fields_, field);
+  if (predicate.kind == Kind::in_range && field != schema_->key) add_field(zone_fields_, field);
 }
 
 bool RowFilter::may_match(FunctionRef<Zone(size_t field)> zone_of) const {
@@ -140,16 +154,16 @@ bool RowFilter::may_match(const Predicate& predicate,
                            : predicate.keys.overlaps(zone.keys);
 }
 
-void RowFilter::evaluate(const Predicate& predicate, const uint8_t* records, size_t count,
+void RowFilter::evaluate(const Predicate& predicate, Tile* tile, size_t first, size_t count,
                          uint8_t* mask) const {
   if (!is_leaf(predicate)) {
     const bool all = predicate.kind == Kind::all_of;
-    std::array<uint8_t, kTile> next;
-    evaluate(predicate.operands.front(), records, count, mask);
+    std::array<uint8_t, kRowsAtOnce> next;
+    evaluate(predicate.operands.front(), tile, first, count, mask);
     for (const Predicate& operand : std::span(predicate.operands).subspan(1)) {
       const bool undecided = std::memchr(mask, all ? 1 : 0, count) != nullptr;
       if (!undecided) return;
-      evaluate(operand, records, count, next.data());
+      evaluate(operand, tile, first, count, next.data());
       for (size_t row = 0; row < count; ++row) {
         mask[row] = all ? mask[row] & next[row] : mask[row] | next[row];
       }
@@ -157,10 +171,15 @@ void RowFilter::evaluate(const Predicate& predicate, const uint8_t* records, siz
     return;
   }
 
+  if (count > 1 && is_constant(predicate)) {
+    evaluate(predicate, nullptr, 0, 1, mask);
+    return static_cast<void>(std::fill_n(mask, count, mask[0]));
+  }
   const auto values = [&](const Column& column) {
-    return column.is_field()
-               ? StridedValues{column.type, records + column.offset, schema_->record_size()}
-               : StridedValues{column.type, column.value_in(*step_), 0};
+    return TypedValues{column.is_field()
+                           ? tile->values(column.field).from(first)
+                           : StridedValues{column.value_in(*step_), 0, type_size(column.type)},
+                       column.type};
   };
   if (predicate.kind == Kind::in_range) {
     test_range(values(predicate.column), predicate.keys, count, mask);
@@ -174,33 +193,12 @@ void RowFilter::evaluate(const Predicate& predicate, const uint8_t* records, siz
   for (size_t row = 0; row < count; ++row) mask[row] ^= 1;
 }
 
-bool RowFilter::matches(const uint8_t* record) const {
-  uint8_t mask = 0;
-  evaluate(*predicate_, record, 1, &mask);
-  return mask != 0;
-}
-
-size_t RowFilter::select(Bytes records, uint8_t* out) const {
-  const size_t size = schema_->record_size();
-  const size_t rows = records.size() / size;
-  size_t kept = 0;
-  for (size_t first = 0; first < rows; first += kTile) {
-    const size_t count = std::min(kTile, rows - first);
-    const uint8_t* tile = records.data() + first * size;
-    std::array<uint8_t, kTile> mask;
-    evaluate(*predicate_, tile, count, mask.data());
-    // Listing the matches first spares a branch that cannot be predicted.
-    std::array<uint16_t, kTile> matches;
-    size_t found = 0;
-    for (size_t row = 0; row < count; ++row) {
-      matches[found] = static_cast<uint16_t>(row);
-      found += mask[row];
+void RowFilter::apply(Tile& tile) const {
+  tile.keep_if([&](uint8_t* mask) {
+    for (size_t first = 0; first < tile.size(); first += kRowsAtOnce) {
+      evaluate(*predicate_, &tile, first, std::min(kRowsAtOnce, tile.size() - first), mask + first);
     }
-    for (size_t i = 0; i < found; ++i) {
-      std::memmove(out + kept++ * size, tile + matches[i] * size, size);
-    }
-  }
-  return kept;
+  });
 }
 
 }  // namespace riffle

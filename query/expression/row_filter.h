@@ -3,6 +3,7 @@
 
 #include "formats/base/function_ref.h"
 #include "formats/log/zone_map.h"
+#include "libindex/tile.h"
 #include "query/expression/predicate.h"
 
 namespace riffle {
@@ -17,15 +18,16 @@ class RowFilter {
   // Whether every record with such a key matches, too.
   bool is_key_range() const { return reach_.exact; }
 
+  // The fields that it tests.
+  const FieldList& fields() const { return fields_; }
   // The fields whose zone maps can rule records out. The key is not among them.
-  const std::vector<size_t>& zone_fields() const { return zone_fields_; }
+  const FieldList& zone_fields() const { return zone_fields_; }
   // False only if no record matches among those whose fields lie in these zones. It asks for the
   // key's zone too.
   bool may_match(FunctionRef<Zone(size_t field)> zone_of) const;
 
-  bool matches(const uint8_t* record) const;
-  // Copies the records that match to `out`, which may be where they are, and returns their number.
-  size_t select(Bytes records, uint8_t* out) const;
+  // Keeps the rows that match. A field is not read if others have settled every row.
+  void apply(Tile& tile) const;
 
  private:
   struct Reach {
@@ -34,16 +36,18 @@ class RowFilter {
   };
 
   Reach reach_of(const Predicate& predicate) const;
-  void find_zone_fields(const Predicate& predicate);
+  void find_fields(const Predicate& predicate);
   bool may_match(const Predicate& predicate, FunctionRef<Zone(size_t field)> zone_of) const;
-  void evaluate(const Predicate& predicate, const uint8_t* records, size_t count,
+  // Of `count` rows from `first` on. A constant predicate needs no tile.
+  void evaluate(const Predicate& predicate, Tile* tile, size_t first, size_t count,
                 uint8_t* mask) const;
 
   const Predicate* predicate_;
   const KeyedSchema* schema_;
   const CatalogEntry* step_;
   Reach reach_;
-  std::vector<size_t> zone_fields_;
+  FieldList fields_;
+  FieldList zone_fields_;
 };
 
 }  // namespace riffle

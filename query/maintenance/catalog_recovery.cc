@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/dataset/bounds_file.h"
 #include "formats/dataset/catalog_editor.h"
 #include "formats/dataset/unlisted_steps.h"
 #include "query/dataset/damage.h"
@@ -20,22 +21,27 @@ void add_step(const DatasetDirectory& directory, const StepId& id, RecoveredCata
   if (!recovered.catalog) {
     recovered.catalog = {
         manifest.writer, manifest.sequence, manifest.schema, manifest.dataset_attributes, {}};
+    recovered.catalog->version = manifest.version;
   }
   Catalog& catalog = *recovered.catalog;
   expect(catalog.find(id.step) == nullptr, "the step was written again later");
   expect(catalog.schema.difference(manifest.schema).empty(), "later steps have another schema");
-  catalog.put(entry);
+  catalog.put(entry, manifest.version);
 }
 
 // A step that is still being copied must not take the place of a whole one.
-void expect_all_logs(const DatasetDirectory& directory, const Manifest& manifest) {
+void expect_all_files(const DatasetDirectory& directory, const Manifest& manifest) {
   FileSystem& files = directory.files();
+  const auto expect_file = [&](const std::string& path, uint64_t size) {
+    expect(files.kind(path) == PathKind::file && files.open(path)->size() >= size,
+           "the step is listed already, and this attempt lacks some of its files");
+  };
   for (const LogEntry& log : manifest.logs) {
-    const std::string path = directory.log_path(manifest.id, log.place.file);
-    expect(log.size == 0 || (files.kind(path) == PathKind::file &&
-                             files.open(path)->size() >= log.place.file_end(log.size)),
-           "the step is listed already, and this attempt lacks some of its logs");
+    if (log.size > 0)
+      expect_file(directory.log_path(manifest.id, log.place.file), log.place.file_end(log.size));
   }
+  if (manifest.has_bounds)
+    expect_file(directory.bounds_path(manifest.id), bounds_file_size(manifest));
 }
 
 void take_back(const DatasetDirectory& directory, const StepId& id, Catalog& catalog) {
@@ -46,10 +52,10 @@ void take_back(const DatasetDirectory& directory, const StepId& id, Catalog& cat
     damage_in([&] { sequence = directory.read_manifest(catalog, *listed).sequence; });
     expect(sequence < manifest.sequence,
            "the listed attempt seems later; to use this one, move that away and rebuild again");
-    expect_all_logs(directory, manifest);
+    expect_all_files(directory, manifest);
     catalog.retire([&](const StepId& other) { return other.step == id.step; });
   }
-  catalog.put(entry);
+  catalog.put(entry, manifest.version);
   if (manifest.sequence < catalog.sequence) return;
   catalog.sequence = manifest.sequence;
   catalog.attributes.set_all(manifest.dataset_attributes);

@@ -19,11 +19,12 @@ bool same_directory(const std::string& a, const std::string& b) {
 }
 
 void copy_records(StepReader& step, SortedLogWriter& log, Progress& progress) {
-  const auto rows = step_rows(step, Selection::of(step), RowOrder::ascending);
+  const auto rows =
+      step_rows(step, Selection::of(step), step.schema().all_fields(), RowOrder::ascending);
   for (RowBatch batch; (batch = rows->next()).size() > 0;) {
-    while (!batch.order.empty()) {
-      const size_t taken = log.add(batch.records, batch.order);
-      batch.order = batch.order.subspan(taken);
+    while (batch.size() > 0) {
+      const size_t taken = log.add(batch);
+      batch = batch.slice(taken, batch.size() - taken);
       progress.advance(taken);
     }
   }
@@ -33,9 +34,7 @@ void copy_records(StepReader& step, SortedLogWriter& log, Progress& progress) {
 
 void compact_dataset(FileSystem& files, const std::string& path, std::string_view steps,
                      const std::string& out_path, const Options& options, Progress progress) {
-  options.allow_only({"memory", "threads", "open_files", "compression", "if_exists"});
-  const auto compression =
-      static_cast<Compression>(options.choice("compression", {"auto", "none", "snappy"}));
+  options.allow_only({"memory", "threads", "open_files", "compression", "layout", "if_exists"});
   const auto if_exists =
       static_cast<IfExists>(options.choice("if_exists", {"error", "append", "overwrite"}));
   ReadOptions reading = ReadOptions::from(options);
@@ -53,7 +52,8 @@ void compact_dataset(FileSystem& files, const std::string& path, std::string_vie
 
   Execution execution(query);
   const KeyedSchema& schema = execution.schema();
-  SortedLogMemory memory(schema, writing_memory);
+  // A wrong option must fail before the output is touched.
+  RecordStorage::parse(schema, options);
   const DatasetDirectory out(files, out_path);
   DatasetWriter writer(out, schema, if_exists, std::nullopt);
   writer.attributes().set_all(query.catalog->attributes);
@@ -63,8 +63,11 @@ void compact_dataset(FileSystem& files, const std::string& path, std::string_vie
       Manifest manifest;
       manifest.id = writer.begin_step(entry.id.step);
       manifest.time = entry.time;
+      manifest.schema = schema;
       manifest.attributes = step->manifest().attributes;
-      SortedLogWriter log(out, manifest.id, schema, compression, memory, query.dataset->workers());
+      const RecordStorage storage = RecordStorage::of_copy(step->manifest(), options);
+      SortedLogWriter log(out, manifest.id, schema, storage, writing_memory,
+                          query.dataset->workers());
       copy_records(*step, log, progress);
       log.finish(manifest);
       if (manifest.records != entry.records) {

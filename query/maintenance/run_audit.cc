@@ -1,17 +1,21 @@
 #include "query/maintenance/run_audit.h"
 
+#include "libindex/tile.h"
 #include "query/maintenance/id_audit.h"
+#include "query/maintenance/summary_audit.h"
 
 namespace riffle {
 namespace {
 
-// Keys as a multiset, whatever their order.
+// Keys, with their weights if the step has one, as a multiset.
 struct KeyDigest {
   uint64_t sum = 0;
   uint64_t count = 0;
 
-  void add(Key key) {
-    sum += mix_bits(key);
+  void add(Key key, StridedValues weights, size_t row) {
+    uint64_t weight = 0;
+    if (weights.size > 0) std::memcpy(&weight, weights[row], weights.size);
+    sum += mix_bits(key ^ mix_bits(weight));
     ++count;
   }
   bool operator==(const KeyDigest&) const = default;
@@ -33,12 +37,26 @@ std::optional<PointerDigests> check_pointers(StepAudit& audit) {
            "a pointer leads to no source run");
     return true;
   };
-  const auto add = [&](Key key, Target target) {
-    if (check_target(target)) digests[target.log][target.number].add(key);
-  };
+  const std::optional<size_t> weight = audit.manifest().weight;
+  const Field* field = weight ? &audit.schema().fields()[*weight] : nullptr;
+  std::vector<uint64_t> memory(weight ? kMostBlockRows : 0);
+  auto* values = reinterpret_cast<uint8_t*>(memory.data());
+  const auto weights = StridedValues::column(values, weight ? field->size() : 0);
   const auto check_run = [&](uint32_t log, uint32_t number, const LogReader& reader) {
     const Run& run = audit.runs(log)[number];
-    if (!audit.check_entries(reader, run, add)) return false;
+    const SumAudit sums(audit, reader, run);
+    size_t row = 0;
+    const auto load_weights = [&](BlockReader& blocks, size_t block) {
+      row = 0;
+      if (field == nullptr) return;
+      blocks.weights(block, *field, values);
+      sums.check(block, weights);
+    };
+    const auto add = [&](Key key, Target target) {
+      if (check_target(target)) digests[target.log][target.number].add(key, weights, row);
+      ++row;
+    };
+    if (!audit.check_entries(reader, run, add, load_weights)) return false;
     // A wide query follows the whole table, also targets that no pointer uses.
     const TargetTable targets = read_targets(reader, run);
     reader.decoding(run.side().offset, [&] {
@@ -59,14 +77,22 @@ class RecordRunAudit {
  public:
   RecordRunAudit(StepAudit& audit, IdAudit& ids, uint32_t log, const Run& run,
                  const LogReader& reader)
-      : audit_(audit), schema_(audit.schema()), ids_(ids), log_(log), run_(run), reader_(reader) {}
+      : audit_(audit),
+        schema_(audit.schema()),
+        ids_(ids),
+        log_(log),
+        run_(run),
+        reader_(reader),
+        sums_(audit, reader, run),
+        tile_(schema_) {}
 
   // The run's keys, unless some of its blocks are damaged.
   std::optional<KeyDigest> check() {
     for (size_t field = 0; field < schema_.fields().size(); ++field) {
-      if (!has_zone_map(schema_, schema_.key, field)) continue;
+      if (!has_zone_map(schema_, field)) continue;
       audit_.passes([&] {
         maps_.push_back({field, read_zone_map(reader_, run_, schema_, field), {}});
+        check_run_bound(schema_, reader_, run_, field, maps_.back().stored);
       });
     }
     // With no map to read, nothing above has looked at the side frames.
@@ -74,13 +100,17 @@ class RecordRunAudit {
                      [&] { return zone_map_extent(schema_, run_, schema_.key); });
     const BlockIndex index = read_block_index(reader_, run_);
     const bool sound =
-        audit_.check_blocks(reader_, run_, index, [&](const BlockReader& blocks, size_t block) {
-          const Bytes rows = blocks.records(block, schema_.record_size(), scratch_);
-          reader_.decoding(index.extent(block).offset, [&] {
-            check_keys(rows, index.keys(block));
-            if (schema_.id) check_ids(rows, block);
-          });
-          check_zones(rows, block);
+        audit_.check_blocks(reader_, run_, index, [&](BlockReader& blocks, size_t block) {
+          tile_.open(blocks, block);
+          tile_.load_all();
+          const std::optional<size_t> weight = audit_.manifest().weight;
+          const StridedValues weights = weight ? tile_.values(*weight) : StridedValues();
+          blocks.decoding(block, run_.group_of(schema_.key),
+                          [&] { check_keys(index.keys(block), weights); });
+          if (schema_.id)
+            blocks.decoding(block, run_.group_of(*schema_.id), [&] { check_ids(block); });
+          check_zones(block);
+          sums_.check(block, weights);
         });
     return sound ? std::optional(keys_) : std::nullopt;
   }
@@ -93,25 +123,24 @@ class RecordRunAudit {
   };
 
   // The index itself is in order, so this also orders the blocks among themselves.
-  void check_keys(Bytes rows, KeyRange indexed) {
-    block_keys_.resize(rows.size() / schema_.record_size());
-    extract_keys(schema_.key_field(), rows, schema_.record_size(), block_keys_.data());
+  void check_keys(KeyRange indexed, StridedValues weights) {
+    block_keys_.resize(tile_.size());
+    extract_keys(schema_.key_field().type, tile_.values(schema_.key).first, tile_.size(),
+                 block_keys_.data());
     expect(std::ranges::is_sorted(block_keys_), "records are out of order");
     expect(KeyRange{block_keys_.front(), block_keys_.back()} == indexed,
            "a block disagrees with its index");
-    for (const Key key : block_keys_) keys_.add(key);
+    for (size_t row = 0; row < tile_.size(); ++row) keys_.add(block_keys_[row], weights, row);
   }
 
-  void check_ids(Bytes rows, size_t block) {
-    block_ids_.resize(run_.rows_in(block));
-    for (size_t row = 0; row < block_ids_.size(); ++row) {
-      block_ids_[row] = id_at(*schema_.id_field(), &rows[row * schema_.record_size()]);
-    }
+  void check_ids(size_t block) {
+    block_ids_.resize(tile_.size());
+    extract_ids(tile_.values(*schema_.id), tile_.size(), block_ids_.data());
     expect(ids_.agrees({log_, static_cast<uint32_t>(run_.first_block + block)}, block_ids_),
            "the ID index disagrees with a block");
   }
 
-  void check_zones(Bytes rows, size_t block) {
+  void check_zones(size_t block) {
     const size_t zone_blocks = blocks_in_zone(run_.block_rows);
     const bool starts_zone = block % zone_blocks == 0;
     // A zone that lost a block cannot be judged.
@@ -119,8 +148,8 @@ class RecordRunAudit {
     next_block_ = block + 1;
     for (Map& map : maps_) {
       if (starts_zone) map.found = {};
-      map.found.include(scan_zone(schema_.fields()[map.field], rows.data(), schema_.record_size(),
-                                  run_.rows_in(block)));
+      map.found.include(
+          scan_zone(schema_.fields()[map.field].type, tile_.values(map.field), tile_.size()));
     }
     if (next_block_ % zone_blocks != 0 && next_block_ != run_.block_count()) return;
     for (const Map& map : maps_) {
@@ -137,12 +166,13 @@ class RecordRunAudit {
   uint32_t log_;
   const Run& run_;
   const LogReader& reader_;
+  SumAudit sums_;
+  Tile tile_;
   std::vector<Map> maps_;
   size_t next_block_ = 0;
   KeyDigest keys_;
   std::vector<Key> block_keys_;
   std::vector<uint64_t> block_ids_;
-  Buffer scratch_;
 };
 
 }  // namespace

@@ -6,17 +6,23 @@
 
 namespace riffle {
 
-SortedLogMemory::SortedLogMemory(const KeyedSchema& schema, size_t size) : arena(size) {
-  constexpr size_t kRunSize = 4 * kMiB;
+SortedLogMemory::SortedLogMemory(const KeyedSchema& schema, const RecordStorage& storage,
+                                 size_t size)
+    : arena(size) {
   constexpr size_t kMostPairsSize = 256 * kMiB;
   ring = arena.take(std::clamp(size / 4, LogWriter::kLeastMemory, 8 * kMiB));
 
   const size_t record_size = schema.record_size();
-  const size_t row_memory = record_size + sizeof(uint32_t) + sizeof(uint64_t);
-  const size_t block_rows = rows_in_block(record_size);
-  const size_t most_rows = std::min(kRunSize / record_size, size / 5 / row_memory);
+  const size_t held_size = RecordRunBuilder::held_per_record(schema, storage.layout);
+  const size_t row_memory = record_size + held_size + sizeof(uint32_t) + sizeof(uint64_t);
+  const size_t block_rows = rows_in_block(record_size, storage.layout);
+  // Each column of a run should be worth a read of its own.
+  const size_t run_size = storage.layout == Layout::rows ? 4 * kMiB : 32 * kMiB;
+  const size_t most_rows = std::min(run_size / record_size, size / 5 / row_memory);
   const size_t run_rows = std::max<size_t>(most_rows / block_rows, 1) * block_rows;
   rows = arena.take(run_rows * record_size);
+  if (held_size > 0)
+    held = arena.take(run_rows * held_size + RecordRunBuilder::headers_size(schema));
   order = arena.take_array<uint32_t>(run_rows);
   std::iota(order.begin(), order.end(), 0);
   if (!schema.id) return;
@@ -26,38 +32,41 @@ SortedLogMemory::SortedLogMemory(const KeyedSchema& schema, size_t size) : arena
 }
 
 SortedLogWriter::SortedLogWriter(const DatasetDirectory& directory, const StepId& step,
-                                 const KeyedSchema& schema, Compression compression,
-                                 SortedLogMemory& memory, const Workers& workers)
+                                 const KeyedSchema& schema, const RecordStorage& storage,
+                                 size_t memory, const Workers& workers)
     : schema_(schema),
-      memory_(memory),
+      storage_(storage),
+      memory_(schema, storage, memory),
       log_(directory.files(), directory.log_address(step, 0, {}), WriteMode::automatic,
-           memory.ring),
-      records_(schema, compression, log_, workers) {
+           memory_.ring),
+      records_(schema, storage, memory_.held, log_, workers) {
   if (schema.id)
-    id_index_.emplace(schema, RunKind::id, memory.pairs, memory.scratch, log_, workers);
+    id_index_.emplace(schema, RunKind::id, memory_.pairs, memory_.scratch, log_, workers);
 }
 
-size_t SortedLogWriter::add(const uint8_t* records, std::span<const uint32_t> order) {
-  const size_t count = std::min(order.size(), run_rows() - waiting_);
-  if (count == run_rows()) {
-    write_run(records, order.first(count));
-    return count;
-  }
+size_t SortedLogWriter::add(const RowBatch& rows) {
+  const size_t count = std::min(rows.size(), memory_.order.size() - waiting_);
   const size_t size = schema_.record_size();
-  vector_kernels().gather(records, size, order.data(), count, count,
-                          memory_.rows.data() + waiting_ * size);
+  // So many records stay in the cache while one field after another is added.
+  const size_t at_once = divide_up(16 * kKiB, size);
+  for (size_t first = 0; first < count; first += at_once) {
+    const RowBatch some = rows.slice(first, std::min(at_once, count - first));
+    uint8_t* records = &memory_.rows[(waiting_ + first) * size];
+    for (size_t field = 0; field < schema_.fields().size(); ++field) {
+      some.copy(field, records + schema_.fields()[field].offset, size);
+    }
+  }
   waiting_ += count;
-  if (waiting_ == run_rows()) write_waiting();
+  if (waiting_ == memory_.order.size()) write_waiting();
   return count;
 }
 
 void SortedLogWriter::write_waiting() {
-  if (waiting_ > 0) write_run(memory_.rows.data(), memory_.order.first(waiting_));
-  waiting_ = 0;
-}
-
-void SortedLogWriter::write_run(const uint8_t* records, std::span<const uint32_t> order) {
-  const Run run = records_.write(RunKind::owned, records, order, memory_.ids.data());
+  if (waiting_ == 0) return;
+  const uint8_t* records = memory_.rows.data();
+  const std::span<const uint32_t> order = memory_.order.first(std::exchange(waiting_, 0));
+  const Run run =
+      records_.write(RunKind::owned, storage_.layout, records, order, {.ids = memory_.ids.data()});
   if (id_index_) index_ids(run);
 
   const Field& field = schema_.key_field();
@@ -85,6 +94,7 @@ void SortedLogWriter::finish(Manifest& manifest) {
   manifest.logs = {log_.finish()};
   manifest.records = manifest.count_of(RunKind::owned);
 
+  storage_.describe(records_.field_bytes(), manifest);
   Values& facts = manifest.facts;
   const riffle_type type = schema_.key_field().type;
   facts.set_text("placement", "sorted");

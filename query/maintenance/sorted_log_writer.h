@@ -5,17 +5,19 @@
 #include "libindex/arena.h"
 #include "libindex/pointer_run_builder.h"
 #include "libindex/record_run_builder.h"
+#include "query/rows/row_stream.h"
 
 namespace riffle {
 
-// The writer's buffers, which serve one step after another.
+// The writer's buffers.
 struct SortedLogMemory {
   // `size` is at least 1 MiB, and leaves room for what the builders allocate themselves.
-  SortedLogMemory(const KeyedSchema& schema, size_t size);
+  SortedLogMemory(const KeyedSchema& schema, const RecordStorage& storage, size_t size);
 
   Arena arena;
   MutableBytes ring;
   MutableBytes rows;  // of one run
+  MutableBytes held;
   std::span<uint32_t> order;
   std::span<uint64_t> ids;
   MutableBytes pairs;
@@ -26,24 +28,20 @@ class SortedLogWriter {
  public:
   // The references outlive the writer.
   SortedLogWriter(const DatasetDirectory& directory, const StepId& step, const KeyedSchema& schema,
-                  Compression compression, SortedLogMemory& memory, const Workers& workers);
+                  const RecordStorage& storage, size_t memory, const Workers& workers);
 
-  // The rows in each run but the last.
-  size_t run_rows() const { return memory_.order.size(); }
-
-  // Takes records order[0], order[1], ... up to the end of a run, and returns how many.
-  size_t add(const uint8_t* records, std::span<const uint32_t> order);
-
+  // Takes whole records up to the end of a run, and returns how many.
+  size_t add(const RowBatch& rows);
   // Makes the log durable, and fills in the manifest's records, logs and facts.
   void finish(Manifest& manifest);
 
  private:
-  void write_run(const uint8_t* records, std::span<const uint32_t> order);
   void write_waiting();
   void index_ids(const Run& run);
 
   const KeyedSchema& schema_;
-  SortedLogMemory& memory_;
+  const RecordStorage& storage_;
+  SortedLogMemory memory_;
   LogWriter log_;
   RecordRunBuilder records_;
   std::optional<PointerRunBuilder> id_index_;

@@ -1,5 +1,6 @@
 #include "query/maintenance/step_audit.h"
 
+#include <numeric>
 #include "query/dataset/damage.h"
 
 namespace riffle {
@@ -52,14 +53,15 @@ bool StepAudit::check_runs(FunctionRef<bool(RunKind)> wanted, RunCheck check) {
 }
 
 bool StepAudit::check_blocks(const LogReader& reader, const Run& run, const BlockIndex& index,
-                             FunctionRef<void(const BlockReader&, size_t)> check) {
-  Buffer buffer;
+                             BlockCheck check) {
+  std::vector<uint32_t> groups(run.groups);
+  std::iota(groups.begin(), groups.end(), 0);
+  BlockReader blocks({}, /*is_tolerant=*/true);
   bool sound = true;
   bool previous_passed = true;
   for (BlockSpan span; span.end < index.size();) {
-    span = index.one_read({span.end, index.size()});
-    buffer.resize(index.extent(span).size);
-    const BlockReader blocks(reader, run, index, span, buffer);
+    span = index.one_read({span.end, index.size()}, groups);
+    blocks.open(reader, run, index, span, groups);
     for (size_t block = span.begin; block < span.end; ++block) {
       try {
         check(blocks, block);
@@ -74,16 +76,18 @@ bool StepAudit::check_blocks(const LogReader& reader, const Run& run, const Bloc
   return sound;
 }
 
-bool StepAudit::check_entries(const LogReader& reader, const Run& run, EntryCheck check) {
+bool StepAudit::check_entries(const LogReader& reader, const Run& run, EntryCheck check,
+                              BlockCheck check_first) {
   std::optional<TargetTable> targets;
   passes([&] { targets = read_targets(reader, run); });
   const BlockIndex index = read_block_index(reader, run);
   std::vector<Key> keys(run.block_rows);
   std::vector<uint64_t> tags(run.block_rows);
-  const bool sound = check_blocks(reader, run, index, [&](const BlockReader& blocks, size_t block) {
+  const bool sound = check_blocks(reader, run, index, [&](BlockReader& blocks, size_t block) {
+    check_first(blocks, block);
     blocks.pointers(block, keys.data(), tags.data());
     if (!targets) return;
-    reader.decoding(index.extent(block).offset, [&] {
+    blocks.decoding(block, 0, [&] {
       for (size_t i = 0; i < run.rows_in(block); ++i) check(keys[i], targets->resolve(tags[i]));
     });
   });

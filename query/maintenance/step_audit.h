@@ -33,14 +33,18 @@ class StepAudit {
   // whether all returned true.
   bool check_runs(FunctionRef<bool(RunKind)> wanted, RunCheck check);
 
+  using BlockCheck = FunctionRef<void(BlockReader& blocks, size_t block)>;
   // Calls `check` for each block, reading many at once, and returns whether all passed. Damage that
   // spans neighbouring blocks counts as one problem.
   bool check_blocks(const LogReader& reader, const Run& run, const BlockIndex& index,
-                    FunctionRef<void(const BlockReader&, size_t block)> check);
+                    BlockCheck check);
 
   using EntryCheck = FunctionRef<void(Key key, Target target)>;
-  // The same for each entry of a pointer run or an ID run. `check` complains through expect.
-  bool check_entries(const LogReader& reader, const Run& run, EntryCheck check);
+  // The same for each entry of a pointer run or an ID run, in order, after `check_first` for its
+  // block. Both complain through expect.
+  bool check_entries(
+      const LogReader& reader, const Run& run, EntryCheck check,
+      BlockCheck check_first = [](BlockReader&, size_t) {});
 
  private:
   const DatasetDirectory& directory_;

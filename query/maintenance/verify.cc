@@ -10,6 +10,7 @@
 #include "query/maintenance/catalog_recovery.h"
 #include "query/maintenance/file_audit.h"
 #include "query/maintenance/run_audit.h"
+#include "query/maintenance/summary_audit.h"
 
 namespace riffle {
 namespace {
@@ -118,6 +119,7 @@ class Verifier {
     }
     StepAudit audit(directory_, manifest, found.problems);
     found.bytes += audit_files(audit);
+    found.bytes += audit_log_bounds(audit);
     audit_runs(audit, memory_, progress_);
     return found;
   }

@@ -1,11 +1,10 @@
 #include "query/rows/cursor.h"
 
-#include "query/rows/transposer.h"
+#include "query/rows/column_arrays.h"
 
 namespace riffle {
 namespace {
 
-constexpr size_t kCacheLine = 64;
 // Enough work to be worth handing to another thread.
 constexpr size_t kBytesInTask = 128 * kKiB;
 
@@ -20,42 +19,20 @@ std::vector<Column> columns_of(const Execution& execution) {
   return columns;
 }
 
-// The arrays of a batch, in one buffer.
-class ColumnArrays {
- public:
-  ColumnArrays(Dataset& dataset, std::span<const Column> columns)
-      : row_size_(row_size_of(columns)),
-        memory_(dataset.buffers(),
-                std::max(dataset.memory().columns, padding_of(columns) + row_size_)),
-        capacity_((memory_.bytes().size() - padding_of(columns)) / row_size_) {
-    arrays_.reserve(columns.size());
-    uint8_t* next = memory_.bytes().data();
-    for (const Column& column : columns) {
-      arrays_.push_back(next);
-      // An odd number of lines keeps the arrays from competing for the same sets of the cache.
-      next += (divide_up(capacity_ * type_size(column.type), kCacheLine) | 1) * kCacheLine;
-    }
-  }
+std::vector<size_t> sizes_of(std::span<const Column> columns) {
+  std::vector<size_t> sizes;
+  for (const Column& column : columns) sizes.push_back(type_size(column.type));
+  return sizes;
+}
 
-  size_t row_size() const { return row_size_; }
-  size_t capacity() const { return capacity_; }
-  std::span<uint8_t* const> arrays() const { return arrays_; }
-
- private:
-  static size_t padding_of(std::span<const Column> columns) {
-    return 2 * kCacheLine * columns.size();
+// For the step and the time, which both take eight bytes.
+void copy_of_steps(const Column& column, const RowBatch& rows, uint64_t* out) {
+  if (rows.steps.size() == 1) {
+    std::fill_n(out, rows.size(), load<uint64_t>(column.value_in(*rows.steps[0])));
+  } else {
+    for (const CatalogEntry* step : rows.steps) *out++ = load<uint64_t>(column.value_in(*step));
   }
-  static size_t row_size_of(std::span<const Column> columns) {
-    size_t size = 0;
-    for (const Column& column : columns) size += type_size(column.type);
-    return size;
-  }
-
-  size_t row_size_;
-  BufferPool::Loan memory_;
-  size_t capacity_;
-  std::vector<uint8_t*> arrays_;
-};
+}
 
 class RecordCursor final : public Cursor {
  public:
@@ -63,8 +40,8 @@ class RecordCursor final : public Cursor {
       : execution_(execution),
         rows_(std::move(rows)),
         columns_(columns_of(execution)),
-        batch_(execution.dataset(), columns_),
-        transposer_(execution.schema().record_size(), columns_, batch_.arrays()),
+        arrays_(execution.dataset().buffers(), execution.dataset().memory().columns,
+                sizes_of(columns_)),
         left_(execution.query().limit) {}
 
   Schema schema() const override {
@@ -75,33 +52,69 @@ class RecordCursor final : public Cursor {
 
   size_t next() override {
     if (left_ > 0 && waiting_.size() == 0) waiting_ = rows_->next();
-    const size_t count = std::min<uint64_t>({left_, waiting_.size(), batch_.capacity()});
+    const size_t count = std::min<uint64_t>({left_, waiting_.size(), arrays_.capacity()});
     if (count == 0) {
       // The next query can use its memory, even if this cursor stays open.
       rows_.reset();
+      batch_ = {};
       left_ = 0;
       return 0;
     }
-    const size_t task_rows = divide_up(kBytesInTask, batch_.row_size() * kCacheLine) * kCacheLine;
-    execution_.dataset().workers().for_each(divide_up(count, task_rows), [&](size_t task) {
-      const size_t first = task * task_rows;
-      transposer_.copy(waiting_.slice(first, std::min(task_rows, count - first)), first);
-    });
+    batch_ = waiting_.slice(0, count);
+    fill_arrays();
     waiting_ = waiting_.slice(count, waiting_.size() - count);
     left_ -= count;
     execution_.rows += count;
     return count;
   }
 
-  const void* column(size_t index) const override { return batch_.arrays()[index]; }
+  const void* column(size_t index) const override {
+    return is_in_place(columns_[index]) ? batch_.value(columns_[index].field, 0) : arrays_[index];
+  }
 
  private:
+  // Whether the stream has the batch's values as an array already.
+  bool is_in_place(const Column& column) const {
+    return column.is_field() && batch_.size() > 0 && batch_.order == nullptr;
+  }
+
+  void fill_array(size_t index, size_t first, size_t count) {
+    const Column& column = columns_[index];
+    const size_t size = type_size(column.type);
+    const RowBatch rows = batch_.slice(first, count);
+    uint8_t* out = arrays_[index] + first * size;
+    if (column.is_field()) return rows.copy(column.field, out, size);
+    copy_of_steps(column, rows, reinterpret_cast<uint64_t*>(out));
+  }
+
+  // Tasks divide the columns laid end to end. A long stretch of one column is gathered faster than
+  // short ones of many, since it uses whole cache lines of each run.
+  void fill_arrays() {
+    std::vector<size_t> copied;
+    size_t bytes = 0;
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      if (is_in_place(columns_[i])) continue;
+      copied.push_back(i);
+      bytes += batch_.size() * type_size(columns_[i].type);
+    }
+    const size_t rows = batch_.size();
+    const size_t tasks = divide_up(bytes, kBytesInTask);
+    execution_.dataset().workers().for_each(tasks, [&](size_t task) {
+      const size_t end = copied.size() * rows * (task + 1) / tasks;
+      for (size_t at = copied.size() * rows * task / tasks; at < end;) {
+        const size_t count = std::min(rows - at % rows, end - at);
+        fill_array(copied[at / rows], at % rows, count);
+        at += count;
+      }
+    });
+  }
+
   Execution& execution_;
   std::unique_ptr<RowStream> rows_;
   std::vector<Column> columns_;
-  ColumnArrays batch_;
-  Transposer transposer_;
+  ColumnArrays arrays_;
   uint64_t left_;  // before the limit
+  RowBatch batch_;
   RowBatch waiting_;
 };
 

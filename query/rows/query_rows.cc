@@ -43,7 +43,7 @@ class QueryRows : public RowStream {
     StepRequest asked = request(*step_);
     span_ = asked.rows;
     passed_ = 0;
-    rows_ = step_rows(*step_, std::move(asked.selection), asked.order,
+    rows_ = step_rows(*step_, std::move(asked.selection), execution_.query().fields(), asked.order,
                       span_.begin + std::min(span_.size(), left_));
     return true;
   }

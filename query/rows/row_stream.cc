@@ -40,14 +40,13 @@ bool put_end_to_end(std::vector<RunRef>& runs, KeyRange keys) {
 
 class StepRows final : public RowStream {
  public:
-  StepRows(StepReader& step, Selection selection, RowOrder order, uint64_t wanted)
+  StepRows(StepReader& step, Selection selection, FieldList fields, RowOrder order, uint64_t wanted)
       : step_(step),
         selection_(std::move(selection)),
         order_(order),
-        window_(step),
-        record_size_(step.schema().record_size()),
+        window_(step, std::move(fields)),
         batch_rows_(std::clamp<size_t>(
-            kBatchBytesPerThread * step.dataset().memory().threads / record_size_, 1,
+            kBatchBytesPerThread * step.dataset().memory().threads / window_.row_size(), 1,
             window_.capacity() / 2)),
         wanted_(std::max<uint64_t>(wanted, 1)),
         unplanned_(selection_.keys) {}
@@ -96,9 +95,7 @@ class StepRows final : public RowStream {
   }
 
   RowBatch next_stored() {
-    window_.reset(RowOrder::as_stored);
-    window_.load(stored_->selection(), stored_->next(std::min(batch_rows_, take_wanted())));
-    return window_.finish();
+    return window_.read_stored(*stored_, stored_->next(std::min(batch_rows_, take_wanted())));
   }
 
   void push(std::vector<KeyWindow> windows) {
@@ -109,17 +106,18 @@ class StepRows final : public RowStream {
   // Returns the window's rows, or none if it only prepared to read them.
   RowBatch open(KeyWindow window) {
     const KeyRange keys = window.keys;
-    std::vector<RunRef> runs = matching_runs(step_, keys);
+    std::vector<RunRef> runs = matching_runs(step_, keys, selection_.filter);
     if (runs.size() > 1) hold_small_runs(step_, runs);
     const bool in_order = order_ == RowOrder::as_stored || keys.low == keys.high ||
                           (order_ == RowOrder::ascending && put_end_to_end(runs, keys));
-    ScanPlanner planner(step_, selection_.within(keys), std::move(runs));
+    ScanPlanner planner(step_, selection_.within(keys), window_.fields(), std::move(runs));
     if (in_order) {
       stored_ = std::move(planner);
       return {};
     }
 
-    const uint64_t from_runs = planner.runs().size() * kBlocksFromRun * rows_in_block(record_size_);
+    uint64_t from_runs = 0;
+    for (const RunRef run : planner.runs()) from_runs += kBlocksFromRun * run->block_rows;
     const uint64_t rows = std::clamp<uint64_t>(from_runs, batch_rows_, window_.capacity() * 3 / 4);
     ReadPlan plan = planner.next(rows);
     if (!planner.done() && !window.likely_fits) {
@@ -129,12 +127,12 @@ class StepRows final : public RowStream {
     }
 
     window_.reset(order_);
-    while (window_.load(planner.selection(), plan)) {
-      if (planner.done()) return window_.finish();
+    while (window_.load(planner, plan)) {
+      if (planner.done()) return window_.sort();
       plan = {};
       plan = planner.next(rows);
     }
-    push(cut_by_rows(step_.schema(), window_.finish(), keys));
+    push(cut_by_rows(step_.schema(), window_.sort(), keys));
     return {};
   }
 
@@ -142,7 +140,6 @@ class StepRows final : public RowStream {
   Selection selection_;
   RowOrder order_;
   RowWindow window_;
-  size_t record_size_;
   uint64_t batch_rows_;
   uint64_t wanted_;
   // What is yet to come, the nearest first: runs that are in order as they are stored, windows
@@ -154,9 +151,10 @@ class StepRows final : public RowStream {
 
 }  // namespace
 
-std::unique_ptr<RowStream> step_rows(StepReader& step, Selection selection, RowOrder order,
-                                     uint64_t wanted) {
-  return std::make_unique<StepRows>(step, std::move(selection), order, wanted);
+std::unique_ptr<RowStream> step_rows(StepReader& step, Selection selection, FieldList fields,
+                                     RowOrder order, uint64_t wanted) {
+  if (order != RowOrder::as_stored) add_field(fields, step.schema().key);
+  return std::make_unique<StepRows>(step, std::move(selection), std::move(fields), order, wanted);
 }
 
 }  // namespace riffle

@@ -99,8 +99,7 @@ std::vector<KeyWindow> cut_by_rows(const KeyedSchema& schema, const RowBatch& ro
   std::vector<Key> samples;
   const size_t stride = divide_up(rows.size(), kWindows * kSamplesInWindow);
   for (size_t i = 0; i < rows.size(); i += stride) {
-    const uint8_t* record = rows.records + rows.order[i] * schema.record_size();
-    samples.push_back(key_at(key.type, record + key.offset));
+    samples.push_back(key_at(key.type, rows.value(schema.key, i)));
   }
   const size_t most = divide_up(samples.size(), kWindows);
   return cut_by_samples(std::move(samples), most, keys, true);

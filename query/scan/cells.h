@@ -4,6 +4,9 @@
 #include <span>
 #include <vector>
 
+#include <array>
+#include <bit>
+#include <utility>
 #include "formats/schema/key_order.h"
 
 namespace riffle {
@@ -16,6 +19,51 @@ inline size_t cell_of(std::span<const Key> cuts, Key key) {
     first += cuts[first + size / 2] <= key ? size / 2 : 0;
   }
   return first + (cuts[first] <= key ? 1 : 0);
+}
+
+// The same for very many keys: a table leaves only a few cuts to search.
+class CellFinder {
+ public:
+  // `cuts` outlives it.
+  explicit CellFinder(std::span<const Key> cuts) : cuts_(cuts) {
+    if (cuts.empty()) return;
+    // The last cut is often NaN's, far from the others.
+    low_ = cuts.front();
+    const Key width = cuts[cuts.size() - (cuts.size() > 1 ? 2 : 1)] - low_;
+    shift_ = static_cast<unsigned>(std::bit_width(width / firsts_.size()));
+    last_ = width >> shift_;
+    size_t first = 0;
+    for (size_t slot = 0; slot <= last_; ++slot) {
+      size_t end = first;
+      while (end < cuts.size() && slot_of(cuts[end]) == slot) ++end;
+      searched_ = std::max(searched_, end - first);
+      firsts_[slot] = static_cast<uint32_t>(std::exchange(first, end));
+    }
+    for (uint32_t& start : firsts_) start = std::min<size_t>(start, cuts.size() - searched_);
+  }
+
+  size_t operator()(Key key) const {
+    const size_t first = firsts_[slot_of(key)];
+    return first + cell_of(cuts_.subspan(first, searched_), key);
+  }
+
+ private:
+  size_t slot_of(Key key) const { return std::min((std::max(key, low_) - low_) >> shift_, last_); }
+
+  std::span<const Key> cuts_;
+  Key low_ = 0;
+  unsigned shift_ = 0;
+  Key last_ = 0;  // slot
+  size_t searched_ = 0;
+  std::array<uint32_t, 8192> firsts_{};
+};
+
+// Cuts a range at its ends, and into at most `parts` of equal width.
+inline void add_cuts(KeyRange keys, size_t parts, std::vector<Key>& cuts) {
+  const Key width = parts == 1 ? 0 : (keys.high - keys.low) / parts + 1;
+  cuts.push_back(keys.low);
+  while (width > 0 && keys.high - cuts.back() >= width) cuts.push_back(cuts.back() + width);
+  if (keys.high != KeyRange().high) cuts.push_back(keys.high + 1);
 }
 
 // Of a cell that is not empty.

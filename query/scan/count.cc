@@ -22,9 +22,9 @@ uint64_t count_records(StepReader& step, const Selection& selection) {
   if (selection.is_key_range() && !step.execution().query().skip_damaged) {
     return count_keys(step, selection.keys);
   }
-  std::atomic<uint64_t> bytes = 0;
-  scan_records(step, selection, [&](const BlockMatches& block) { bytes += block.records.size(); });
-  return bytes / step.schema().record_size();
+  std::atomic<uint64_t> rows = 0;
+  scan_records(step, selection, {}, [&](const BlockMatches& block) { rows += block.tile.size(); });
+  return rows;
 }
 
 uint64_t count_query(Execution& execution) {

@@ -82,13 +82,13 @@ RowSpan rows_with_keys(StepReader& step, RunRef run, KeyRange keys) {
   if (const size_t block = blocks.begin; keys.low > index->keys(block).low) {
     step.attempt(Part::of(run.id, block), 0, [&] {
       const auto edge = step.block_keys(run, *index, block);
-      rows.begin += std::lower_bound(edge->begin(), edge->end(), keys.low) - edge->begin();
+      rows.begin += std::ranges::lower_bound(edge->keys, keys.low) - edge->keys.begin();
     });
   }
   if (const size_t block = blocks.end - 1; keys.high < index->keys(block).high) {
     step.attempt(Part::of(run.id, block), 0, [&] {
       const auto edge = step.block_keys(run, *index, block);
-      rows.end -= edge->end() - std::upper_bound(edge->begin(), edge->end(), keys.high);
+      rows.end -= edge->keys.end() - std::ranges::upper_bound(edge->keys, keys.high);
     });
   }
   return rows;
@@ -100,11 +100,7 @@ uint64_t count_keys(StepReader& step, KeyRange keys) { return bound_step(step, k
 // fall in the same few blocks, whose keys are cached.
 Key key_at_rank(StepReader& step, KeyRange keys, uint64_t rank, Direction direction) {
   const bool ascending = direction == Direction::ascending;
-  KeyRange present = KeyRange::none();
-  for (const LogEntry& log : step.manifest().logs) {
-    for (const RunKind kind : kCountedKinds) present.include(log.of(kind).keys);
-  }
-  KeyRange open = keys.intersect(present);
+  KeyRange open = keys.intersect(step.manifest().keys());
   if (open.empty() || !has_more_than(step, keys, rank)) return ascending ? keys.high : keys.low;
 
   while (open.low < open.high) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "query/scan/bounds_filter.h"
 #include "query/step/read_ahead.h"
 
 namespace riffle {
@@ -38,19 +39,19 @@ class TagSet {
 void find_tags(StepReader& step, RunRef run, const BlockIndex& index, KeyRange keys, TagSet& tags) {
   const LogReader& log = step.log(run.id.log);
   const BlockSpan blocks = index.overlapping(keys);
-  Buffer frames;
+  BlockReader reader;
   std::array<Key, kMostBlockRows> decoded;
   const auto worth_reading = [&](size_t block) {
     if (tags.unseen() * kPointerBlocksWorthARun < blocks.end - block) tags.add_all();
     return tags.unseen() > 0;
   };
   for (BlockSpan read{0, blocks.begin}; read.end < blocks.end && worth_reading(read.end);) {
-    read = index.one_read({read.end, std::min(blocks.end, read.end + kPointerBlocksInRead)});
-    frames.resize(index.extent(read).size);
-    const BlockReader reader(log, *run.run, index, read, frames);
+    read = index.one_read({read.end, std::min(blocks.end, read.end + kPointerBlocksInRead)},
+                          kFirstGroup);
+    reader.open(log, *run.run, index, read);
     for (size_t block = read.begin; block < read.end && worth_reading(block); ++block) {
       const PointerBlock pointers = reader.pointers(block);
-      log.decoding(index.extent(block).offset, [&] {
+      reader.decoding(block, 0, [&] {
         if (keys.covers(index.keys(block))) return tags.add(pointers, 0, pointers.size());
         pointers.keys(decoded.data());
         const Key* first = decoded.data();
@@ -87,7 +88,8 @@ void remove_repeats(std::vector<Target>& targets) {
 }
 
 // Null if damage was skipped on the way.
-std::optional<std::vector<RunRef>> sources_by_pointer(StepReader& step, KeyRange keys) {
+std::optional<std::vector<RunRef>> sources_by_pointer(StepReader& step, KeyRange keys,
+                                                      const BoundsFilter& bounds) {
   std::vector<Target> sources;
   size_t distinct = 1024;
   std::vector<RunRef> pointer_runs;
@@ -109,6 +111,7 @@ std::optional<std::vector<RunRef>> sources_by_pointer(StepReader& step, KeyRange
   runs.reserve(sources.size());
   std::span<const Run> all;
   for (const Target id : sources) {
+    if (bounds.rules_out(id.log)) continue;
     if (runs.empty() || runs.back().id.log != id.log) {
       if (!step.attempt({id.log}, 0, [&] { all = step.runs(id.log); })) return std::nullopt;
     }
@@ -125,30 +128,41 @@ std::optional<std::vector<RunRef>> sources_by_pointer(StepReader& step, KeyRange
   return runs;
 }
 
-bool pointers_can_prune(const Manifest& manifest, KeyRange keys) {
-  return std::any_of(manifest.logs.begin(), manifest.logs.end(), [keys](const LogEntry& log) {
-    const KeyRange sources = log.of(RunKind::source).keys;
-    return keys.overlaps(sources) && !keys.covers(sources);
-  });
+bool pointers_are_worth_reading(const Manifest& manifest, KeyRange keys,
+                                const BoundsFilter& bounds) {
+  bool can_prune = false;
+  size_t owners = 0;
+  for (uint32_t log = 0; log < manifest.logs.size(); ++log) {
+    const KeyRange sources = manifest.logs[log].of(RunKind::source).keys;
+    can_prune |= keys.overlaps(sources) && !keys.covers(sources) && !bounds.rules_out(log);
+    owners += keys.overlaps(manifest.logs[log].of(RunKind::pointer).keys) ? 1 : 0;
+  }
+  // Pointers cannot spare more logs than the bounds have left.
+  return can_prune && owners < bounds.logs_left().value_or(kNoLimit);
 }
 
 }  // namespace
 
-std::vector<RunRef> matching_runs(StepReader& step, KeyRange keys) {
-  auto sources =
-      pointers_can_prune(step.manifest(), keys) ? sources_by_pointer(step, keys) : std::nullopt;
+std::vector<RunRef> matching_runs(StepReader& step, KeyRange keys,
+                                  const std::optional<RowFilter>& filter) {
+  const BoundsFilter bounds(step, keys, filter);
+  auto sources = pointers_are_worth_reading(step.manifest(), keys, bounds)
+                     ? sources_by_pointer(step, keys, bounds)
+                     : std::nullopt;
   std::vector<RunRef> runs;
   const auto add = [&runs](RunRef run) { runs.push_back(run); };
-  if (!sources) {
+  const auto is_wanted = [&bounds](uint32_t log) { return !bounds.rules_out(log); };
+  if (sources) {
+    runs = std::move(*sources);
+    const auto pointed_to = static_cast<ptrdiff_t>(runs.size());
+    step.for_each_run({RunKind::owned, RunKind::unrouted}, keys, add, is_wanted);
+    std::inplace_merge(runs.begin(), runs.begin() + pointed_to, runs.end(),
+                       [](RunRef a, RunRef b) { return a.id < b.id; });
+  } else {
     // Every record of a source run has a pointer, so pointers only ever rule runs out.
-    step.for_each_run({RunKind::source, RunKind::owned, RunKind::unrouted}, keys, add);
-    return runs;
+    step.for_each_run({RunKind::source, RunKind::owned, RunKind::unrouted}, keys, add, is_wanted);
   }
-  runs = std::move(*sources);
-  const auto pointed_to = static_cast<ptrdiff_t>(runs.size());
-  step.for_each_run({RunKind::owned, RunKind::unrouted}, keys, add);
-  std::inplace_merge(runs.begin(), runs.begin() + pointed_to, runs.end(),
-                     [](RunRef a, RunRef b) { return a.id < b.id; });
+  bounds.remove_runs(runs);
   return runs;
 }
 

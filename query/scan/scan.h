@@ -7,15 +7,18 @@ namespace riffle {
 
 // The matching records of one block, at least one, in key order. They are valid during the call.
 struct BlockMatches {
-  Bytes records;
-  size_t slot;    // the block's position in its plan
-  size_t thread;  // below ReaderMemory::threads; calls with the same thread never overlap
+  Tile& tile;
+  KeyRange keys;    // of the whole block
+  size_t slot;      // the blocks before it in its plan
+  size_t position;  // their rows, matching or not
+  size_t thread;    // below ReaderMemory::threads; calls with the same thread never overlap
 };
 
 // Both call `visit` from several threads, in no particular order.
-void read_plan(StepReader& step, const Selection& selection, const ReadPlan& plan,
+void read_plan(const ScanPlanner& planner, const ReadPlan& plan,
                FunctionRef<void(const BlockMatches&)> visit);
-void scan_records(StepReader& step, const Selection& selection,
+// `fields` are those that `visit` takes from most tiles; any other costs a read when it is taken.
+void scan_records(StepReader& step, const Selection& selection, FieldList fields,
                   FunctionRef<void(const BlockMatches&)> visit);
 
 }  // namespace riffle

@@ -9,11 +9,28 @@ namespace {
 
 constexpr size_t kMostPieces = 512;
 constexpr size_t kMostHintedRuns = 256;
+// A field that packs to nothing must still be shared out among the threads.
+constexpr uint64_t kMostRowsInPiece = 65536;
 
 }  // namespace
 
+ScanPlanner::ScanPlanner(StepReader& step, Selection selection, FieldList fields,
+                         std::vector<RunRef> runs)
+    : step_(&step),
+      selection_(std::move(selection)),
+      fields_(std::move(fields)),
+      runs_(std::move(runs)) {
+  if (step.execution().query().skip_damaged) {
+    // A record is lost with any of its fields, so that all questions see the same records.
+    eager_fields_ = fields_ = step.schema().all_fields();
+    return;
+  }
+  eager_fields_ = selection_.filter ? selection_.filter->fields() : fields_;
+  for (const size_t field : eager_fields_) add_field(fields_, field);
+}
+
 void ScanPlanner::enter(RunRef run) {
-  current_ = {run, nullptr, {}, selection_.share_of(run.id), 0};
+  current_ = {run, nullptr, {}, selection_.share_of(run.id), 0, 0};
   const auto& [keys, rows] = current_.share;
   if (!run->keys.overlaps(keys) ||
       !step_->attempt(Part::of(run.id), run->count, [&] { current_.index = step_->index(run); })) {
@@ -35,7 +52,7 @@ void ScanPlanner::enter(RunRef run) {
 
 bool ScanPlanner::may_match(size_t block) const {
   if (!selection_.filter) return true;
-  const std::vector<size_t>& fields = selection_.filter->zone_fields();
+  const FieldList& fields = selection_.filter->zone_fields();
   return selection_.filter->may_match([&](size_t field) -> Zone {
     // A NaN key lies outside of every range that a comparison makes, so it needs no flag.
     if (field == step_->schema().key) return {current_.index->keys(block), false};
@@ -64,21 +81,21 @@ ReadPlan ScanPlanner::next(uint64_t rows) {
       continue;
     }
     const BlockIndex& index = *current_.index;
+    const Run& run = *current_.run.run;
     const size_t most =
-        std::min(left_.end - left_.begin, divide_up(rows - plan.rows, current_.run->block_rows));
+        std::min(left_.end - left_.begin,
+                 divide_up(std::min(rows - plan.rows, kMostRowsInPiece), run.block_rows));
     // A piece has no gaps, since all its blocks are decoded.
-    const BlockSpan blocks = index.one_read({left_.begin, left_.begin + most}, [&](size_t block) {
-      return may_match(block) ? block : left_.end;
-    });
-    for (size_t block = blocks.begin; block < blocks.end; ++block) {
-      plan.rows += current_.run->rows_in(block);
-    }
+    const BlockSpan blocks =
+        index.one_read({left_.begin, left_.begin + most}, groups_of(run, fields_),
+                       [&](size_t block) { return may_match(block) ? block : left_.end; });
     left_.begin = blocks.end;
-
     if (plan.pieces.empty() || plan.pieces.back().index != current_.index) pinned += index.memory();
-    plan.pieces.push_back({current_.run, current_.index, blocks, current_.share, plan.blocks});
+    plan.pieces.push_back(
+        {current_.run, current_.index, blocks, current_.share, plan.blocks, plan.rows});
     plan.blocks += blocks.end - blocks.begin;
-    plan.bytes += index.extent(blocks).size;
+    plan.rows += (blocks.end - 1 - blocks.begin) * run.block_rows + run.rows_in(blocks.end - 1);
+    plan.bytes += index.bytes(blocks, eager_groups(current_.run));
   }
   return plan;
 }

@@ -5,13 +5,14 @@
 
 namespace riffle {
 
-// Consecutive blocks of one run, fetched with one read.
+// Consecutive blocks of one run, fetched with one read for each column group.
 struct Piece {
   RunRef run;
   std::shared_ptr<const BlockIndex> index;
   BlockSpan blocks;
   RunShare share;
   size_t first_slot = 0;  // the blocks of earlier pieces in the plan
+  size_t position = 0;    // and their rows
 };
 
 struct ReadPlan {
@@ -25,9 +26,12 @@ struct ReadPlan {
 // Divides the reading of some runs into plans of bounded size, in order.
 class ScanPlanner {
  public:
-  ScanPlanner(StepReader& step, Selection selection, std::vector<RunRef> runs)
-      : step_(&step), selection_(std::move(selection)), runs_(std::move(runs)) {}
+  // `fields` are those wanted of the records that match.
+  ScanPlanner(StepReader& step, Selection selection, FieldList fields, std::vector<RunRef> runs);
 
+  StepReader& step() const { return *step_; }
+  // The column groups that are read of every planned block. Others wait until a record matches.
+  Groups eager_groups(RunRef run) const { return groups_of(*run.run, eager_fields_); }
   const Selection& selection() const { return selection_; }
   const std::vector<RunRef>& runs() const { return runs_; }
   bool done() const { return left_.empty() && next_run_ == runs_.size(); }
@@ -41,6 +45,8 @@ class ScanPlanner {
 
   StepReader* step_;
   Selection selection_;
+  FieldList fields_;  // all that may be read
+  FieldList eager_fields_;
   std::vector<RunRef> runs_;
   size_t next_run_ = 0;
   size_t hinted_runs_ = 0;

@@ -24,6 +24,16 @@ struct Query {
   explicit Query(std::shared_ptr<Dataset> of)
       : dataset(std::move(of)), catalog(dataset->catalog()), steps(catalog->steps) {}
 
+  // Those among the columns.
+  FieldList fields() const {
+    if (columns.empty()) return dataset->schema().all_fields();
+    FieldList list;
+    for (const Column& column : columns) {
+      if (column.is_field()) add_field(list, column.field);
+    }
+    return list;
+  }
+
   std::shared_ptr<Dataset> dataset;
   std::shared_ptr<const Catalog> catalog;
   std::span<const CatalogEntry> steps;     // in `catalog`

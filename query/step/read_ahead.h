@@ -1,4 +1,4 @@
-// Prefetches indexes and small runs. Neither function fails.
+// Prefetches indexes, blocks and small runs. Nothing here fails.
 #pragma once
 
 #include "query/step/step_reader.h"
@@ -13,6 +13,25 @@ inline void will_read_indexes(StepReader& step, std::span<const RunRef> runs) {
     // A table of targets comes just before the index, and is needed with it.
     const uint64_t start = (holds_records(run->kind) ? run->index() : run->side()).offset;
     step.pooled_log(run.id.log).announce({start, run->index().end() - start});
+  }
+}
+
+// The span that the first read of each group covers, given the wanted blocks in ascending order.
+inline BlockSpan first_read(const BlockIndex& index, std::span<const uint32_t> blocks,
+                            Groups groups) {
+  size_t next = 0;
+  return index.one_read({blocks.front(), blocks.back() + size_t{1}}, groups,
+                        [&](size_t) { return blocks[++next]; });
+}
+
+// If the step is cold, announces the reads of these ascending blocks.
+inline void will_read_blocks(StepReader& step, RunRef run, const BlockIndex& index,
+                             std::span<const uint32_t> blocks, Groups groups) {
+  while (step.is_cold() && !blocks.empty()) {
+    const BlockSpan coming = first_read(index, blocks, groups);
+    for (const uint32_t group : groups)
+      step.pooled_log(run.id.log).announce(index.extent(coming, group));
+    blocks = {std::ranges::lower_bound(blocks, coming.end), blocks.end()};
   }
 }
 

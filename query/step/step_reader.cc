@@ -1,17 +1,15 @@
 #include "query/step/step_reader.h"
 
 #include <algorithm>
+#include "libindex/tile.h"
 
 namespace riffle {
 namespace {
 
-// The most records with these keys that are lost if the log is damaged.
-uint64_t records_at_stake(const LogEntry& log, KeyRange keys) {
-  uint64_t records = 0;
-  for (const RunKind kind : {RunKind::source, RunKind::owned, RunKind::unrouted}) {
-    if (log.of(kind).keys.overlaps(keys)) records += log.of(kind).count;
-  }
-  return records;
+size_t memory_of(const std::vector<Run>& runs) {
+  size_t size = 0;
+  for (const Run& run : runs) size += sizeof(Run) + run.bounds.size();
+  return size;
 }
 
 }  // namespace
@@ -56,24 +54,24 @@ const std::vector<Run>& StepReader::runs(uint32_t log) {
     runs.shrink_to_fit();
     return runs;
   };
-  auto runs = dataset().cache().get(cache_key(Cached::footer, {log, 0}), load,
-                                    [](const auto& all) { return all.size() * sizeof(Run); });
+  auto runs = dataset().cache().get(cache_key(Cached::footer, {log, 0}), load, memory_of);
   const std::lock_guard lock(mutex_);
   if (!open.runs) open.runs = std::move(runs);
   return *open.runs;
 }
 
 bool StepReader::for_each_run(std::initializer_list<RunKind> kinds, KeyRange keys,
-                              FunctionRef<void(RunRef)> visit) {
+                              FunctionRef<void(RunRef)> visit,
+                              FunctionRef<bool(uint32_t)> is_wanted) {
   bool complete = true;
   for (uint32_t log = 0; log < manifest_->logs.size(); ++log) {
     const LogEntry& entry = manifest_->logs[log];
     const auto overlaps = [&](RunKind kind) { return entry.of(kind).keys.overlaps(keys); };
-    if (std::none_of(kinds.begin(), kinds.end(), overlaps)) continue;
+    if (std::none_of(kinds.begin(), kinds.end(), overlaps) || !is_wanted(log)) continue;
 
     std::span<const Run> all;
     complete &=
-        attempt({log}, records_at_stake(entry, execution_.query().keys), [&] { all = runs(log); });
+        attempt({log}, entry.records_within(execution_.query().keys), [&] { all = runs(log); });
     for (uint32_t number = 0; number < all.size(); ++number) {
       const Run& run = all[number];
       if (run.keys.overlaps(keys) &&
@@ -105,24 +103,42 @@ std::shared_ptr<const ZoneMap> StepReader::zone_map(RunRef run, size_t field) {
       [](const ZoneMap& map) { return map.bytes().size(); });
 }
 
-std::shared_ptr<const std::vector<Key>> StepReader::block_keys(RunRef run, const BlockIndex& index,
-                                                               size_t block) {
+std::shared_ptr<const BlockSums> StepReader::block_sums(RunRef run) {
+  return dataset().cache().get(
+      cache_key(Cached::block_sums, run.id),
+      [&] { return read_block_sums(log(run.id.log), *run.run); },
+      [](const BlockSums& sums) { return sums.bytes().size(); });
+}
+
+std::shared_ptr<const BlockKeys> StepReader::block_keys(RunRef run, const BlockIndex& index,
+                                                        size_t block, bool with_weights) {
   const auto load = [&] {
-    Buffer frame(index.extent(block).size);
-    const BlockReader reader(log(run.id.log), *run.run, index, {block, block + 1}, frame);
-    std::vector<Key> keys(run->rows_in(block));
+    BlockReader reader;
+    reader.open(log(run.id.log), *run.run, index, {block, block + 1}, {});
+    const Field* weight = with_weights ? &schema().fields()[*manifest_->weight] : nullptr;
+    const size_t rows = run->rows_in(block);
+    BlockKeys read{std::vector<Key>(rows), Buffer(with_weights ? rows * weight->size() : 0)};
     if (holds_records(run->kind)) {
-      Buffer scratch;
-      const size_t size = schema().record_size();
-      extract_keys(schema().key_field(), reader.records(block, size, scratch), size, keys.data());
+      Tile tile(schema());
+      tile.open(reader, block);
+      extract_keys(schema().key_field().type, tile.values(schema().key).first, rows,
+                   read.keys.data());
+      if (with_weights) tile.copy(*manifest_->weight, read.weights.data());
       ++execution_.data_blocks_read;
     } else {
-      reader.pointers(block, keys.data(), nullptr);
+      reader.pointers(block, read.keys.data(), nullptr);
+      if (with_weights) reader.weights(block, *weight, read.weights.data());
     }
-    return keys;
+    return read;
   };
-  return dataset().cache().get(cache_key(Cached::block_keys, run.id, block), load,
-                               [](const auto& keys) { return keys.size() * sizeof(Key); });
+  return dataset().cache().get(
+      cache_key(with_weights ? Cached::weighted_keys : Cached::block_keys, run.id, block), load,
+      [](const BlockKeys& read) { return read.keys.size() * sizeof(Key) + read.weights.size(); });
+}
+
+void StepReader::note_skipped(uint64_t blocks) {
+  const std::lock_guard lock(mutex_);
+  if (blocks > skipped_) execution_.blocks_skipped += blocks - std::exchange(skipped_, blocks);
 }
 
 }  // namespace riffle

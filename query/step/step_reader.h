@@ -15,6 +15,12 @@ struct RunRef {
   const Run* operator->() const { return run; }
 };
 
+// The keys of one block and, if they were asked for, its weights.
+struct BlockKeys {
+  std::vector<Key> keys;
+  Buffer weights;
+};
+
 // Safe to share between threads.
 class StepReader {
  public:
@@ -35,18 +41,24 @@ class StepReader {
   const LogReader& log(uint32_t log);
   const std::vector<Run>& runs(uint32_t log);
 
-  // Visits the runs of these kinds whose keys overlap `keys`, in the order of their ids, and opens
-  // only logs that have some. Returns false if it skipped a damaged log.
-  bool for_each_run(std::initializer_list<RunKind> kinds, KeyRange keys,
-                    FunctionRef<void(RunRef)> visit);
+  // Visits the runs of these kinds whose keys overlap `keys`, in the order of their ids. It opens
+  // only logs that have some and are wanted. Returns false if it skipped a damaged log.
+  bool for_each_run(
+      std::initializer_list<RunKind> kinds, KeyRange keys, FunctionRef<void(RunRef)> visit,
+      FunctionRef<bool(uint32_t log)> is_wanted = [](uint32_t) { return true; });
 
   // Hold these briefly: a step can have more indexes than fit in memory.
   std::shared_ptr<const BlockIndex> index(RunRef run);
   std::shared_ptr<const TargetTable> targets(RunRef run);
   std::shared_ptr<const ZoneMap> zone_map(RunRef run, size_t field);
-  // The keys in one block of pointers or records.
-  std::shared_ptr<const std::vector<Key>> block_keys(RunRef run, const BlockIndex& index,
-                                                     size_t block);
+  std::shared_ptr<const BlockSums> block_sums(RunRef run);
+  // Of a block of pointers or records. Weights are those of a step that has one.
+  std::shared_ptr<const BlockKeys> block_keys(RunRef run, const BlockIndex& index, size_t block,
+                                              bool with_weights = false);
+
+  // Counts the blocks of logs and runs that their bounds ruled out. A query may do that many times
+  // over, so only the largest number counts.
+  void note_skipped(uint64_t blocks);
 
   // Whether a read has had to wait for a device. Only then are hints worth their system calls.
   bool is_cold() const { return cold_; }
@@ -71,6 +83,7 @@ class StepReader {
   std::shared_ptr<const Manifest> manifest_;
   std::atomic<bool> cold_ = false;
   std::mutex mutex_;
+  uint64_t skipped_ = 0;
   std::unordered_map<uint32_t, std::unique_ptr<PooledLog>> logs_;
 };
 

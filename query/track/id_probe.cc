@@ -5,6 +5,7 @@
 #include "formats/block/record_block.h"
 #include "libindex/id_hash.h"
 #include "libindex/pair_sort.h"
+#include "libindex/record_storage.h"
 #include "query/scan/cells.h"
 #include "query/step/scattered_blocks.h"
 
@@ -50,11 +51,11 @@ class Prober {
 
     targets_.reset();
     read_scattered(
-        *step_, run, *index, blocks, buffer_,
+        *step_, run, *index, blocks, kFirstGroup, reader_,
         [&](size_t block) { return most_lost(run->rows_in(block)); },
-        [&](const BlockReader& reader, size_t i) {
-          const PointerBlock entries = reader.pointers(blocks[i]);
-          step_->log(run.id.log).decoding(index->extent(blocks[i]).offset, [&] {
+        [&](size_t i) {
+          const PointerBlock entries = reader_.pointers(blocks[i]);
+          reader_.decoding(blocks[i], 0, [&] {
             keys_.resize(entries.size());
             entries.keys(keys_.data());
           });
@@ -64,7 +65,8 @@ class Prober {
 
   // An entry stands for up to a block of records, if they all have one ID.
   uint64_t most_lost(uint64_t entries) const {
-    return std::min(entries * rows_in_block(step_->schema().record_size()), step_->entry().records);
+    const size_t rows = rows_in_block(step_->manifest());
+    return std::min(entries * rows, step_->entry().records);
   }
 
   const std::vector<Target>& found() const { return found_; }
@@ -95,7 +97,7 @@ class Prober {
   }
 
   StepReader* step_;
-  Buffer buffer_;
+  BlockReader reader_;
   std::vector<Key> keys_;
   std::vector<uint32_t> tags_;
   std::shared_ptr<const TargetTable> targets_;  // of the current run, once it has a hit

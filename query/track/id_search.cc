@@ -6,12 +6,28 @@
 
 namespace riffle {
 
-IdSearch::IdSearch(std::unique_ptr<StepReader> step, Selection selection, const IdSet& set,
-                   std::span<const uint64_t> ids)
+namespace {
+
+std::span<const uint64_t> ids_of(Tile& tile, const KeyedSchema& schema,
+                                 std::vector<uint64_t>& ids) {
+  ids.resize(std::max(ids.size(), tile.size()));
+  extract_ids(tile.values(*schema.id), tile.size(), ids.data());
+  return std::span(ids).first(tile.size());
+}
+
+}  // namespace
+
+IdSearch::IdSearch(std::unique_ptr<StepReader> step, Selection selection, FieldList fields,
+                   const IdSet& set, std::span<const uint64_t> ids)
     : step_(std::move(step)),
       set_(set),
       selection_(std::move(selection)),
-      buffers_(step_->dataset().memory().threads) {
+      fields_(std::move(fields)),
+      fields_read_(fields_),
+      row_size_(step_->schema().size_of(fields_)) {
+  add_field(fields_read_, *step_->schema().id);
+  while (buffers_.size() < step_->dataset().memory().threads)
+    buffers_.emplace_back(step_->schema());
   if (!selection_.keys.empty()) blocks_ = probe_ids(*step_, ids);
 }
 
@@ -48,30 +64,41 @@ std::vector<IdSearch::Task> IdSearch::plan(size_t rows) {
   return tasks;
 }
 
-void IdSearch::keep_matches(Bytes records, uint32_t id_count, IdMatches& matches) const {
+// `held` are the keys of the tile's block.
+void IdSearch::keep_matches(ThreadBuffers& buffers, KeyRange held, uint32_t id_count) const {
   const KeyedSchema& schema = step_->schema();
-  const Field& id = *schema.id_field();
-  const Field& key = schema.key_field();
-  const size_t size = schema.record_size();
-  constexpr size_t kGroup = 64;
-  for (size_t first = 0; first < records.size(); first += kGroup * size) {
-    const uint8_t* group = &records[first];
-    const size_t count = std::min(kGroup, (records.size() - first) / size);
-    // Free of branches and stores, this loop waits for many misses of the cache at once.
-    uint64_t likely = 0;
-    for (size_t i = count; i-- > 0;) {
-      likely = 2 * likely + (set_.may_hold(id_at(id, group + i * size)) ? 1 : 0);
+  Tile& tile = buffers.tile;
+  tile.keep_if([&](uint8_t* mask) {
+    const auto ids = ids_of(tile, schema, buffers.ids);
+    // Free of branches, this loop waits for many misses of the cache at once.
+    std::ranges::transform(ids, mask, [this](uint64_t id) { return set_.may_hold(id); });
+    for (size_t row = 0; row < ids.size(); ++row) {
+      if (mask[row] != 0) [[unlikely]]
+        mask[row] = set_.find(ids[row]) < id_count;
     }
-    for (; likely != 0; likely &= likely - 1) {
-      const uint8_t* record = group + std::countr_zero(likely) * size;
-      const uint32_t position = set_.find(id_at(id, record));
-      if (position >= id_count) continue;
-      if (!selection_.keys.contains(key_at(key.type, record + key.offset))) continue;
-      if (selection_.filter && !selection_.filter->matches(record)) continue;
-      matches.records.insert(matches.records.end(), record, record + size);
-      matches.ids.push_back(position);
-    }
+  });
+  if (!selection_.keys.covers(held)) {
+    tile.keep_if([&](uint8_t* mask) {
+      const StridedValues keys = tile.values(schema.key);
+      for (size_t row = 0; row < tile.size(); ++row) {
+        mask[row] = selection_.keys.contains(key_at(schema.key_field().type, keys[row]));
+      }
+    });
   }
+  if (selection_.filter) selection_.filter->apply(tile);
+}
+
+void IdSearch::add_rows(ThreadBuffers& buffers, IdMatches& matches) const {
+  Tile& tile = buffers.tile;
+  size_t place = matches.rows.size();
+  matches.rows.resize(place + tile.size() * row_size_);
+  for (const size_t field : fields_) {
+    const StridedValues values = tile.values(field);
+    values.copy(tile.size(), &matches.rows[place], row_size_);
+    place += values.size;
+  }
+  for (const uint64_t id : ids_of(tile, step_->schema(), buffers.ids))
+    matches.ids.push_back(set_.find(id));
 }
 
 IdMatches IdSearch::search(Task& task, ThreadBuffers& buffers, uint32_t id_count) {
@@ -82,11 +109,13 @@ IdMatches IdSearch::search(Task& task, ThreadBuffers& buffers, uint32_t id_count
                 [&](uint32_t block) { return !index->keys(block).overlaps(selection_.keys); });
   IdMatches matches;
   read_scattered(
-      *step_, run, *index, task.blocks, buffers.frames,
+      *step_, run, *index, task.blocks, groups_of(*run.run, fields_read_), buffers.blocks,
       [&](size_t block) { return run->rows_in(block); },
-      [&](const BlockReader& reader, size_t i) {
-        keep_matches(reader.records(task.blocks[i], step_->schema().record_size(), buffers.records),
-                     id_count, matches);
+      [&](size_t i) {
+        buffers.tile.open(buffers.blocks, task.blocks[i]);
+        if (step_->execution().query().skip_damaged) buffers.tile.load_all();
+        keep_matches(buffers, index->keys(task.blocks[i]), id_count);
+        if (buffers.tile.size() > 0) add_rows(buffers, matches);
       });
   step_->execution().data_blocks_read += task.blocks.size();
   return matches;

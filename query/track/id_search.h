@@ -6,9 +6,9 @@
 
 namespace riffle {
 
-// Records, each with the position of its ID in the IdSet.
+// Rows that hold the wanted fields side by side, each with the position of its ID in the IdSet.
 struct IdMatches {
-  Buffer records;
+  Buffer rows;
   std::vector<uint32_t> ids;
 };
 
@@ -16,8 +16,8 @@ class IdSearch {
  public:
   // Probes the index for `ids`, which are some of those in `set`. Only records in `selection`,
   // which has no shard, match. `set` outlives the search.
-  IdSearch(std::unique_ptr<StepReader> step, Selection selection, const IdSet& set,
-           std::span<const uint64_t> ids);
+  IdSearch(std::unique_ptr<StepReader> step, Selection selection, FieldList fields,
+           const IdSet& set, std::span<const uint64_t> ids);
 
   const CatalogEntry& entry() const { return step_->entry(); }
   bool done() const { return next_ == blocks_.size(); }
@@ -33,18 +33,25 @@ class IdSearch {
     std::vector<uint32_t> blocks;
   };
   struct ThreadBuffers {
-    Buffer frames;
-    Buffer records;
+    explicit ThreadBuffers(const Schema& schema) : tile(schema) {}
+
+    BlockReader blocks;
+    Tile tile;
+    std::vector<uint64_t> ids;
   };
 
   std::vector<Task> plan(size_t rows);
   RunRef run_of(Target block);
   IdMatches search(Task& task, ThreadBuffers& buffers, uint32_t id_count);
-  void keep_matches(Bytes records, uint32_t id_count, IdMatches& matches) const;
+  void keep_matches(ThreadBuffers& buffers, KeyRange held, uint32_t id_count) const;
+  void add_rows(ThreadBuffers& buffers, IdMatches& matches) const;
 
   std::unique_ptr<StepReader> step_;
   const IdSet& set_;
   Selection selection_;
+  FieldList fields_;
+  FieldList fields_read_;
+  size_t row_size_;
   std::vector<Target> blocks_;
   size_t next_ = 0;
   std::vector<ThreadBuffers> buffers_;

@@ -11,7 +11,7 @@
 namespace riffle {
 namespace {
 
-// The IDs of a shard in the field's order, as id_at gives them. Counts those it cannot hold.
+// The IDs of a shard in the field's order, as extract_ids gives them. Counts those it cannot hold.
 std::vector<uint64_t> ids_to_find(Execution& execution, riffle_type type, const void* values,
                                   size_t count) {
   const uint64_t sign = type == RIFFLE_I64 ? kSignBit<uint64_t> : 0;
@@ -46,7 +46,8 @@ class TrackStream final : public RowStream {
   TrackStream(Execution& execution, std::vector<uint64_t> ids)
       : execution_(execution),
         steps_(execution.query().steps),
-        record_size_(execution.schema().record_size()),
+        fields_(execution.query().fields()),
+        row_size_(execution.schema().size_of(fields_)),
         ids_(std::move(ids)),
         left_(ids_) {
     // Half of the window holds rows, a quarter the matches on their way there, and the rest the
@@ -55,7 +56,7 @@ class TrackStream final : public RowStream {
     constexpr size_t kRowOverhead = 2 * (sizeof(uint32_t) + sizeof(void*));
     constexpr size_t kIdMemory = 64;
     const size_t memory = std::min(execution.dataset().memory().window, kMostMemory);
-    rows_at_once_ = divide_up(memory / 8, record_size_ + kRowOverhead);
+    rows_at_once_ = divide_up(memory / 8, row_size_ + kRowOverhead);
     most_rows_ = 3 * rows_at_once_;
     most_ids_ = memory / 4 / kIdMemory;
     rows_per_id_ = std::max<size_t>(steps_.size(), 1);
@@ -63,14 +64,21 @@ class TrackStream final : public RowStream {
 
   RowBatch next() override {
     do {
-      records_.clear();
+      rows_.clear();
       row_ids_.clear();
       row_steps_.clear();
       if (!set_ && left_.empty()) return {};
       if (!set_) begin_batch();
       gather();
     } while (row_ids_.empty());
-    return {records_.data(), order_, ordered_steps_};
+    values_.resize(execution_.schema().fields().size());
+    const uint8_t* first = rows_.data();
+    for (const size_t field : fields_) {
+      values_[field] = {first, static_cast<ptrdiff_t>(row_size_),
+                        execution_.schema().fields()[field].size()};
+      first += values_[field].size;
+    }
+    return {values_, order_.data(), 0, order_.size(), ordered_steps_};
   }
 
  private:
@@ -94,7 +102,7 @@ class TrackStream final : public RowStream {
         auto step = StepReader::open(execution_, steps_[next_step_++]);
         if (step == nullptr) continue;
         Selection selection = Selection::unsharded(*step);
-        search_.emplace(std::move(step), std::move(selection), *set_,
+        search_.emplace(std::move(step), std::move(selection), fields_, *set_,
                         left_.first(rows_of_id_.size()));
       }
       const auto id_count = static_cast<uint32_t>(rows_of_id_.size());
@@ -109,10 +117,10 @@ class TrackStream final : public RowStream {
 
   void hold(const IdMatches& matches) {
     // Growing by doubling would take three times the memory while it copies.
-    if (records_.size() + matches.records.size() > 64 * kKiB) {
-      records_.reserve((most_rows_ + rows_at_once_) * record_size_ + 64 * kKiB);
+    if (rows_.size() + matches.rows.size() > 64 * kKiB) {
+      rows_.reserve((most_rows_ + rows_at_once_) * row_size_ + 64 * kKiB);
     }
-    records_.insert(records_.end(), matches.records.begin(), matches.records.end());
+    rows_.insert(rows_.end(), matches.rows.begin(), matches.rows.end());
     row_ids_.insert(row_ids_.end(), matches.ids.begin(), matches.ids.end());
     row_steps_.resize(row_ids_.size(), &search_->entry());
     const auto step = static_cast<uint32_t>(next_step_);
@@ -134,11 +142,12 @@ class TrackStream final : public RowStream {
     size_t kept = 0;
     for (size_t row = 0; row < row_ids_.size(); ++row) {
       if (row_ids_[row] >= count) continue;
-      std::memmove(&records_[kept * record_size_], &records_[row * record_size_], record_size_);
+      std::copy_n(rows_.data() + row * row_size_, kept < row ? row_size_ : 0,
+                  rows_.data() + kept * row_size_);
       row_steps_[kept] = row_steps_[row];
       row_ids_[kept++] = row_ids_[row];
     }
-    records_.resize(kept * record_size_);
+    rows_.resize(kept * row_size_);
     row_steps_.resize(kept);
     row_ids_.resize(kept);
   }
@@ -171,7 +180,7 @@ class TrackStream final : public RowStream {
       if (unseen.empty()) break;
       auto step = StepReader::open(execution_, entry);
       if (step == nullptr) continue;
-      for (IdSearch search(std::move(step), Selection(), *set_, unseen); !search.done();) {
+      for (IdSearch search(std::move(step), Selection(), {}, *set_, unseen); !search.done();) {
         for (const IdMatches& matches : search.next(rows_at_once_, id_count)) {
           for (const uint32_t id : matches.ids) exists[id] = true;
         }
@@ -197,7 +206,8 @@ class TrackStream final : public RowStream {
 
   Execution& execution_;
   std::span<const CatalogEntry> steps_;
-  size_t record_size_;
+  FieldList fields_;
+  size_t row_size_;
   std::vector<uint64_t> ids_;
   std::span<const uint64_t> left_;  // the batch is the first of these
   size_t rows_at_once_;             // that are read before the memory is checked
@@ -214,7 +224,8 @@ class TrackStream final : public RowStream {
   std::optional<IdSearch> search_;
 
   // The rows held, as they were found and then in order.
-  Buffer records_;
+  Buffer rows_;
+  std::vector<StridedValues> values_;  // in those
   std::vector<uint32_t> row_ids_;
   std::vector<const CatalogEntry*> row_steps_;
   std::vector<uint32_t> order_;

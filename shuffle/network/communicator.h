@@ -40,11 +40,19 @@ class Communicator {
     broadcast_bytes(&value, sizeof(T), 0);
   }
   void broadcast_bytes(void* data, size_t size, int from) const;
-  // The root's `all` has room for a value from each rank.
+  // The root's `all` has room for as many values from each rank.
   template <typename T>
-  void gather(const T& value, T* all) const {
-    check_mpi(MPI_Gather(&value, sizeof(T), MPI_BYTE, all, sizeof(T), MPI_BYTE, 0, comm_),
+  void gather(std::span<const T> values, T* all) const {
+    const auto size = static_cast<int>(values.size_bytes());
+    check_mpi(MPI_Gather(values.data(), size, MPI_BYTE, all, size, MPI_BYTE, 0, comm_),
               "MPI_Gather");
+  }
+  // Replaces the root's numbers with their sums over all ranks.
+  void sum(std::span<uint64_t> numbers) const {
+    check_mpi(
+        MPI_Reduce(is_root() ? MPI_IN_PLACE : numbers.data(), is_root() ? numbers.data() : nullptr,
+                   static_cast<int>(numbers.size()), MPI_UINT64_T, MPI_SUM, 0, comm_),
+        "MPI_Reduce");
   }
 
   // Sets leaders[i] to the lowest rank that shares memory with rank i.

@@ -11,9 +11,7 @@ namespace riffle {
 namespace {
 
 // Stack, small objects, and the pages of Riffle's own code.
-constexpr size_t kFixedReserve = 640 * kKiB;
-// The blocks that threads encode at once.
-constexpr size_t kThreadsReserve = 384 * kKiB;
+constexpr size_t kFixedReserve = 616 * kKiB;
 // On the root, which gathers the logs' entries and holds the manifest's bytes twice.
 constexpr size_t kManifestPerRank = sizeof(LogEntry) + 256;
 constexpr size_t kMemoryPerRank = kManifestPerRank + Nodes::kMemoryPerRank +
@@ -35,8 +33,10 @@ WriterMemory::WriterMemory(const WriterOptions& options, size_t ranks, size_t ho
   const size_t messages = Exchange::buffers(hops);
   exchange_bytes = messages * std::clamp(memory / 24 / messages / 64 * 64,
                                          Exchange::least_message_size(record), 512 * kKiB);
-  const size_t fixed = kFixedReserve + (options.threads > 1 ? kThreadsReserve : 0) + memory / 32 +
-                       ranks * kMemoryPerRank + knots * kKnotMemory + exchange_bytes;
+  const size_t fixed =
+      kFixedReserve +
+      RecordRunBuilder::fixed_memory(options.schema, options.storage, options.threads) +
+      memory / 32 + ranks * kMemoryPerRank + knots * kKnotMemory + exchange_bytes;
   if (memory < fixed + kLeastForRecords) {
     // A seventh of any memory added goes to the parts that grow with it.
     fail(RIFFLE_INVALID_ARGUMENT, "option memory is too small for ", ranks,
@@ -60,21 +60,31 @@ WriterMemory::WriterMemory(const WriterOptions& options, size_t ranks, size_t ho
   const size_t longest_run = std::max<size_t>(1, inline_inbox);
   scratch_bytes = std::max({longest_run * std::max(pair, has_id ? IdLane::kScratchPerRecord : 0),
                             pointer_inbox * pair, id_inbox * sizeof(NarrowPair)});
-  const size_t in_arena = record + sizeof(uint32_t) + pair + scratch_bytes +
+  const Layout layout = options.storage.layout;
+  held_bytes = RecordRunBuilder::held_per_record(options.schema, layout) *
+               (options.layout_of(RunKind::owned) == layout ? longest_run : 1);
+  if (const Field* weight = options.pointer_weight()) {
+    weight_size = weight->size();
+    inbox_weight_size = PointerRunBuilder::memory_per_weight(*weight);
+  }
+  const size_t in_arena = record + sizeof(uint32_t) + pair + scratch_bytes + held_bytes +
+                          (1 + pointer_outbox) * weight_size + pointer_inbox * inbox_weight_size +
                           (pointer_outbox + id_outbox) * sizeof(Key) + pointer_inbox * pair +
                           inline_outbox * (record + sizeof(Key)) + inline_inbox * (record + pair) +
                           id_inbox * sizeof(NarrowPair);
   const size_t on_heap = (pointer_inbox + id_inbox) * PointerRunBuilder::kHeapPerEntry +
                          longest_run * divide_up(record, 32);
 
-  constexpr size_t kPadding = 16 * Arena::kAlignment;
-  batch = std::min((memory - fixed - log_bytes - kPadding) / (in_arena + on_heap),
+  const size_t headers = RecordRunBuilder::headers_size(options.schema);
+  const size_t padding = 20 * Arena::kAlignment + headers;
+  batch = std::min((memory - fixed - log_bytes - padding) / (in_arena + on_heap),
                    kMostEntries / (spread + 8));
-  for (size_t* multiple : {&scratch_bytes, &pointer_outbox, &pointer_inbox, &inline_outbox,
-                           &inline_inbox, &id_reserve, &id_outbox, &id_inbox}) {
+  for (size_t* multiple : {&scratch_bytes, &held_bytes, &pointer_outbox, &pointer_inbox,
+                           &inline_outbox, &inline_inbox, &id_reserve, &id_outbox, &id_inbox}) {
     *multiple *= batch;
   }
-  arena_bytes = batch * in_arena + log_bytes + exchange_bytes + kPadding;
+  held_bytes += headers;
+  arena_bytes = batch * in_arena + log_bytes + exchange_bytes + padding;
 }
 
 Buffers::Buffers(const WriterMemory& plan, const KeyedSchema& schema)
@@ -82,12 +92,16 @@ Buffers::Buffers(const WriterMemory& plan, const KeyedSchema& schema)
       log(arena.take(plan.log_bytes)),
       exchange(arena.take(plan.exchange_bytes)),
       scratch(arena.take(plan.scratch_bytes)),
+      held(arena.take(plan.held_bytes)),
       batch(arena.take(plan.batch * schema.record_size())),
       pairs(arena.take(plan.batch * RowSorter::memory_per_row(schema))),
       order(arena.take_array<uint32_t>(plan.batch)),
       keys(array_of<Key>(pairs)),
       pointer_outbox(arena.take_array<Key>(plan.pointer_outbox)),
       pointer_inbox(arena.take(plan.pointer_inbox * pair_size(schema.key_field().size()))),
+      batch_weights(arena.take(plan.batch * plan.weight_size)),
+      outbox_weights(arena.take(plan.pointer_outbox * plan.weight_size)),
+      inbox_weights(arena.take(plan.pointer_inbox * plan.inbox_weight_size)),
       inline_outbox_keys(arena.take_array<Key>(plan.inline_outbox)),
       inline_outbox(arena.take(plan.inline_outbox * schema.record_size())),
       inline_inbox(arena.take(plan.inline_inbox * schema.record_size())),

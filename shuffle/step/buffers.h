@@ -16,6 +16,10 @@ struct WriterMemory {
   size_t exchange_bytes;
   size_t log_bytes;
   size_t scratch_bytes;
+  size_t held_bytes;
+  // Of the weight that a pointer carries: in a batch or the outbox, and in the inbox.
+  size_t weight_size = 0;
+  size_t inbox_weight_size = 0;
   // In records. A lane that is not used has none.
   size_t batch;
   size_t pointer_outbox;
@@ -36,7 +40,7 @@ struct Buffers {
   // cannot grow the rank's memory when the node may have none to spare.
   void touch_inline_inbox() const {
     if (std::exchange(inbox_is_touched, true)) return;
-    for (const MutableBytes buffer : {inline_inbox, inline_pairs, scratch}) {
+    for (const MutableBytes buffer : {inline_inbox, inline_pairs, scratch, held}) {
       for (size_t at = 0; at < buffer.size(); at += Arena::kAlignment) buffer[at] = 0;
     }
   }
@@ -46,6 +50,7 @@ struct Buffers {
   MutableBytes exchange;
   // For whoever is sorting; nothing in it outlasts the writing of one run.
   MutableBytes scratch;
+  MutableBytes held;  // see RecordRunBuilder
 
   // A batch: records as they are appended, and then their order and keys.
   MutableBytes batch;
@@ -55,6 +60,10 @@ struct Buffers {
 
   std::span<Key> pointer_outbox;
   MutableBytes pointer_inbox;
+  // Empty unless pointers carry weights.
+  MutableBytes batch_weights;
+  MutableBytes outbox_weights;
+  MutableBytes inbox_weights;
 
   std::span<Key> inline_outbox_keys;
   MutableBytes inline_outbox;

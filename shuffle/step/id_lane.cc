@@ -41,7 +41,7 @@ void IdLane::add_run(const Run& run) {
     const auto first_block = static_cast<uint32_t>(run.first_block + first / run.block_rows);
     const std::span<const Key> entries(begin, end);
     if (outbox_.has_room(entries.size())) {
-      order_by_owner(entries, outbox_.add(entries.size(), first_block).data());
+      order_by_owner(entries, outbox_.add(entries.size(), first_block).keys.data());
     } else {
       // The IDs are no longer needed, so their buffer is reused.
       order_by_owner(entries, ids.data());

@@ -29,7 +29,8 @@ class Lane {
   static constexpr Cut kLowest{0, 0};
   static constexpr Cut kHighest{std::numeric_limits<Key>::max(), Cut::kWhole};
 
-  Lane(std::span<Key> outbox, uint32_t rank) : outbox_(outbox, uint64_t{rank} << 32) {}
+  Lane(std::span<Key> outbox, uint32_t rank, MutableBytes weights = {})
+      : outbox_(outbox, uint64_t{rank} << 32, weights) {}
   virtual ~Lane() = default;
 
   Outbox& outbox() { return outbox_; }

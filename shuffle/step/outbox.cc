@@ -10,13 +10,13 @@ bool Outbox::has_room(size_t count) const {
   return count == 0 || (batches_.size() < kMostBatches && size_ + count <= storage_.size());
 }
 
-std::span<Key> Outbox::add(size_t count, uint32_t target) {
+Outbox::Room Outbox::add(size_t count, uint32_t target) {
   const std::span<Key> keys = storage_.subspan(size_, count);
   seed_ = mix_bits(seed_ + 1);
   batches_.push_back({keys, static_cast<uint32_t>(seed_)});
   targets_.push_back(target);
   size_ += count;
-  return keys;
+  return {keys, weights_of(keys)};
 }
 
 void Outbox::end_sending() {
@@ -27,6 +27,9 @@ void Outbox::end_sending() {
   size_ = 0;
   for (SortedKeys& batch : batches_) {
     std::memmove(&storage_[size_], batch.keys.data(), batch.keys.size_bytes());
+    if (const Bytes weights = weights_of(batch.keys); !weights.empty()) {
+      std::memmove(&weights_[size_ * weight_size_], weights.data(), weights.size());
+    }
     batch.keys = storage_.subspan(size_, batch.keys.size());
     size_ += batch.keys.size();
   }
@@ -50,7 +53,8 @@ bool Outbox::has_slice() {
 Outbox::Slice Outbox::take(size_t most) {
   const std::span<const Key> keys = rest_.first(std::min(most, rest_.size()));
   rest_ = rest_.subspan(keys.size());
-  return {keys, static_cast<size_t>(keys.data() - storage_.data()), targets_[next_batch_ - 1]};
+  return {keys, static_cast<size_t>(keys.data() - storage_.data()), targets_[next_batch_ - 1],
+          weights_of(keys)};
 }
 
 }  // namespace riffle

@@ -14,17 +14,27 @@ class Outbox {
     std::span<const Key> keys;
     size_t position;  // of its first key in the outbox
     uint32_t target;
+    Bytes weights;
+  };
+  // A new batch, to be filled in.
+  struct Room {
+    std::span<Key> keys;
+    MutableBytes weights;
   };
 
-  // `seed` differs between ranks.
-  Outbox(std::span<Key> storage, uint64_t seed) : storage_(storage), seed_(seed) {}
+  // `seed` differs between ranks. `weights` is empty, or has room for one with each key.
+  Outbox(std::span<Key> storage, uint64_t seed, MutableBytes weights = {})
+      : storage_(storage),
+        weights_(weights),
+        weight_size_(weights.empty() ? 0 : weights.size() / storage.size()),
+        seed_(seed) {}
 
   size_t size() const { return size_; }
   std::span<const SortedKeys> batches() const { return {batches_.data(), batches_.size()}; }
 
   bool has_room(size_t count) const;
-  // Adds a batch that fits, and returns its keys to be filled in.
-  std::span<Key> add(size_t count, uint32_t target);
+  // Adds a batch that fits.
+  Room add(size_t count, uint32_t target);
 
   // An exchange sends the batches that are there when it begins; more may be added meanwhile.
   void begin_sending() { sending_ = batches_.size(); }
@@ -38,7 +48,14 @@ class Outbox {
  private:
   static constexpr size_t kMostBatches = 512;
 
+  MutableBytes weights_of(std::span<const Key> keys) const {
+    return weights_.subspan((keys.data() - storage_.data()) * weight_size_,
+                            keys.size() * weight_size_);
+  }
+
   std::span<Key> storage_;
+  MutableBytes weights_;
+  size_t weight_size_;
   uint64_t seed_;
   size_t size_ = 0;
   boost::container::static_vector<SortedKeys, kMostBatches> batches_;

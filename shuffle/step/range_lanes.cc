@@ -4,17 +4,28 @@
 
 namespace riffle {
 
-PointerLane::PointerLane(const StepContext& context)
-    : RangeLane(context, context.buffers.pointer_outbox),
+PointerLane::PointerLane(const StepContext& context, const Field* weight)
+    : RangeLane(context, context.buffers.pointer_outbox, context.buffers.outbox_weights),
       builder_(context.schema, RunKind::pointer, context.buffers.pointer_inbox,
-               context.buffers.scratch, context.log, context.workers) {}
+               context.buffers.scratch, context.log, context.workers) {
+  if (weight == nullptr) return;
+  builder_.carry(*weight, context.buffers.inbox_weights);
+  weight_encoder_.emplace(*weight, kMostPackedRows);
+}
 
 Bytes PointerLane::pack(ParcelHeader& header, MutableBytes room) {
-  const size_t fitting = (room.size() - most_sorted_size(0)) / (sizeof(Key) + 1);
-  const Outbox::Slice slice = outbox_.take(std::min(fitting, kMostKeysInParcel));
+  const size_t weight_size = weight_encoder_ ? weight_encoder_->field().size() : 0;
+  const size_t fitting = (room.size() - most_sorted_size(0)) / (sizeof(Key) + 1 + weight_size);
+  const Outbox::Slice slice =
+      outbox_.take(std::min(fitting, weight_encoder_ ? kMostPackedRows : kMostKeysInParcel));
   header.count = static_cast<uint16_t>(slice.keys.size());
   header.target = slice.target;
-  return {room.data(), pack_sorted(slice.keys, room.data())};
+  uint8_t* end = pack_sorted(slice.keys, room.data());
+  if (weight_encoder_) {
+    std::ranges::copy(slice.weights, weight_encoder_->weights());
+    end = std::ranges::copy(weight_encoder_->encode(header.count), end).out;
+  }
+  return {room.data(), end};
 }
 
 void PointerLane::deliver(const ParcelHeader& header, Bytes payload) {
@@ -22,7 +33,12 @@ void PointerLane::deliver(const ParcelHeader& header, Bytes payload) {
   const std::span<Key> keys(storage.data(), header.count);
   ByteReader in(payload);
   unpack_sorted(in, keys);
-  builder_.add_keys({header.source, header.target}, keys);
+  alignas(uint64_t) std::array<uint8_t, kMostPackedRows * sizeof(uint64_t)> weights;
+  if (weight_encoder_) {
+    weight_block_.open(in.rest(), {&weight_encoder_->field(), 1}, keys.size());
+    weight_block_.decode(0, 0, keys.size(), weights.data());
+  }
+  builder_.add_keys({header.source, header.target}, keys, weights.data());
 }
 
 InlineLane::InlineLane(const StepContext& context, RecordSink& sink)
@@ -34,7 +50,7 @@ InlineLane::InlineLane(const StepContext& context, RecordSink& sink)
 
 void InlineLane::add(const uint8_t* rows, std::span<const uint32_t> order,
                      std::span<const Key> keys) {
-  std::copy(keys.begin(), keys.end(), outbox_.add(keys.size(), 0).begin());
+  std::copy(keys.begin(), keys.end(), outbox_.add(keys.size(), 0).keys.begin());
   borrowed_rows_ = rows;
   borrowed_order_ = order;
 }

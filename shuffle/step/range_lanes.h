@@ -21,8 +21,8 @@ struct Partition {
 
 class RangeLane : public Lane {
  public:
-  RangeLane(const StepContext& context, std::span<Key> outbox)
-      : Lane(outbox, context.rank), partition_(context.ranks, context.rank == 0) {}
+  RangeLane(const StepContext& context, std::span<Key> outbox, MutableBytes weights = {})
+      : Lane(outbox, context.rank, weights), partition_(context.ranks, context.rank == 0) {}
 
   Partition& partition() { return partition_; }
   Cut cut_before(uint32_t owner) const final { return partition_.table[owner - 1]; }
@@ -31,10 +31,12 @@ class RangeLane : public Lane {
   Partition partition_;
 };
 
-// A batch in the outbox is the keys of one source run.
+// A batch in the outbox is the keys of one source run. A parcel is some of them, and then a block
+// of their weights if pointers carry any.
 class PointerLane final : public RangeLane {
  public:
-  explicit PointerLane(const StepContext& context);
+  // `weight` may be null.
+  PointerLane(const StepContext& context, const Field* weight);
 
   Bytes pack(ParcelHeader& header, MutableBytes room) override;
   void deliver(const ParcelHeader& header, Bytes payload) override;
@@ -42,6 +44,8 @@ class PointerLane final : public RangeLane {
 
  private:
   PointerRunBuilder builder_;
+  std::optional<WeightEncoder> weight_encoder_;
+  RecordBlock weight_block_;
 };
 
 class InlineLane final : public RangeLane {

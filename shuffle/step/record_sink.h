@@ -9,15 +9,25 @@ namespace riffle {
 class RecordSink {
  public:
   // `ids` is null if the dataset has no id.
-  RecordSink(const StepContext& context, Compression compression, IdLane* ids)
-      : builder_(context.schema, compression, context.log, context.workers), ids_(ids) {}
+  RecordSink(const StepContext& context, const WriterOptions& options, IdLane* ids)
+      : options_(options),
+        builder_(context.schema, options.storage, context.buffers.held, context.log,
+                 context.workers),
+        ids_(ids) {}
 
-  void write(RunKind kind, const uint8_t* rows, std::span<const uint32_t> order) {
-    const Run run = builder_.write(kind, rows, order, ids_ ? ids_->id_buffer() : nullptr);
+  // Unless `weights` is empty, it gets the records' weights as they are stored.
+  void write(RunKind kind, const uint8_t* rows, std::span<const uint32_t> order,
+             MutableBytes weights = {}) {
+    const Run run = builder_.write(
+        kind, options_.layout_of(kind), rows, order,
+        {ids_ ? ids_->id_buffer() : nullptr, weights.empty() ? nullptr : weights.data()});
     if (ids_ != nullptr) ids_->add_run(run);
   }
 
+  const RecordRunBuilder& builder() const { return builder_; }
+
  private:
+  const WriterOptions& options_;
   RecordRunBuilder builder_;
   IdLane* ids_;
 };

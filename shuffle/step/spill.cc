@@ -5,12 +5,12 @@
 namespace riffle {
 namespace {
 
-// The batch's keys follow it.
+// The batch's keys and weights follow it.
 struct Header {
   uint32_t lane;
   uint32_t target;
   uint64_t count;
-  uint64_t keys_hash;
+  uint64_t body_hash;
   uint64_t own_hash;
 
   uint64_t hash() const {
@@ -18,13 +18,17 @@ struct Header {
   }
 };
 
+uint64_t hash_of(Bytes keys, Bytes weights) {
+  return hash_bytes(keys) ^ mix_bits(hash_bytes(weights));
+}
+
 }  // namespace
 
-void Spill::add(LaneNumber lane, std::span<const Key> keys, uint32_t target) {
+void Spill::add(LaneNumber lane, std::span<const Key> keys, uint32_t target, Bytes weights) {
   if (!out_) out_ = files_.create(path_, WriteMode::buffered);
-  Header header{lane, target, keys.size(), hash_bytes(bytes_of(keys)), 0};
+  Header header{lane, target, keys.size(), hash_of(bytes_of(keys), weights), 0};
   header.own_hash = header.hash();
-  for (const Bytes part : {bytes_of(std::span(&header, 1)), bytes_of(keys)}) {
+  for (const Bytes part : {bytes_of(std::span(&header, 1)), bytes_of(keys), weights}) {
     out_->write_all(written_, part, path_);
     written_ += part.size();
   }
@@ -34,19 +38,22 @@ void Spill::expect_intact(bool intact) const {
   if (!intact) fail(RIFFLE_IO_ERROR, path_, " does not read back as it was written");
 }
 
-bool Spill::drain(FunctionRef<std::span<Key>(LaneNumber, size_t, uint32_t)> take) {
+bool Spill::drain(FunctionRef<Outbox::Room(LaneNumber, size_t, uint32_t)> take) {
   if (!out_) return false;
   if (!in_) in_ = files_.open(path_);
   while (drained_ < written_) {
     Header header{};
     in_->read(drained_, mutable_bytes_of(std::span(&header, 1)));
     expect_intact(header.own_hash == header.hash());
-    const MutableBytes keys =
-        mutable_bytes_of(take(static_cast<LaneNumber>(header.lane), header.count, header.target));
-    if (keys.empty()) return true;
-    in_->read(drained_ + sizeof(header), keys);
-    expect_intact(header.keys_hash == hash_bytes(keys));
-    drained_ += sizeof(header) + keys.size();
+    const Outbox::Room room =
+        take(static_cast<LaneNumber>(header.lane), header.count, header.target);
+    if (room.keys.empty()) return true;
+    drained_ += sizeof(header);
+    for (const MutableBytes part : {mutable_bytes_of(room.keys), room.weights}) {
+      if (!part.empty()) in_->read(drained_, part);
+      drained_ += part.size();
+    }
+    expect_intact(header.body_hash == hash_of(bytes_of(room.keys), room.weights));
   }
   in_.reset();
   out_.reset();

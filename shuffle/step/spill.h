@@ -18,11 +18,11 @@ class Spill {
       : files_(directory.files()), path_(directory.spill_path(step, rank)) {}
 
   // Keeps what would be given to Outbox::add.
-  void add(LaneNumber lane, std::span<const Key> keys, uint32_t target);
+  void add(LaneNumber lane, std::span<const Key> keys, uint32_t target, Bytes weights = {});
 
-  // Offers the oldest batches in turn. `take` returns the room for a batch's keys, or none to stop.
+  // Offers the oldest batches in turn. `take` returns the room for a batch, or none to stop.
   // Returns whether any batch is left.
-  bool drain(FunctionRef<std::span<Key>(LaneNumber lane, size_t count, uint32_t target)> take);
+  bool drain(FunctionRef<Outbox::Room(LaneNumber lane, size_t count, uint32_t target)> take);
 
  private:
   void expect_intact(bool intact) const;

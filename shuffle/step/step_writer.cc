@@ -28,9 +28,9 @@ StepWriter::StepWriter(const WriterOptions& options, const Buffers& buffers, con
       log_(directory.files(), directory.log_address(id, rank, place), options.io, buffers.log),
       spill_(directory, id, rank),
       context_{options.schema, buffers, workers, log_, spill_, rank, ranks},
-      sink_(context_, options.compression, options.schema.id ? &ids_.emplace(context_) : nullptr),
+      sink_(context_, options, options.schema.id ? &ids_.emplace(context_) : nullptr),
       sorter_(options.schema, buffers.pairs, workers) {
-  if (options.sends_pointers()) pointers_.emplace(context_);
+  if (options.sends_pointers()) pointers_.emplace(context_, options.pointer_weight());
   if (options.sends_records()) records_.emplace(context_, sink_);
   lanes_ = {pointer_to(pointers_), pointer_to(records_), pointer_to(ids_)};
 }
@@ -103,9 +103,10 @@ bool StepWriter::place() {
       std::copy(order.data() + end, order.data() + count_, order.data() + first);
     }
     if (hot == count_) return;
-    Key* queued = pointers_->outbox().add(count_ - hot, log_.run_count()).data();
-    std::copy(keys.data() + end, keys.data() + count_, std::copy_n(keys.data(), first, queued));
-    sink_.write(RunKind::source, rows_, order.first(count_ - hot));
+    const Outbox::Room queued = pointers_->outbox().add(count_ - hot, log_.run_count());
+    std::copy(keys.data() + end, keys.data() + count_,
+              std::copy_n(keys.data(), first, queued.keys.data()));
+    sink_.write(RunKind::source, rows_, order.first(count_ - hot), queued.weights);
   });
   count_ = 0;
   return !pointers_;
@@ -118,11 +119,15 @@ void StepWriter::release_rows() {
 void StepWriter::place_locally() {
   if (!will_fail()) {
     failure_.guard([&] {
-      // Keys are cheap to keep and route later; whole records are not.
-      if (pointers_)
-        spill_.add(kPointerLane, context_.buffers.keys.first(count_), log_.run_count());
+      const Buffers& buffers = context_.buffers;
+      const Field* weight = options_.pointer_weight();
+      const MutableBytes weights =
+          buffers.batch_weights.first(weight ? count_ * weight->size() : 0);
+      const uint32_t run = log_.run_count();
       sink_.write(pointers_ ? RunKind::source : RunKind::unrouted, rows_,
-                  context_.buffers.order.first(count_));
+                  buffers.order.first(count_), weights);
+      // Keys are cheap to keep and route later; whole records are not.
+      if (pointers_) spill_.add(kPointerLane, buffers.keys.first(count_), run, weights);
     });
   }
   count_ = 0;
@@ -133,7 +138,7 @@ bool StepWriter::queue_spilled() {
   failure_.guard([&] {
     more = spill_.drain([&](LaneNumber lane, size_t count, uint32_t target) {
       Outbox& outbox = lanes_[lane]->outbox();
-      return outbox.has_room(count) ? outbox.add(count, target) : std::span<Key>();
+      return outbox.has_room(count) ? outbox.add(count, target) : Outbox::Room();
     });
   });
   return more;

@@ -80,6 +80,7 @@ class StepWriter final : public Endpoint {
   bool flush_records();
   // Writes the rest and makes the log durable.
   LogEntry finish();
+  const RecordRunBuilder& records_written() const { return sink_.builder(); }
   // Adds how the keys were divided. May throw.
   void describe(Values& facts) const;
 

@@ -43,7 +43,7 @@ std::string_view placement_name(Placement placement) {
 WriterOptions WriterOptions::parse(const Schema& schema, const Options& options) {
   options.allow_only({"key", "id", "placement", "hot", "memory", "compression", "threads", "stall",
                       "if_exists", "resume_after", "route", "ranks_per_node", "ranks_per_file",
-                      "io"});
+                      "io", "layout", "precision", "weight"});
   WriterOptions parsed;
   parsed.schema = KeyedSchema::choose(schema, options.text("key").value_or(""),
                                       options.text("id").value_or(""));
@@ -56,7 +56,7 @@ WriterOptions WriterOptions::parse(const Schema& schema, const Options& options)
   }
 
   parsed.memory = options.size("memory", 64 * kMiB, 4 * kMiB);
-  parsed.compression = Compression(options.choice("compression", {"auto", "none", "snappy"}));
+  parsed.storage = RecordStorage::parse(parsed.schema, options);
   parsed.threads = static_cast<size_t>(options.integer("threads", 1, 1, 1024));
   const auto stall = number_within(options.text("stall").value_or("1"), 0,
                                    std::numeric_limits<double>::infinity());
@@ -87,7 +87,7 @@ Options with_environment(const Schema& schema, Options options) {
     options.reject("hot", "it needs placement=hybrid");
   }
   for (const char* name : {"PLACEMENT", "HOT", "MEMORY", "COMPRESSION", "THREADS", "STALL", "ROUTE",
-                           "RANKS_PER_NODE", "RANKS_PER_FILE", "IO"}) {
+                           "RANKS_PER_NODE", "RANKS_PER_FILE", "IO", "LAYOUT"}) {
     const std::string variable = concat("RIFFLE_", name);
     const char* value = std::getenv(variable.c_str());
     if (value == nullptr || trim(value).empty()) continue;

@@ -21,7 +21,7 @@ struct WriterOptions {
   KeyRange hot_range = KeyRange::none();
   std::optional<double> hot_share;
   uint64_t memory = 0;
-  Compression compression = Compression::automatic;
+  RecordStorage storage;
   size_t threads = 1;
   double stall = 1;
   IfExists if_exists = IfExists::error;
@@ -35,6 +35,14 @@ struct WriterOptions {
 
   bool sends_pointers() const { return placement != Placement::records_inline; }
   bool sends_records() const { return placement != Placement::pointer; }
+  // The field that pointers carry, or null.
+  const Field* pointer_weight() const {
+    return storage.weight && sends_pointers() ? &schema.fields()[*storage.weight] : nullptr;
+  }
+  // Hot records are fetched whole and a few at a time, which columns would make many reads of.
+  Layout layout_of(RunKind kind) const {
+    return placement == Placement::hybrid && kind == RunKind::owned ? Layout::rows : storage.layout;
+  }
 };
 
 // Checks the options, and applies the RIFFLE_<NAME> variables to them.

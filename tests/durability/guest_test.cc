@@ -160,7 +160,8 @@ void run_every_query(const std::string& path) {
     count_rows(riffle_query_rows, query.get());
     count_rows(riffle_query_top, query.get(), 10, 0);
     count_rows(riffle_query_quantiles, query.get(), &half, 1);
-    for (const char* settings : {"", "log=true", "range=-1:1", "field=flag weight=key"}) {
+    for (const char* settings :
+         {"", "log=true", "range=-1:1", "field=flag weight=key", "weight=key"}) {
       made(riffle_values_destroy, riffle_query_histogram, query.get(),
            make_options(settings).get());
     }
@@ -194,8 +195,9 @@ TEST_F(Guest, WorksWithFloatingPointTraps) {
                               {2, {Keys::equal, 1, 3}},
                               {3, {Keys::equal, 0, 4}}};
       std::optional<Job> job;
-      trapping(
-          [&] { job.emplace(path_, type, "if_exists=overwrite stall=60 placement=" + placement); });
+      trapping([&] {
+        job.emplace(path_, type, "if_exists=overwrite stall=60 weight=key placement=" + placement);
+      });
       for (const auto& [step, recipe] : contents) {
         const Records records = job->share_of(recipe);
         trapping([&, step = step] {

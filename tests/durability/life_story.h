@@ -10,7 +10,7 @@ namespace riffle::model {
 
 class LifeStory {
  public:
-  static constexpr RecordType kType{RIFFLE_F32, RIFFLE_U64, true, 1000};
+  static constexpr RecordType kType{RIFFLE_F32, RIFFLE_U64, true, 1000, true, 10};
   // The dataset's place in the directory that a CrashModel saves.
   static constexpr const char* kName = "/story.riffle";
 

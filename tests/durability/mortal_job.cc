@@ -59,7 +59,8 @@ void simulate(const std::string& path, int64_t committed, int64_t last, uint64_t
   const std::array settings{"placement=pointer", "placement=inline", "placement=hybrid",
                             "ranks_per_file=2"};
   Job job(path, kType,
-          "if_exists=append resume_after=" + std::to_string(checkpoint) + " " + settings[seed % 4]);
+          "if_exists=append resume_after=" + std::to_string(checkpoint) + " " + settings[seed % 4] +
+              (seed % 3 == 0 ? " layout=columns weight=flag" : ""));
 
   const Contents contents = steps_through(last);
   double step_seconds = 0;

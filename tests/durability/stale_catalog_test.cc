@@ -76,15 +76,17 @@ TEST_F(StaleCatalog, UnlistedStepsGoWhenAsked) {
   EXPECT_EQ(entries(), 1U);
 }
 
-TEST_F(StaleCatalog, ALaterAttemptReplacesAListedOneOnlyIfItHasItsLogs) {
+TEST_F(StaleCatalog, ALaterAttemptReplacesAListedOneOnlyIfItHasAllItsFiles) {
   const std::string old = outside + "-step";
   fs::copy(directory.step_path(ids[1]), old);
   write_unlisted({1});
   fs::rename(old, directory.step_path(ids[1]));
-  fs::rename(directory.log_path(ids[3], 0), old);
-  rebuild();
-  EXPECT_TRUE(directory.read_catalog().lists(ids[1]));
-  fs::rename(old, directory.log_path(ids[3], 0));
+  for (const std::string& file : {directory.log_path(ids[3], 0), directory.bounds_path(ids[3])}) {
+    fs::rename(file, old);
+    rebuild();
+    EXPECT_TRUE(directory.read_catalog().lists(ids[1])) << "without " << file;
+    fs::rename(old, file);
+  }
   rebuild();
   expect_rows({0, 1, 2});
   check(riffle_drop(path, "1", nullptr));

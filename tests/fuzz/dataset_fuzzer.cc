@@ -8,7 +8,6 @@
 
 #include "formats/base/checksum.h"
 #include "formats/dataset/dataset_directory.h"
-#include "formats/dataset/sealed_file.h"
 #include "libindex/run_reader.h"
 #include "tests/fuzz/decoder_harness.h"
 #include "tests/golden/goldens.h"
@@ -48,7 +47,7 @@ class Victim {
       if (frame.step == nullptr) continue;
       catalog.steps[frame.step - catalog_.steps.data()].manifest_checksum = checksum;
     }
-    const Buffer sealed = seal(kCatalogMagic, catalog.encode());
+    const Buffer sealed = catalog.encode();
     files[directory_.catalog_path()].assign(sealed.begin(), sealed.end());
     for (const auto& [file, bytes] : files) write_file(file, bytes);
     changed_ = std::move(files);
@@ -78,9 +77,11 @@ class Victim {
     for (const Run& run : log.read_runs(manifest.schema)) {
       const BlockIndex index = read_block_index(log, run);
       add(index.extent(0));
-      add(index.extent(index.size() - 1));
+      for (size_t group = 0; group < run.groups; ++group)
+        add(index.extent(index.size() - 1, group));
+      add(run.sums());
       add(run.index());
-      add(holds_records(run.kind) ? zone_map_extent(manifest.schema, run, kFlag) : run.side());
+      add(holds_records(run.kind) ? zone_map_extent(manifest.schema, run, kFlag) : run.table());
     }
   }
 
@@ -136,6 +137,8 @@ void question(const std::string& path, bool has_id) {
   ask([&] { count_rows(riffle_query_top, query, 5, 0); });
   ask([&] { count_rows(riffle_query_quantiles, query, &half, 1); });
   ask([&] { made(riffle_values_destroy, riffle_query_histogram, query, nullptr); });
+  const auto weighted = make_options("weight=flag");
+  ask([&] { made(riffle_values_destroy, riffle_query_histogram, query, weighted.get()); });
   if (has_id)
     ask([&] { count_rows(riffle_query_track, query, RIFFLE_U64, ids.data(), ids.size()); });
   must(riffle_query_where(query, "flag < 9"));

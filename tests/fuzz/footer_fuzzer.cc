@@ -1,8 +1,10 @@
 // A footer page, and the indexes of its first run. The input is
 //
-//   the page's offset (varint) | page (blob) | block index (blob) | target table or zone map
-#include "formats/log/block_index.h"
+//   the page's offset (varint) | page (blob) | block index (blob) | a side frame
+#include <cmath>
 #include "formats/block/pointer_block.h"
+#include "formats/log/block_index.h"
+#include "formats/log/block_sums.h"
 #include "formats/log/zone_map.h"
 #include "tests/fuzz/decoder_harness.h"
 
@@ -13,7 +15,7 @@ void check_block_index(Bytes payload, const Run& run) {
   const BlockIndex index = BlockIndex::decode(payload, run);
   insist(index.size() == run.block_count());
   for (size_t block = 0; block < index.size(); ++block) {
-    const Extent frame = index.extent(block);
+    const Extent frame = index.extent(block, block % run.groups);
     insist(frame.offset >= run.offset && frame.end() <= run.blocks().end());
     insist(run.keys.covers(index.keys(block)) && run.rows_in(block) > 0);
     const BlockSpan found = index.overlapping(index.keys(block));
@@ -27,6 +29,12 @@ void check_side_frame(Bytes payload, const Run& run) {
     if (table.tag_count() > 0) table.resolve(table.tag_count() - 1);
     insist(!accepted([&] { table.resolve(table.tag_count()); }));
     return table;
+  });
+  accepted([&] {
+    const BlockSums sums = BlockSums::decode({payload.begin(), payload.end()}, run.block_count());
+    for (size_t block = 0; block < run.block_count(); ++block) {
+      if (const auto sum = sums.get(block)) insist(std::isfinite(sum->value()));
+    }
   });
   for (riffle_type type = RIFFLE_I8; type <= RIFFLE_F64; ++type) {
     accepted([&] {

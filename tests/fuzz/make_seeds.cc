@@ -4,6 +4,7 @@
 
 #include "formats/base/checksum.h"
 #include "formats/dataset/dataset_directory.h"
+#include "formats/dataset/sealed_file.h"
 #include "libindex/run_reader.h"
 
 namespace riffle {
@@ -16,10 +17,10 @@ class Seeds {
   void add_dataset(const std::string& path) {
     const DatasetDirectory directory(*files_, path);
     const Catalog catalog = directory.read_catalog();
-    add("manifest", catalog.encode());
+    add("manifest", unseal(kCatalogMagic, catalog.encode()).body);
     for (const CatalogEntry& step : catalog.steps) {
       const Manifest manifest = directory.read_manifest(catalog, step);
-      add("manifest", manifest.encode());
+      add("manifest", unseal(kManifestMagic, manifest.encode()).body);
       for (uint32_t number = 0; number < manifest.logs.size(); ++number) {
         const LogEntry& entry = manifest.logs[number];
         if (entry.size == 0) continue;
@@ -33,7 +34,8 @@ class Seeds {
  private:
   void add_run(const LogReader& log, const Run& run, const KeyedSchema& schema) {
     const size_t mapped = schema.key == 0 ? 1 : 0;
-    const Extent side = holds_records(run.kind) ? zone_map_extent(schema, run, mapped) : run.side();
+    const Extent side =
+        holds_records(run.kind) ? zone_map_extent(schema, run, mapped) : run.table();
     ByteWriter footer;
     footer.varint(run.size());
     footer.blob(FooterPage{{}, {run}}.encode());
@@ -42,11 +44,19 @@ class Seeds {
     add("footer", footer.bytes());
 
     const BlockIndex index = read_block_index(log, run);
-    ByteWriter block;
-    block.varint(run.rows_in(index.size() - 1));
-    block.varint(schema.record_size());
-    block.raw(log.read_frame(index.extent(index.size() - 1)));
-    add("block", block.bytes());
+    for (size_t group = 0; group < (holds_records(run.kind) ? run.groups : 1); ++group) {
+      Buffer types;
+      for (size_t field = 0; field < schema.fields().size(); ++field) {
+        const riffle_type type = schema.fields()[field].type;
+        if (run.group_of(field) == group)
+          types.push_back(is_numeric(type) ? type : type_size(type));
+      }
+      ByteWriter block;
+      block.varint(run.rows_in(index.size() - 1));
+      block.blob(types);
+      block.raw(log.read_frame(index.extent(index.size() - 1, group)));
+      add("block", block.bytes());
+    }
   }
 
   void add(const char* fuzzer, Bytes bytes) {

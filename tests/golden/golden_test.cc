@@ -28,6 +28,17 @@ TEST(Golden, AttributesAndTimesAreRead) {
   }
 }
 
+TEST(Golden, EachStatesItsFormat) {
+  std::vector<uint64_t> versions;
+  for (const Golden& golden : goldens()) {
+    const Reader reader(golden.path(RIFFLE_GOLDEN_FOLDER));
+    const auto info = made(riffle_values_destroy, riffle_dataset_info, reader.get());
+    versions.push_back(array_in<uint64_t>(info, "format_version").at(0));
+    EXPECT_EQ(reader.fact(reader.steps().at(0), "format_version"), versions.back());
+  }
+  EXPECT_EQ(versions, (std::vector<uint64_t>{1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2}));
+}
+
 TEST(Golden, TheyCoverEveryKindOfRunAndSharedFiles) {
   const auto files = posix_file_system();
   std::array<uint64_t, kKindsInManifest> entries{};

@@ -57,6 +57,27 @@ inline std::vector<Golden> goldens() {
        wide,
        {{1, {Keys::uniform, 800, 5}}}},
       {"compacted", Making::compacted, "", {RIFFLE_I32, RIFFLE_U32}, steps},
+      // Format 2.
+      {"packed",
+       Making::together,
+       "weight=flag",
+       {RIFFLE_F32, RIFFLE_U64, true, 0, true, 10},
+       steps},
+      {"columns",
+       Making::together,
+       "layout=columns placement=hybrid hot=top:10% weight=flag",
+       {RIFFLE_F64, RIFFLE_I32, true, 12, false, 6},
+       {{3, {Keys::drifting, 4000, 6}}, {4, {Keys::special, 200, 7}}}},
+      {"plain-columns",
+       Making::together,
+       "layout=columns compression=none ranks_per_file=2",
+       {RIFFLE_I64, RIFFLE_U32},
+       steps},
+      {"compacted-columns",
+       Making::compacted,
+       "layout=columns weight=flag",
+       {RIFFLE_U32, RIFFLE_I64},
+       steps},
   };
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 TEST(IdEntries, NameEachIdOncePerBlock) {
   std::mt19937_64 random(6);
-  for (const size_t block_rows : {size_t{1}, size_t{128}, rows_in_block(sizeof(uint32_t))}) {
+  for (const size_t block_rows : {size_t{1}, size_t{128}, kMostPackedRows}) {
     for (const uint64_t distinct : {uint64_t{1}, uint64_t{300}, ~uint64_t{0}}) {
       std::vector<uint64_t> ids(5000);
       std::set<std::pair<uint32_t, uint64_t>> expected;

@@ -25,7 +25,9 @@ Handle<riffle_schema> make_schema(const RecordType& type) {
 
 Handle<riffle_options> writer_options(const RecordType& type, const std::string& settings) {
   const std::string id = type.indexed ? "id=id " : "";
-  return make_options(id + "key=key memory=4MiB stall=inf " + settings);
+  const std::string precision =
+      type.speed_bits > 0 ? "precision=speed:" + std::to_string(type.speed_bits) + "bits " : "";
+  return make_options(id + precision + "key=key memory=4MiB stall=inf " + settings);
 }
 
 std::string text_in(const Handle<riffle_values>& values, const char* name) {

@@ -80,7 +80,7 @@ Records Job::share_of(const Recipe& recipe, Shares shares) const {
     sums.push_back(sums.back() + weight_of(shares, rank, ranks));
   }
   const auto start_of = [&](int rank) { return recipe.count * sums[rank] / sums.back(); };
-  return {type_, recipe, start_of(rank_in(comm_)), start_of(rank_in(comm_) + 1)};
+  return {type_, recipe, start_of(rank_in(comm_)), start_of(rank_in(comm_) + 1), false};
 }
 
 void Job::begin(int64_t step) const {
@@ -99,7 +99,7 @@ void Job::append_rearranged(const Records& records, size_t first, size_t count,
   std::vector<std::string> arrays(columns.size());
   for (size_t field = 0; field < columns.size(); ++field) {
     const size_t size = records.fields()[field].size;
-    if (field == kFiller && !type_.noisy) {
+    if (field == kFiller && type_.filler > 0 && !type_.noisy) {
       columns[field].stride = 0;
     } else if (backwards) {
       columns[field].stride = -columns[field].stride;

@@ -168,6 +168,40 @@ void ask_for_a_histogram(const Subject& subject, Random&) {
   require(array_in<uint64_t>(histogram, "counts") == counts, "the histogram is wrong");
 }
 
+// Goldens and mixtures index the flag as their weight, or nothing.
+void ask_with_weights(const Subject& subject, Random& random) {
+  const Records& records = subject.records;
+  const auto query = subject.reader.query(subject.step);
+  const Filter matches = choose_range(query.get(), records, random);
+  const auto histogram = made(riffle_values_destroy, riffle_query_histogram, query.get(),
+                              make_options("weight=flag bins=8 range=0:1048576").get());
+  std::vector<double> sums(8);
+  std::vector<std::pair<Number, uint64_t>> weighed;
+  uint64_t total = 0;
+  for (uint32_t serial = 0; serial < records.size(); ++serial) {
+    const Number key = records.key(serial);
+    if (!matches(serial) || std::isnan(key)) continue;
+    weighed.emplace_back(key, records.flag(serial));
+    total += records.flag(serial);
+    if (key >= 0 && key <= 1 << 20)
+      sums[std::min(static_cast<int>(key) >> 17, 7)] += records.flag(serial);
+  }
+  require(array_in<double>(histogram, "counts") == sums, "the weighted histogram is wrong");
+
+  const double fraction = 0.25;
+  const auto cursor = cursor_of(riffle_query_quantiles_with, query.get(), &fraction, size_t{1},
+                                make_options("weight=flag").get());
+  require(next_batch(cursor) == (weighed.empty() ? 0 : 1), "the number of quantiles is wrong");
+  if (weighed.empty()) return;
+  const Number quantile = number_at(records.type().key, column_of(cursor, 2));
+  uint64_t below = 0;
+  uint64_t at = 0;
+  for (const auto& [key, weight] : weighed)
+    (key < quantile ? below : at) += key <= quantile ? weight : 0;
+  require(total == 0 || (4 * below < total && 4 * (below + at) >= total),
+          "the weighted quantile is wrong");
+}
+
 void ask_for_tracks(const Subject& subject, Random& random) {
   const Records& records = subject.records;
   if (!records.type().indexed) return;
@@ -241,9 +275,9 @@ void ask_for_everything(const Subject& subject, Random&) {
 }
 
 std::span<const Question> all_questions() {
-  static constexpr std::array kQuestions{ask_for_everything,  ask_for_a_range, ask_for_a_count,
-                                         ask_where,           ask_for_the_top, ask_for_a_quantile,
-                                         ask_for_a_histogram, ask_for_tracks};
+  static constexpr std::array kQuestions{ask_for_everything,  ask_for_a_range,  ask_for_a_count,
+                                         ask_where,           ask_for_the_top,  ask_for_a_quantile,
+                                         ask_for_a_histogram, ask_with_weights, ask_for_tracks};
   return kQuestions;
 }
 

@@ -76,6 +76,13 @@ T make_key(const Recipe& recipe, uint64_t serial, Random& random) {
   return static_cast<T>(small % 5);
 }
 
+float make_speed(Random& random, int bits) {
+  int exponent = 0;
+  const float fraction =
+      std::frexp(static_cast<float>(static_cast<int32_t>(random.next())), &exponent);
+  return std::ldexp(std::nearbyint(std::ldexp(fraction, bits + 1)), exponent - bits - 31);
+}
+
 // IDs are sequential, repeat, and use the top bit.
 uint64_t make_id(uint64_t serial) { return serial % 5 == 0 ? ~(serial / 10) : serial / 2; }
 
@@ -92,6 +99,7 @@ std::vector<Field> RecordType::fields() const {
   add("serial", RIFFLE_U32);
   add("id", id);
   if (filler > 0) add("filler", RIFFLE_BYTES(filler));
+  if (speed_bits > 0) add("speed", RIFFLE_F32);
   return fields;
 }
 
@@ -109,7 +117,8 @@ Number number_at(riffle_type type, const void* value) {
   });
 }
 
-Records::Records(const RecordType& type, const Recipe& recipe, uint64_t first, uint64_t end)
+Records::Records(const RecordType& type, const Recipe& recipe, uint64_t first, uint64_t end,
+                 bool as_stored)
     : type_(type),
       fields_(type.fields()),
       record_size_(type.size()),
@@ -129,9 +138,11 @@ Records::Records(const RecordType& type, const Recipe& recipe, uint64_t first, u
     for (size_t left = type.noisy ? type.filler : 0; left > 0;) {
       const uint64_t noise = random.next();
       const size_t size = std::min(left, sizeof(noise));
-      std::memcpy(record + record_size_ - left, &noise, size);
+      std::memcpy(record + fields_[kFiller].offset + type.filler - left, &noise, size);
       left -= size;
     }
+    if (type.speed_bits > 0)
+      put(fields_.size() - 1, make_speed(random, as_stored ? type.speed_bits : 23));
     keys_[serial - first] = number_at(type.key, record + fields_[kKey].offset);
   }
 }

@@ -54,6 +54,7 @@ struct RecordType {
   bool indexed = true;  // whether the id option is set
   size_t filler = 0;    // bytes; 0 leaves the field out
   bool noisy = true;    // otherwise all fillers are the same, and compress well
+  int speed_bits = 0;   // if above 0, an f32 called speed comes last, and is rounded to so many
 
   std::vector<Field> fields() const;
   size_t size() const { return fields().back().offset + fields().back().size; }
@@ -76,8 +77,9 @@ Number number_at(riffle_type type, const void* value);
 class Records {
  public:
   Records(const RecordType& type, const Recipe& recipe) : Records(type, recipe, 0, recipe.count) {}
-  // Those with serial numbers from `first` to `end` - 1.
-  Records(const RecordType& type, const Recipe& recipe, uint64_t first, uint64_t end);
+  // Those with serial numbers from `first` to `end` - 1, as stored or else as appended.
+  Records(const RecordType& type, const Recipe& recipe, uint64_t first, uint64_t end,
+          bool as_stored = true);
 
   const RecordType& type() const { return type_; }
   const std::vector<Field>& fields() const { return fields_; }

@@ -4,10 +4,11 @@ target_compile_options(riffle_query_fixture PRIVATE -O1)
 
 riffle_unit_test(query_test
   SOURCES dataset/dataset_test.cc dataset/descriptor_test.cc expression/where_test.cc
-    rows/rows_test.cc step/damage_test.cc
+    rows/rows_test.cc scan/reading_test.cc step/damage_test.cc
   USES riffle_query_fixture LABELS threads)
 
 riffle_unit_test(analysis_test
-  SOURCES aggregate/aggregate_test.cc maintenance/maintenance_test.cc maintenance/verify_test.cc
+  SOURCES aggregate/aggregate_test.cc aggregate/weights_test.cc
+    maintenance/maintenance_test.cc maintenance/verify_test.cc
     track/track_test.cc
   USES riffle_query_fixture LABELS threads)

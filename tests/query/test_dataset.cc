@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "formats/block/record_block.h"
+#include "formats/dataset/bounds_file.h"
 #include "libindex/arena.h"
 #include "libindex/id_entries.h"
 #include "libindex/pointer_run_builder.h"
@@ -52,14 +53,22 @@ T draw_key(KeyShape shape, Random& random) {
 struct Rank {
   Rank(const DatasetDirectory& directory, const StepId& step, uint32_t number,
        const KeyedSchema& schema, const StepShape& shape, const Workers& workers)
-      : arena(LogWriter::kLeastMemory +
-              6 * (shape.pointer_run_rows * sizeof(WidePair) + Arena::kAlignment)),
+      : storage{.compression = shape.compression, .layout = shape.layout, .weight = shape.weight},
+        held(shape.run_rows * RecordRunBuilder::held_per_record(schema, shape.layout) +
+             RecordRunBuilder::headers_size(schema)),
+        arena(LogWriter::kLeastMemory +
+              7 * (shape.pointer_run_rows * sizeof(WidePair) + Arena::kAlignment)),
         log(directory.files(), directory.log_address(step, number, {number, 0, 1}),
             WriteMode::buffered, arena.take(LogWriter::kLeastMemory)),
-        records(schema, shape.compression, log, workers),
+        records(schema, storage, held, log, workers),
         pointers(builder(RunKind::pointer, schema, shape, workers)),
         ids(builder(RunKind::id, schema, shape, workers)),
-        local_ids(builder(RunKind::local_id, schema, shape, workers)) {}
+        local_ids(builder(RunKind::local_id, schema, shape, workers)) {
+    if (!shape.weight) return;
+    const Field& weight = schema.fields()[*shape.weight];
+    pointers.carry(
+        weight, arena.take(shape.pointer_run_rows * PointerRunBuilder::memory_per_weight(weight)));
+  }
 
   PointerRunBuilder builder(RunKind kind, const KeyedSchema& schema, const StepShape& shape,
                             const Workers& workers) {
@@ -68,6 +77,8 @@ struct Rank {
     return {schema, kind, arena.take(size), arena.take(size), log, workers};
   }
 
+  RecordStorage storage;
+  Buffer held;
   Arena arena;
   LogWriter log;
   RecordRunBuilder records;
@@ -78,17 +89,22 @@ struct Rank {
 
 // Writes one run, and hands its keys and IDs to their owners.
 void write_run(const KeyedSchema& schema, const Buffer& records, std::span<const uint32_t> order,
-               std::span<const Key> keys, RunKind kind, uint32_t source, std::deque<Rank>& ranks) {
+               std::span<const Key> keys, RunKind kind, Layout layout, uint32_t source,
+               std::deque<Rank>& ranks) {
   const auto logs = static_cast<uint32_t>(ranks.size());
   const Target target{source, ranks[source].log.run_count()};
   std::vector<uint64_t> ids(schema.id ? order.size() : 0);
-  const Run run =
-      ranks[source].records.write(kind, records.data(), order, schema.id ? ids.data() : nullptr);
+  const std::optional<size_t> weight = ranks[source].storage.weight;
+  const size_t weight_size = weight ? schema.fields()[*weight].size() : 0;
+  Buffer weights(order.size() * weight_size);
+  const Run run = ranks[source].records.write(
+      kind, layout, records.data(), order,
+      {schema.id ? ids.data() : nullptr, weight ? weights.data() : nullptr});
   for (uint32_t owner = 0; kind == RunKind::source && owner < logs; ++owner) {
     const size_t first = order.size() * owner / logs;
     std::vector<Key> share(order.size() * (owner + 1) / logs - first);
     for (size_t i = 0; i < share.size(); ++i) share[i] = keys[order[first + i]];
-    ranks[owner].pointers.add_keys(target, share);
+    ranks[owner].pointers.add_keys(target, share, weights.data() + first * weight_size);
   }
   std::vector<std::vector<NarrowPair>> entries(logs);
   const bool local = kind == RunKind::unrouted;
@@ -98,6 +114,19 @@ void write_run(const KeyedSchema& schema, const Buffer& records, std::span<const
   });
   for (uint32_t owner = 0; owner < logs; ++owner) {
     (local ? ranks[owner].local_ids : ranks[owner].ids).add_ids(source, entries[owner]);
+  }
+}
+
+void write_bounds(const DatasetDirectory& directory, const std::deque<Rank>& ranks,
+                  Manifest& manifest) {
+  BoundsWriter file(directory, manifest.id);
+  for (size_t field = 0; field < manifest.schema.fields().size(); ++field) {
+    if (!has_zone_map(manifest.schema, field)) continue;
+    ZoneMap map(manifest.schema.fields()[field].type, ranks.size());
+    for (size_t log = 0; log < ranks.size(); ++log)
+      map.set(log, ranks[log].records.bounds()[field]);
+    file.add(map);
+    manifest.has_bounds = true;
   }
 }
 
@@ -185,14 +214,19 @@ Manifest TestDataset::write(int64_t step, Buffer records, const StepShape& shape
     const auto rows =
         std::span(order).subspan(first, std::min(shape.run_rows, keys.size() - first));
     sort(rows);
-    write_run(schema_, records, rows, keys, shape.kinds[random() % shape.kinds.size()],
-              run % shape.logs, ranks);
+    const RunKind kind = shape.kinds[random() % shape.kinds.size()];
+    const Layout layout =
+        kind == RunKind::owned && shape.kinds.size() > 1 ? Layout::rows : shape.layout;
+    write_run(schema_, records, rows, keys, kind, layout, run % shape.logs, ranks);
   }
   for (Rank& rank : ranks) {
     for (PointerRunBuilder* builder : {&rank.pointers, &rank.ids, &rank.local_ids})
       builder->flush();
     manifest.logs.push_back(rank.log.finish());
   }
+  manifest.schema = schema_;
+  ranks[0].storage.describe(ranks[0].records.field_bytes(), manifest);
+  if (shape.logs > 1) write_bounds(directory_, ranks, manifest);
   writer.commit(manifest);
   writer.close();
   steps_[step] = std::move(records);

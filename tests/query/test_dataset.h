@@ -17,8 +17,20 @@ struct StepShape {
   std::vector<RunKind> kinds = {RunKind::source, RunKind::source, RunKind::owned,
                                 RunKind::unrouted};
   Compression compression = Compression::none;
+  Layout layout = Layout::rows;  // of all runs but the owned ones among others, as under hybrid
+  std::optional<size_t> weight = {};
   bool sorted = false;  // the runs follow one another in key order, as after compaction
 };
+
+constexpr size_t kMassField = 7;
+
+// Goes through every compression and layout, with and without mass as the weight.
+inline StepShape stored_in_way(size_t way, StepShape shape = {}) {
+  shape.compression = static_cast<Compression>(way % 4);
+  shape.layout = static_cast<Layout>((way + way / 4) % 2);
+  if (way % 3 != 0) shape.weight = kMassField;
+  return shape;
+}
 
 enum class KeyShape { uniform, skewed, few_values, mostly_zero, all_equal, extremes };
 inline constexpr std::array kKeyShapes = {KeyShape::uniform,    KeyShape::skewed,

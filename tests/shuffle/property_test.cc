@@ -79,7 +79,7 @@ TEST_P(Placed, EveryKeyTypeAndShape) {
     for (int shape = 0; shape < kKeyShapes; ++shape) {
       recipes.push_back({static_cast<Keys>(shape), 2 + Random(seed).below(6000), ++seed});
     }
-    write_and_check(type, "", recipes);
+    write_and_check(type, std::array{"", "layout=columns", "weight=flag"}[i % 3], recipes);
   }
 }
 
@@ -89,7 +89,7 @@ TEST_P(Placed, EveryShapeOverSeveralRounds) {
     SCOPED_TRACE(shape);
     const RecordType type{kKeyTypes[shape % 6], kIdTypes[shape % 4], shape % 3 != 1};
     const Recipe recipe{static_cast<Keys>(shape), 300000, static_cast<uint64_t>(shape)};
-    Job(path_, type, settings())
+    Job(path_, type, settings(shape % 2 == 0 ? "" : "layout=columns weight=flag"))
         .write(0, recipe, shape % 2 == 0 ? Shares::last_rank_only : Shares::odd_ranks_only);
     check(type, {{0, recipe}});
     on_root([&] { EXPECT_GE(Reader(path_).fact(0, "rounds"), 2U); });
@@ -100,15 +100,18 @@ TEST_P(Placed, OddAndExtremeRecordSizes) {
   for (const size_t size : {18, 31, 64, 129, 4097, 8191, 8192, 8193, RIFFLE_MAX_RECORD_SIZE}) {
     const RecordType type{RIFFLE_F32, RIFFLE_U64, true, size - kNarrow.size(), size % 2 == 0};
     const uint64_t count = std::min<uint64_t>(30000, (8 << 20) / size);
-    write_and_check(type, "compression=snappy", {{Keys::special, count, size}});
+    write_and_check(type, size % 3 == 0 ? "layout=columns" : "compression=snappy",
+                    {{Keys::special, count, size}});
   }
 }
 
 TEST_P(Placed, OptionsChangeNoRecord) {
   uint64_t seed = 100;
-  for (const char* more : {"compression=none", "compression=snappy", "threads=2", "stall=0",
-                           "threads=2 memory=32MiB compression=snappy", "ranks_per_file=3",
-                           "ranks_per_file=2 stall=0", "route=node", "ranks_per_node=3 stall=0"}) {
+  for (const char* more :
+       {"compression=none", "compression=snappy", "threads=2", "stall=0",
+        "threads=2 memory=32MiB compression=snappy", "ranks_per_file=3", "ranks_per_file=2 stall=0",
+        "route=node", "ranks_per_node=3 stall=0", "layout=columns threads=2 weight=key",
+        "weight=flag route=node stall=0"}) {
     const RecordType type{kKeyTypes[seed % 6], RIFFLE_U64, true, 47, seed % 4 == 0};
     write_and_check(type, more, {{Keys::drifting, 90000, ++seed}, {Keys::few, 5000, ++seed}});
   }
@@ -126,13 +129,17 @@ TEST_P(Placed, SeededMixturesOfOptions) {
     std::string more = one_of({"stall=0", "stall=0.0002", "stall=inf"});
     more += one_of({"", "ranks_per_node=2", "ranks_per_node=3"});
     more += one_of({"", "", "ranks_per_file=2", "io=direct"});
-    more += one_of({"", "compression=snappy", "threads=2", "memory=5MiB"});
+    more += one_of({"", "threads=2", "memory=5MiB"});
+    more += one_of({"", "compression=packed", "compression=snappy", "compression=none"});
+    more += one_of({"", "layout=columns"});
+    more += one_of({"", "weight=flag", "weight=flag", "weight=id"});
     if (std::string_view(GetParam()).ends_with('%')) {
       more += one_of({"", "hot=top:0%", "hot=top:50%", "hot=top:100%"});
     }
-    const RecordType type{kKeyTypes[random.below(6)], kIdTypes[random.below(4)],
-                          random.below(3) != 0, random.below(1 << random.below(13)),
-                          random.below(2) == 0};
+    const RecordType type{
+        kKeyTypes[random.below(6)], kIdTypes[random.below(4)],
+        random.below(3) != 0,       random.below(1 << random.below(13)),
+        random.below(2) == 0,       static_cast<int>(random.below(2) * random.below(24))};
     const uint64_t count = random.below((16 << 20) / (type.size() + 60));
     write_and_check(type, more, {{static_cast<Keys>(random.below(kKeyShapes)), count, seed}});
   }
@@ -152,7 +159,10 @@ TEST_P(Placed, TheFewestAndTheMostFields) {
       must(riffle_schema_add(schema.get(), concat("f", field).c_str(), RIFFLE_U32, nullptr));
       columns.push_back({&numbers[field + rank_in()], 4 * static_cast<ptrdiff_t>(size_of())});
     }
-    const Job job(path_, schema, writer_options({}, settings("key=f0 id=f0")));
+    const Job job(
+        path_, schema,
+        writer_options(
+            {}, settings(is_inline() ? "key=f0 id=f0" : "key=f0 id=f0 layout=columns weight=f0")));
     job.begin(0);
     must(riffle_append(job.get(), columns.data(), fields, each));
     job.end();
@@ -182,7 +192,7 @@ TEST_P(Placed, DirectAndBufferedWritesToADisk) {
 }
 
 TEST_P(Placed, ARankOverflowsWhileTheOthersSitInABarrier) {
-  for (const char* stall : {"stall=0", "stall=0.02"}) {
+  for (const char* stall : {"stall=0", "stall=0.02", "stall=0 weight=flag layout=columns"}) {
     SCOPED_TRACE(stall);
     const Contents contents{{0, {Keys::special, 400000, 1}}, {1, {Keys::drifting, 400000, 2}}};
     Job job(path_, kNarrow, settings(stall));

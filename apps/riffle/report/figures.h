@@ -8,7 +8,7 @@
 
 namespace riffle::report {
 
-// The spectrum at a few steps, the spectrum at all steps, and the cuts.
+// The spectrum at a few steps, also weighted, the spectrum at all steps, and the cuts.
 std::string key_figures(const History& history, const Spectrum& spectrum);
 
 // The fullest and emptiest owner at each step, and every owner at the worst.

@@ -44,6 +44,7 @@ struct History {
   std::vector<api::Field> fields;
   api::Field key;
   std::string id;
+  std::string weight;  // if every step has indexed the same one
   uint64_t record_size = 0;
   std::vector<int64_t> step_numbers;
   std::vector<StepFacts> steps;

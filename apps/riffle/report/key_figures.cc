@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <functional>
 #include "apps/riffle/report/chart.h"
 #include "apps/riffle/report/figures.h"
 #include "apps/riffle/report/markup.h"
@@ -34,18 +35,43 @@ std::vector<size_t> steps_to_draw(const Spectrum& spectrum) {
   return chosen;
 }
 
+bool can_be_drawn(double amount) { return std::isnormal(amount) && amount > 0; }
+
+void draw_steps(const History& history, const std::vector<size_t>& chosen,
+                const std::vector<std::vector<double>>& amounts, Chart& chart) {
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    std::vector<double> bins = amounts[chosen[i]];
+    std::ranges::replace_if(bins, std::not_fn(can_be_drawn), kMissing);
+    chart.outline({concat("step ", history.step_numbers[chosen[i]]), line_colour(i, chosen.size())},
+                  bins);
+  }
+}
+
+std::string weighted_figure(const History& history, const Spectrum& spectrum) {
+  if (spectrum.weights.empty()) return "";
+  const std::vector<size_t> chosen = steps_to_draw(spectrum);
+  std::vector<double> sums;
+  for (const size_t index : chosen)
+    std::ranges::copy_if(spectrum.weights[index], std::back_inserter(sums), can_be_drawn);
+  if (sums.empty()) return "";
+  // At least a decade, so that a power of ten is there to label.
+  const auto [least, most] = std::ranges::minmax(sums);
+  const double high = 2 * std::min(most, std::numeric_limits<double>::max() / 2);
+  const std::string weight = shorten(history.weight, 24);
+  Chart chart(Chart::Width::kFull, spectrum.axis,
+              log_axis(weight + " in a bin", std::min(0.6 * least, high / 10), high));
+  draw_steps(history, chosen, spectrum.weights, chart);
+  return chart.figure(
+      "weighted", concat("Spectrum of ", shorten(history.key.name, 60), ", weighted by ", weight),
+      "The same bins and steps. Sums that are not positive and finite are not drawn.");
+}
+
 std::string spectrum_figure(const History& history, const Spectrum& spectrum) {
   const std::vector<size_t> chosen = steps_to_draw(spectrum);
   double most = 5;
   for (const size_t index : chosen) most = std::max(most, std::ranges::max(spectrum.counts[index]));
   Chart chart(Chart::Width::kFull, spectrum.axis, log_axis("records in a bin", 0.6, 2 * most));
-  for (size_t i = 0; i < chosen.size(); ++i) {
-    std::vector<double> counts = spectrum.counts[chosen[i]];
-    std::ranges::replace(counts, 0.0, kMissing);
-    chart.outline({concat("step ", history.step_numbers[chosen[i]]), line_colour(i, chosen.size())},
-                  counts);
-  }
-
+  draw_steps(history, chosen, spectrum.counts, chart);
   std::string note = spectrum.binning;
   if (chosen.size() < history.steps.size()) {
     note += concat(" It shows ", chosen.size(), " of ", counted(history.steps.size(), "step"), '.');
@@ -109,8 +135,8 @@ std::string cuts_figure(const History& history, const Spectrum& spectrum) {
 
 std::string key_figures(const History& history, const Spectrum& spectrum) {
   if (spectrum.counts.empty()) return element("p", "No record has a finite key.");
-  return spectrum_figure(history, spectrum) + heat_figure(history, spectrum) +
-         cuts_figure(history, spectrum);
+  return spectrum_figure(history, spectrum) + weighted_figure(history, spectrum) +
+         heat_figure(history, spectrum) + cuts_figure(history, spectrum);
 }
 
 }  // namespace riffle::report

@@ -38,8 +38,9 @@ struct Part {
 
 class Binner {
  public:
-  Binner(const api::Dataset& dataset, const History& history)
-      : dataset_(dataset), history_(history) {
+  // Its counts are sums of `weight`, unless that is empty.
+  Binner(const api::Dataset& dataset, const History& history, std::string weight)
+      : dataset_(dataset), history_(history), weight_(std::move(weight)) {
     visit_numeric(history.key.type, [this]<typename Key>(Key) {
       largest_ = std::numeric_limits<Key>::max();
       smallest_ = std::is_integral_v<Key> ? 1 : std::numeric_limits<Key>::denorm_min();
@@ -97,9 +98,10 @@ class Binner {
     return Interval{std::ranges::min(ends), std::ranges::max(ends)};
   }
 
-  static api::Values histogram(api::Query query, Interval keys, size_t bins, bool log = false) {
+  api::Values histogram(api::Query query, Interval keys, size_t bins, bool log = false) const {
     api::Options options;
     options.set("range", keys.text()).set("bins", concat(bins)).set("log", log ? "true" : "false");
+    if (!weight_.empty()) options.set("weight", weight_);
     return query.histogram(options);
   }
 
@@ -221,6 +223,7 @@ class Binner {
 
   const api::Dataset& dataset_;
   const History& history_;
+  std::string weight_;
   double largest_ = 0;   // finite value of the key's type
   double smallest_ = 0;  // above 0
   std::vector<Part> parts_;
@@ -231,7 +234,10 @@ class Binner {
 
 Spectrum measure_spectrum(const api::Dataset& dataset, const History& history) {
   if (history.total(&StepFacts::records) == 0) return {};
-  return Binner(dataset, history).measure();
+  Spectrum spectrum = Binner(dataset, history, "").measure();
+  if (!history.weight.empty())
+    spectrum.weights = Binner(dataset, history, history.weight).measure().counts;
+  return spectrum;
 }
 
 }  // namespace riffle::report

@@ -17,6 +17,8 @@ namespace riffle::report {
 struct Spectrum {
   // For each step, bins of equal width along `axis`. Empty if no key is finite.
   std::vector<std::vector<double>> counts;
+  // The same bins' sums of the history's weight, if it has one.
+  std::vector<std::vector<double>> weights;
   Axis axis;
   std::string binning;  // the bins, in words
   uint64_t zeros = 0;

@@ -227,6 +227,7 @@ class Dataset:
         self,
         q: npt.ArrayLike,
         *,
+        weight: str | None = None,
         step: Steps = None,
         range: Range = None,
         where: str | None = None,
@@ -234,10 +235,12 @@ class Dataset:
     ) -> Columns:
         """For each step and each q in [0, 1], the ceil(q N)-th smallest key that is not NaN.
 
-        The columns are "step", "quantile" and the key.
+        With a `weight`, it is the smallest key at which that field's running sum reaches q of its
+        total. The columns are "step", "quantile" and the key.
         """
+        options = {} if weight is None else {"weight": arguments.text("weight", weight)}
         query = self._select(step, range, where, skip_damaged)
-        cursor = query.quantiles(np.array(q, np.float64).ravel())
+        cursor = query.quantiles(np.array(q, np.float64).ravel(), options)
         return to_columns(cursor.read(U64_MAX), _final_stats(query))
 
     def hist(
@@ -248,6 +251,7 @@ class Dataset:
         range: Range = None,
         log: bool = False,
         weight: str | None = None,
+        outside: bool = True,
         step: Steps = None,
         key_range: Range = None,
         where: str | None = None,
@@ -256,13 +260,16 @@ class Dataset:
         """A histogram of `field`, by default the key, for each step and on shared bins.
 
         Here `range` spans the bins, and `key_range` chooses the records. `log` makes bins of equal
-        ratio. `weight` names a field to sum in place of counting.
+        ratio. `weight` names a field to sum in place of counting. Without `outside`, the totals
+        below, above and nan are left at 0, and those records need not be read.
         """
         options = {"bins": b"%d" % arguments.integer("bins", bins, low=1)}
         if field is not None:
             options["field"] = arguments.text("field", field)
         if range is not None:
             options["range"] = arguments.range_text("range", range)
+        if not outside:
+            options["outside"] = b"false"
         if log:
             options["log"] = b"true"
         if weight is not None:

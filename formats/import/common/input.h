@@ -40,7 +40,9 @@ struct Step {
 struct Contents {
   std::string format;
   InputSchema schema;
-  std::string default_id;  // a field's name, or empty
+  // Fields' names, or empty.
+  std::string default_id;
+  std::string default_weight;
   std::vector<Attribute> attributes;
   std::vector<Step> steps;  // ascending; empty only for an export that has no rows
 

@@ -32,6 +32,7 @@ class OpenPmdInput final : public Hdf5Input {
       : Hdf5Input("openPMD", options) {
     survey(files, team);
     if (contents_.steps.empty()) fail(RIFFLE_NOT_FOUND, files.front().path, " has no steps");
+    if (contents_.schema.find("weighting") != nullptr) contents_.default_weight = "weighting";
   }
 
  private:

@@ -139,6 +139,7 @@ class VpicInput : public Input {
     contents_.format = "VPIC";
     contents_.schema = model.schema();
     contents_.default_id = usual_id(contents_.schema);
+    contents_.default_weight = std::string("w");
     contents_.attributes = {
         text_attribute("species", species),
         number_attribute<float>("charge_to_mass", {model.charge_to_mass}),

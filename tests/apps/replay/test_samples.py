@@ -42,6 +42,12 @@ def test_vpic_sheet(dataset, sample_data, sheet, ranks, placement):
     dataset.assert_balanced(ranks)
 
 
+@pytest.mark.parametrize("options, weight", [([], "w"), (["--weight", "none"], None)])
+def test_vpic_weights_are_indexed_unless_declined(dataset, sample_data, options, weight):
+    dataset.write(2, sample_data / "vpic-probe" / "plain", *options)
+    assert {step.get("weight") for step in dataset.info()["steps"]} == {weight}
+
+
 def test_vpic_sheet_is_balanced_on_32_ranks(dataset, sample_data):
     dataset.write(32, sample_data / "vpic-sheet")
     dataset.assert_balanced(32)

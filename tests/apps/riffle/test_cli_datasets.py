@@ -10,7 +10,7 @@ def info(riffle, path):
 
 def test_info_json_describes_the_dataset(riffle, sample):
     facts = info(riffle, sample.path)
-    assert (facts["format_version"], facts["key"], facts["id"]) == (1, "energy", "id")
+    assert (facts["format_version"], facts["key"], facts["id"]) == (2, "energy", "id")
     schema = ",".join("{name}:{type}{unit}".format(**field) for field in facts["fields"])
     assert schema == schema_of(sample.steps[0].dtype)
     assert [step["step"] for step in facts["steps"]] == list(sample.steps)
@@ -41,7 +41,8 @@ def test_a_name_that_is_not_utf8_breaks_no_output(riffle, write_sample, tmp_path
 def test_info_text_has_a_line_for_each_field_and_step(riffle, sample):
     lines = [line.split() for line in riffle("info", sample.path).stdout.splitlines()]
     assert lines[0][1:5] == ["3", "steps,", "7,500", "records,"]
-    assert ["energy", "f32", "[key]"] in lines and ["id", "u64", "[id]"] in lines
+    starts = [line[:3] for line in lines]
+    assert ["energy", "f32", "[key]"] in starts and ["id", "u64", "[id]"] in starts
     steps = [(line[0], line[2]) for line in lines[-3:]]
     assert steps == [("0", "3,000"), ("100", "2,000"), ("250", "2,500")]
 

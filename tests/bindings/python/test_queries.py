@@ -104,6 +104,23 @@ def test_quantile(dataset, steps):
     assert dataset.quantile(0.5, step=0)["energy"].tolist() == [expected["energy"][2]]
 
 
+def test_quantile_with_weights(dataset, steps):
+    ordered = np.sort(steps[0][has_key(steps[0])], order="energy")
+    running = np.cumsum(ordered["n_u1"], dtype="f8")
+    expected = ordered["energy"][np.searchsorted(running, running[-1] * np.array([0.25, 0.5]))]
+    result = dataset.quantile([0.25, 0.5], weight="n_u1", step=0)
+    assert result["energy"].tolist() == expected.tolist()
+
+
+def test_hist_can_leave_out_what_is_outside(dataset):
+    whole, inside = (
+        dataset.hist(range=(50, 500), weight="n_u1", step=0, outside=outside)
+        for outside in (True, False)
+    )
+    assert inside.counts.tolist() == whole.counts.tolist()
+    assert whole.below[0] > 0 == inside.below[0] == inside.above[0] == inside.nan[0]
+
+
 def test_hist_of_the_key(dataset, steps):
     hist = dataset.hist(bins=8, range=(1 / 16, 16), log=True)
     assert (hist.field, hist.steps.tolist()) == ("energy", list(STEPS))

@@ -1,11 +1,10 @@
-// Bit packing, blocks, target tables, the envelope, and the vector kernels.
+// Bit packing, pointer blocks, target tables, the envelope, and the vector kernels.
 #include <numeric>
 #include <random>
 
 #include "formats/base/checksum.h"
-#include "formats/dataset/sealed_file.h"
 #include "formats/block/pointer_block.h"
-#include "formats/block/record_block.h"
+#include "formats/dataset/sealed_file.h"
 #include "tests/formats/fails_with.h"
 #include "tests/formats/runnable_kernels.h"
 
@@ -82,28 +81,10 @@ TEST(TargetTable, JoinsPiecesOfOneSliceAndResolvesEveryTag) {
   EXPECT_TRUE(fails_with(RIFFLE_DAMAGED, "no target", [&] { table.resolve(table.tag_count()); }));
 }
 
-TEST(RecordBlock, IsCompressedOnlyWhereThatPays) {
-  constexpr size_t kSize = RIFFLE_MAX_RECORD_SIZE;
-  for (const bool noisy : {false, true}) {
-    const Buffer rows = noisy ? random_bytes(kSize) : Buffer(kSize, 7);
-    Buffer payload = rows;
-    payload.push_back(0);
-    payload.resize(encode_record_block(payload.data(), kSize, kSize));
-    EXPECT_EQ(payload.size() > kSize, noisy);
-    Buffer scratch;
-    EXPECT_TRUE(std::ranges::equal(decode_record_block(payload, kSize, scratch), rows));
-    EXPECT_TRUE(fails_with(RIFFLE_DAMAGED, "wrong",
-                           [&] { decode_record_block(payload, kSize - 1, scratch); }));
-    payload.back() = 9;
-    EXPECT_TRUE(fails_with(RIFFLE_NEWER_FORMAT, "encoding 9",
-                           [&] { decode_record_block(payload, kSize, scratch); }));
-  }
-}
-
 TEST(SealedFile, NoticesEveryFlipAndCut) {
   const Buffer body = random_bytes(20);
-  const Buffer file = seal(kCatalogMagic, body);
-  EXPECT_TRUE(std::ranges::equal(unseal(kCatalogMagic, file), body));
+  const Buffer file = seal(kCatalogMagic, 1, body);
+  EXPECT_TRUE(std::ranges::equal(unseal(kCatalogMagic, file).body, body));
   EXPECT_TRUE(fails_with(RIFFLE_DAMAGED, "another kind", [&] { unseal(kManifestMagic, file); }));
   for (size_t bit = 0; bit < 8 * file.size(); ++bit) {
     Buffer flipped = file;

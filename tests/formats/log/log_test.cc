@@ -47,7 +47,7 @@ class Log : public testing::Test {
               .offset = writer.size()};
       writer.append_frame(payload);
       run.blocks_size = writer.size() - run.offset;
-      writer.end_run(run, {});
+      writer.end_run(run, {}, {});
       frames.push_back({run.blocks(), std::move(payload)});
     }
     return writer.finish();

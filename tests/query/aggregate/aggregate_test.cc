@@ -119,7 +119,8 @@ TEST(Aggregates, AgreeWithTheModel) {
     for (const KeyShape shape : kKeyShapes) {
       SCOPED_TRACE(concat(type_name(type), " in shape ", static_cast<int>(shape)));
       TestDataset data(particle_schema(type));
-      data.write(1, particles(data.schema(), 5000, shape, ++seed));
+      const StepShape stored = stored_in_way(seed / 2 + type);
+      data.write(1, particles(data.schema(), 5000, shape, ++seed), stored);
       data.write(2, {});
       data.write(3, particles(data.schema(), 1, shape, ++seed));
       std::string path = data.path();

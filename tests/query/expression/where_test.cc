@@ -13,7 +13,7 @@ using Keep = std::function<bool(const RowView&)>;
 class WhereTest : public testing::Test {
  protected:
   WhereTest() {
-    dataset_.write(2, particles(dataset_.schema(), 3000, KeyShape::extremes, 1));
+    dataset_.write(2, particles(dataset_.schema(), 3000, KeyShape::extremes, 1), stored_in_way(3));
     dataset_.write(6,
                    particles(dataset_.schema(), 2000, KeyShape::few_values, 2, UINT64_MAX - 1999));
     handle_ = open_dataset(dataset_.path());

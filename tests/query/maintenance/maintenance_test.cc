@@ -88,7 +88,7 @@ TEST_F(MaintenanceTest, RebuildKeepsAnIntactCatalog) {
   // As a drop that was killed before it removed anything.
   Catalog catalog = directory.read_catalog();
   catalog.retire([&](const StepId& id) { return id == ids[0]; });
-  directory.files().write_file(directory.catalog_path(), seal(kCatalogMagic, catalog.encode()));
+  directory.files().write_file(directory.catalog_path(), catalog.encode());
   fs::remove(directory.manifest_path(ids[1]));
   const TestValues report = rebuild();
   EXPECT_EQ(report.array<int64_t>("steps"), (Steps{2, 3}));
@@ -96,9 +96,7 @@ TEST_F(MaintenanceTest, RebuildKeepsAnIntactCatalog) {
 }
 
 TEST_F(MaintenanceTest, RebuildRefusesANewerFormatAndWhatIsNoDataset) {
-  Buffer file = seal(kCatalogMagic, {});
-  store(&file[kCatalogMagic.size()], kFormatVersion + 1);
-  store(&file[file.size() - 8], hash_bytes(Bytes(file).first(file.size() - 8)));
+  Buffer file = seal(kCatalogMagic, kFormatVersion + 1, {});
   directory.files().write_file(directory.catalog_path(), file);
   EXPECT_EQ(riffle_rebuild_catalog(path, nullptr), RIFFLE_NEWER_FORMAT);
   EXPECT_EQ(fs::file_size(directory.catalog_path()), file.size());
@@ -132,10 +130,12 @@ TEST_F(MaintenanceTest, DropFreesStepsBesideALiveWriter) {
 }
 
 TEST_F(MaintenanceTest, CompactWritesDisjointRunsInAnyMemory) {
-  data.write(4, particles(data.schema(), 60000, KeyShape::extremes, 4));
+  data.write(4, particles(data.schema(), 60000, KeyShape::extremes, 4), stored_in_way(1));
   data.write(5, {});
   for (const char* memory : {"4MiB", "128MiB"}) {
-    check(compact(out, {{"memory", memory}, {"if_exists", "overwrite"}}));
+    check(compact(out, {{"memory", memory},
+                        {"if_exists", "overwrite"},
+                        {"layout", memory[0] == '4' ? "columns" : "rows"}}));
     expect_rows_in(out, {1, 2, 3, 4, 5});
     const DatasetDirectory copy(directory.files(), out);
     const Catalog catalog = copy.read_catalog();

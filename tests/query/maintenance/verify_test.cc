@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <numeric>
 
+#include "formats/dataset/bounds_file.h"
 #include "libindex/arena.h"
 #include "libindex/id_entries.h"
 #include "libindex/pointer_run_builder.h"
@@ -43,9 +44,12 @@ struct Forgery {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, key_of_row);
     std::ranges::transform(order, keys.begin(), key_of_row);
+    const StridedValues mass = schema.fields()[kMassField].in(records.data(), schema.record_size());
+    for (const uint32_t row : order) masses.push_back(load<double>(mass[row]));
     const std::vector<uint64_t> sorted_ids(order.begin(), order.end());
     for_each_id_entry(
-        sorted_ids, rows_in_block(schema.record_size()), [&](IdHash hash, uint32_t block) {
+        sorted_ids, rows_in_block(schema.record_size(), Layout::rows),
+        [&](IdHash hash, uint32_t block) {
           const bool local = mixed && ids.size() % 3 == 0;
           ids.push_back({local ? 0 : hash.owner(2), local, {hash.fingerprint(), block}});
         });
@@ -60,12 +64,17 @@ struct Forgery {
     const MutableBytes pairs = arena.take(64 * kKiB);
     const MutableBytes scratch = arena.take(64 * kKiB);
     if (number == 0) {
-      run = RecordRunBuilder(schema, Compression::none, log, workers)
-                .write(RunKind::source, records.data(), order, nullptr);
+      const RecordStorage storage{.compression = Compression::none, .weight = manifest.weight};
+      run = RecordRunBuilder(schema, storage, {}, log, workers)
+                .write(RunKind::source, Layout::rows, records.data(), order, {});
     }
     for (const RunKind kind : {RunKind::pointer, RunKind::id, RunKind::local_id}) {
       PointerRunBuilder builder(schema, kind, pairs, scratch, log, workers);
-      if (kind == RunKind::pointer && number == 1) builder.add_keys(target, keys);
+      if (kind == RunKind::pointer && number == 1) {
+        if (manifest.weight)
+          builder.carry(schema.fields()[*manifest.weight], arena.take(128 * kKiB));
+        builder.add_keys(target, keys, bytes_of(std::span(masses)).data());
+      }
       for (const IdEntry& entry : ids) {
         const RunKind wanted = entry.local ? RunKind::local_id : RunKind::id;
         if (entry.log == number && kind == wanted) builder.add_ids(0, {&entry.pair, 1});
@@ -106,6 +115,7 @@ struct Forgery {
   Buffer records;
   std::vector<uint32_t> order;
   std::vector<Key> keys;
+  std::vector<double> masses;  // that the pointers carry, if the manifest has a weight
   Target target;
   std::vector<IdEntry> ids;
   Manifest manifest;
@@ -121,9 +131,7 @@ TEST(Verify, PassesEveryKindOfRunInAnyMemory) {
       for (size_t at = 0; step % 2 == 0 && at < records.size(); at += data.schema().record_size()) {
         store<uint64_t>(&records[at + data.schema().id_field()->offset], at % 61);
       }
-      data.write(step, records,
-                 {.pointer_run_rows = 150,
-                  .compression = step % 3 == 0 ? Compression::snappy : Compression::none});
+      data.write(step, records, stored_in_way(step + type, {.pointer_run_rows = 150}));
     }
     data.write(-1, {});
     EXPECT_EQ(problems_of(data), "");
@@ -166,7 +174,7 @@ TEST(Verify, SeesThroughRightChecksums) {
   EXPECT_MENTIONS(problems_after([](Forgery& f) { std::swap(f.order[3], f.order[9]); }),
                   "out of order");
   const auto swap_blocks = [](Forgery& f) {
-    const size_t rows = rows_in_block(f.data.schema().record_size());
+    const size_t rows = rows_in_block(f.data.schema().record_size(), Layout::rows);
     std::swap_ranges(&f.order[0], &f.order[rows], &f.order[rows]);
   };
   EXPECT_MENTIONS(problems_after(swap_blocks), "out of range");
@@ -202,6 +210,39 @@ TEST(Verify, ChecksZoneMapsAndBlockIndexes) {
       read_block_index(OpenLog(data.directory(), forgery.manifest, 0).reader(), forgery.run);
   forgery.rewrite(index.extent(1), data.schema().key_field().offset);
   EXPECT_MENTIONS(problems_of(data), "a block disagrees with its index");
+}
+
+TEST(Verify, ChecksWeightsAndTheirSums) {
+  for (const bool wrong_weight : {false, true}) {
+    Forgery forgery;
+    forgery.manifest.weight = kMassField;
+    if (wrong_weight) ++forgery.masses[300];
+    const TestDataset& data = forgery.commit();
+    if (wrong_weight) {
+      EXPECT_MENTIONS(problems_of(data), "pointers to a run");
+      continue;
+    }
+    ASSERT_EQ(problems_of(data), "");
+    const OpenLog owner(data.directory(), forgery.manifest, 1);
+    forgery.rewrite(owner.reader().read_runs(data.schema())[0].sums(), 5, 1, 1);
+    EXPECT_MENTIONS(problems_of(data), "the sum of weights is wrong for block 0");
+  }
+}
+
+TEST(Verify, ChecksTheBoundsOfRunsAndLogs) {
+  Forgery forgery;
+  const TestDataset& data = forgery.commit();
+  const Extent footer = forgery.manifest.logs[0].footer();
+  const Buffer page = OpenLog(data.directory(), forgery.manifest, 0).reader().read_frame(footer);
+  forgery.rewrite(footer, std::ranges::search(page, forgery.run.bounds).begin() - page.begin());
+  EXPECT_MENTIONS(problems_of(data), "a run's bounds of 'cell' are wrong");
+
+  TestDataset other(particle_schema(RIFFLE_F32));
+  const Manifest manifest = other.write(1, particles(other.schema(), 3000, KeyShape::uniform, 1));
+  other.directory().files().remove(other.directory().bounds_path(manifest.id));
+  EXPECT_MENTIONS(problems_of(other), "bounds is missing");
+  BoundsWriter(other.directory(), manifest.id).add(ZoneMap(RIFFLE_I16, manifest.logs.size()));
+  EXPECT_MENTIONS(problems_of(other), "the bounds of 'cell' are wrong for log 0");
 }
 
 TEST(Verify, ChecksTargetsThatNoPointerUses) {

@@ -13,12 +13,14 @@ class RowsTest : public testing::TestWithParam<std::tuple<riffle_type, KeyShape>
  protected:
   RowsTest() : dataset_(particle_schema(std::get<0>(GetParam()))) {
     const KeyShape keys = std::get<1>(GetParam());
+    const size_t way = std::get<0>(GetParam()) + static_cast<size_t>(keys);
     StepShape sorted{.logs = 1, .kinds = {RunKind::owned}, .sorted = true};
-    dataset_.write(-3, particles(schema(), 2500, keys, 1), sorted);
+    dataset_.write(-3, particles(schema(), 2500, keys, 1), stored_in_way(way + 1, sorted));
     dataset_.write(0, {});
     dataset_.write(5, particles(schema(), 1, keys, 2));
-    dataset_.write(9, particles(schema(), 7000, keys, 3),
-                   {.run_rows = 600, .pointer_run_rows = 1100, .compression = Compression::snappy});
+    dataset_.write(
+        9, particles(schema(), 7000, keys, 3),
+        stored_in_way(way, {.run_rows = way % 3 == 0 ? 1500U : 600U, .pointer_run_rows = 1100}));
     handle_ = open_dataset(dataset_.path());
     all_ = model_rows(dataset_);
   }

@@ -64,7 +64,7 @@ class TrackTest : public testing::Test {
   TrackTest() {
     for (int step = 0; step < 3; ++step) {
       data.write(10 * step, particles(data.schema(), 6000, KeyShape::uniform, step, 1000 * step),
-                 {.compression = step == 1 ? Compression::snappy : Compression::none});
+                 stored_in_way(step));
     }
     data.write(40, {});
   }

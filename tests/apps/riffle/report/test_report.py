@@ -115,6 +115,17 @@ def test_charts_show_the_dataset(report_of, riffle, tmp_path):
         np.testing.assert_allclose(Figure(page, "record-bytes").line(label), each, 0.01)
 
 
+def test_a_weight_adds_its_spectrum(report, replay, tmp_path):
+    records = np.zeros(5000, [("key", "f8"), ("w", "f4")])
+    records["key"] = RANDOM.normal(0, 1, len(records))
+    records["w"] = np.exp(records["key"])
+    page = report(replay_records(replay, tmp_path / "d", {0: records}, "--weight", "w"))
+    sums, _ = np.histogram(records["key"], 96, weights=records["w"].astype("f8"))
+    weighted = Figure(page, "weighted")
+    drawn = weighted.read("y", weighted.bars("step 0")[:, 2], log=True)
+    np.testing.assert_allclose(drawn, sums[sums > 0], 0.01)
+
+
 WIDE = 10 ** RANDOM.uniform(-20, 3, 3000)
 SHAPES = {
     "23 decades": (WIDE, "f8"),

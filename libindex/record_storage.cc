@@ -1,0 +1,63 @@
+#include "libindex/record_storage.h"
+
+#include "formats/base/words.h"
+
+namespace riffle {
+namespace {
+
+const std::initializer_list<std::string_view> kCompressions = {"auto", "none", "snappy", "packed"};
+const std::initializer_list<std::string_view> kLayouts = {"rows", "columns"};
+
+std::string_view text_of(const Values& facts, std::string_view name) {
+  const Value* value = facts.find(name);
+  if (value == nullptr) return "";
+  return {reinterpret_cast<const char*>(value->storage.data()), value->bytes().size()};
+}
+
+Layout layout_of(const Manifest& step) {
+  return text_of(step.facts, "layout") == "columns" ? Layout::columns : Layout::rows;
+}
+
+}  // namespace
+
+size_t rows_in_block(const Manifest& step) {
+  const size_t size = step.schema.record_size();
+  return step.version == 1 ? std::max<size_t>(8 * kKiB / size, 1)
+                           : rows_in_block(size, layout_of(step));
+}
+
+RecordStorage RecordStorage::parse(const KeyedSchema& schema, const Options& options) {
+  RecordStorage storage;
+  storage.compression = Compression(options.choice("compression", kCompressions));
+  storage.layout = Layout(options.choice("layout", kLayouts));
+  try {
+    storage.precision = Precision::parse(schema, options.text("precision").value_or(""));
+  } catch (const Error& error) {
+    options.reject("precision", error.what());
+  }
+  const std::string_view weight = options.text("weight").value_or("");
+  if (schema.find(weight) || (!weight.empty() && lower_case(weight) != "none")) {
+    storage.weight = schema.numeric_field(options, "weight");
+  }
+  return storage;
+}
+
+RecordStorage RecordStorage::of_copy(const Manifest& step, const Options& options) {
+  RecordStorage storage = parse(step.schema, options);
+  if (!options.text("layout")) storage.layout = layout_of(step);
+  storage.precision = Precision::parse(step.schema, text_of(step.facts, "precision"));
+  storage.is_rounded = true;
+  storage.weight = step.weight;
+  return storage;
+}
+
+void RecordStorage::describe(const std::vector<uint64_t>& field_bytes, Manifest& manifest) const {
+  manifest.weight = weight;
+  Values& facts = manifest.facts;
+  facts.set_text("compression", std::data(kCompressions)[static_cast<size_t>(compression)]);
+  facts.set_text("layout", std::data(kLayouts)[static_cast<size_t>(layout)]);
+  if (!precision.text().empty()) facts.set_text("precision", precision.text());
+  facts.set_array("field_bytes", field_bytes);
+}
+
+}  // namespace riffle

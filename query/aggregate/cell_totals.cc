@@ -1,0 +1,164 @@
+#include "query/aggregate/cell_totals.h"
+
+#include "query/scan/cells.h"
+#include "query/step/read_ahead.h"
+
+namespace riffle {
+namespace {
+
+// Adds up the keys in `range` from the runs that hold each key of a step once. A total is a count,
+// or a sum of the step's weight.
+template <typename Total>
+class IndexAdder {
+ public:
+  IndexAdder(StepReader& step, KeyRange range, std::span<const Key> cuts, Total* totals)
+      : step_(step), range_(range), cuts_(cuts), totals_(totals) {}
+
+  // Returns the number of keys.
+  uint64_t add(RunRef run) {
+    if constexpr (!kWeighs) {
+      if (add_whole(run->keys, run->count, run->count)) return keys_;
+    }
+    const auto index = step_.index(run);
+    const auto sums = kWeighs ? step_.block_sums(run) : nullptr;
+    const BlockSpan blocks = index->overlapping(range_);
+    std::vector<uint32_t> split;
+    for (size_t block = blocks.begin; block < blocks.end; ++block) {
+      const size_t rows = run->rows_in(block);
+      std::optional<Total> total;
+      if constexpr (kWeighs) {
+        total = sums->get(block);
+      } else {
+        total = rows;
+      }
+      if (!total || !add_whole(index->keys(block), *total, rows))
+        split.push_back(static_cast<uint32_t>(block));
+    }
+    FieldList groups;
+    add_field(groups, holds_records(run->kind) ? run->group_of(step_.schema().key) : 0);
+    if (kWeighs)
+      add_field(groups, holds_records(run->kind) ? run->group_of(*step_.manifest().weight)
+                                                 : run->groups - 1);
+    will_read_blocks(step_, run, *index, split, groups);
+    for (const uint32_t block : split) add_split(*step_.block_keys(run, *index, block, kWeighs));
+    return keys_;
+  }
+
+ private:
+  static constexpr bool kWeighs = std::is_same_v<Total, WeightSum>;
+
+  bool add_whole(KeyRange keys, const Total& total, uint64_t count) {
+    const size_t cell = cell_of(cuts_, keys.low);
+    if (!range_.intersect(keys_of_cell(cuts_, cell)).covers(keys)) return false;
+    totals_[cell] += total;
+    keys_ += count;
+    return true;
+  }
+
+  void add_split(const BlockKeys& block) {
+    const std::span inside(std::ranges::lower_bound(block.keys, range_.low),
+                           std::ranges::upper_bound(block.keys, range_.high));
+    keys_ += inside.size();
+    split_by_cell(cuts_, inside, [&](size_t cell, std::span<const Key> some) {
+      if constexpr (kWeighs) {
+        const Field& weight = step_.schema().fields()[*step_.manifest().weight];
+        const auto weights = StridedValues::column(block.weights.data(), weight.size());
+        totals_[cell] +=
+            WeightSum::of(weight.type, weights.from(some.data() - block.keys.data()), some.size());
+      } else {
+        totals_[cell] += some.size();
+      }
+    });
+  }
+
+  StepReader& step_;
+  KeyRange range_;
+  std::span<const Key> cuts_;
+  Total* totals_;
+  uint64_t keys_ = 0;
+};
+
+// Returns the number of keys.
+template <typename Total>
+uint64_t add_from_indexes(StepReader& step, KeyRange range, std::span<const Key> cuts,
+                          CellTotals<Total>& totals) {
+  std::vector<RunRef> runs;
+  step.for_each_run({RunKind::pointer, RunKind::owned, RunKind::unrouted}, range,
+                    [&](RunRef run) { runs.push_back(run); });
+  std::atomic<uint64_t> keys = 0;
+  step.dataset().for_each_task(runs.size(), [&](size_t run, size_t thread) {
+    keys += IndexAdder<Total>(step, range, cuts, totals.of_thread(thread)).add(runs[run]);
+  });
+  return keys;
+}
+
+// Calls visit(cell, first, count) for each stretch of a block's rows whose keys are in one cell.
+// The keys are read only if there may be several.
+template <typename Visit>
+void split_block(const BlockMatches& block, TileKeys& keys, std::span<const Key> cuts,
+                 Visit visit) {
+  const size_t first = cell_of(cuts, block.keys.low);
+  if (block.keys.high <= keys_of_cell(cuts, first).high) return visit(first, 0, block.tile.size());
+  const std::span<const Key> all = keys.of(block);
+  split_by_cell(cuts, all, [&](size_t cell, std::span<const Key> some) {
+    visit(cell, some.data() - all.data(), some.size());
+  });
+}
+
+}  // namespace
+
+std::vector<uint64_t> count_cells(StepReader& step, const Selection& selection, size_t field,
+                                  std::span<const Key> cuts) {
+  CellTotals<uint64_t> totals(cuts, step.dataset().memory().threads);
+  if (field != step.schema().key) {
+    const CellFinder cell_for(cuts);
+    scan_field(step, selection, field, [&](const BlockMatches& block, std::span<const Key> keys) {
+      uint64_t* __restrict counts = totals.of_thread(block.thread);
+      for (const Key key : keys) ++counts[cell_for(key)];
+    });
+  } else if (indexes_suffice(step, selection)) {
+    add_from_indexes(step, selection.keys, cuts, totals);
+  } else {
+    TileKeys keys(step, field);
+    scan_records(step, selection, {}, [&](const BlockMatches& block) {
+      uint64_t* counts = totals.of_thread(block.thread);
+      split_block(block, keys, cuts,
+                  [counts](size_t cell, size_t, size_t count) { counts[cell] += count; });
+    });
+  }
+  return std::move(totals).sum();
+}
+
+CellWeights weigh_cells(StepReader& step, const Selection& selection, size_t field, size_t weight,
+                        std::span<const Key> cuts) {
+  CellTotals<WeightSum> totals(cuts, step.dataset().memory().threads);
+  const bool is_key = field == step.schema().key;
+  if (is_key && indexes_weigh(step, selection, weight)) {
+    const uint64_t records = add_from_indexes(step, selection.keys, cuts, totals);
+    return {std::move(totals).sum(), records};
+  }
+  const riffle_type type = step.schema().fields()[weight].type;
+  const CellFinder cell_for(is_key ? std::span<const Key>() : cuts);
+  TileKeys keys(step, field);
+  FieldList fields{static_cast<uint32_t>(weight)};
+  if (!is_key) add_field(fields, field);
+  std::atomic<uint64_t> records = 0;
+  scan_records(step, selection, std::move(fields), [&](const BlockMatches& block) {
+    WeightSum* sums = totals.of_thread(block.thread);
+    const StridedValues weights = block.tile.values(weight);
+    records += block.tile.size();
+    if (is_key) {
+      return split_block(block, keys, cuts, [&](size_t cell, size_t first, size_t count) {
+        sums[cell] += WeightSum::of(type, weights.from(first), count);
+      });
+    }
+    visit_numeric(type, [&]<typename T>(T) {
+      const uint8_t* value = weights.first;
+      for (const Key key : keys.of(block))
+        sums[cell_for(key)].template add_at<T>(std::exchange(value, value + sizeof(T)));
+    });
+  });
+  return {std::move(totals).sum(), records};
+}
+
+}  // namespace riffle

@@ -1,0 +1,52 @@
+#include "query/scan/bounds_filter.h"
+
+#include "libindex/record_storage.h"
+
+namespace riffle {
+
+BoundsFilter::BoundsFilter(StepReader& step, KeyRange keys, const std::optional<RowFilter>& filter)
+    : step_(step), filter_(filter && !filter->zone_fields().empty() ? &*filter : nullptr) {
+  if (filter_ == nullptr || !step.manifest().has_bounds || keys.empty()) return;
+  step.attempt({Part::kWhole, Part::kSideFrames}, 0, [&] { judge_logs(keys); });
+}
+
+void BoundsFilter::judge_logs(KeyRange keys) {
+  const Manifest& manifest = step_.manifest();
+  std::vector<std::shared_ptr<const ZoneMap>> maps(step_.schema().fields().size());
+  for (const size_t field : filter_->zone_fields()) {
+    maps[field] = step_.dataset().log_bounds(manifest, field, step_.execution().io());
+  }
+  const size_t block_rows = rows_in_block(manifest);
+  ruled_out_.resize(manifest.logs.size());
+  size_t left = 0;
+  for (size_t log = 0; log < manifest.logs.size(); ++log) {
+    const uint64_t records = manifest.logs[log].records_within(keys);
+    if (records == 0) continue;
+    ruled_out_[log] = !filter_->may_match([&](size_t field) {
+      return maps[field] ? maps[field]->get(log) : Zone{keys, false};
+    });
+    if (ruled_out_[log]) {
+      blocks_in_logs_ += divide_up(records, block_rows);
+    } else {
+      ++left;
+    }
+  }
+  if (blocks_in_logs_ > 0) logs_left_ = left;
+}
+
+void BoundsFilter::remove_runs(std::vector<RunRef>& runs) const {
+  if (filter_ == nullptr) return;
+  const KeyedSchema& schema = step_.schema();
+  uint64_t blocks = blocks_in_logs_;
+  std::erase_if(runs, [&](RunRef run) {
+    const auto bound = [&](size_t field) {
+      return field == schema.key ? Zone{run->keys, false} : run_bound(schema, *run.run, field);
+    };
+    if (run->bounds.empty() || filter_->may_match(bound)) return false;
+    blocks += run->block_count();
+    return true;
+  });
+  step_.note_skipped(blocks);
+}
+
+}  // namespace riffle
