@@ -18,10 +18,12 @@ riffle_internal_library(riffle_bench_harness
   SOURCES harness/machine.cc harness/trace.cc
   USES riffle_index riffle_synthetic riffle_terminal)
 riffle_internal_library(riffle_bench_write
-  SOURCES write/main.cc
+  SOURCES write/main.cc write/pace.cc
   USES riffle_bench_harness MPI::MPI_C)
+# The libraries that MPI loads later must call pace.cc's functions too.
+target_link_options(riffle_bench_write INTERFACE -rdynamic)
 riffle_internal_library(riffle_bench_read
-  SOURCES read/main.cc read/questions.cc
+  SOURCES read/analysis.cc read/main.cc read/questions.cc
   USES riffle_bench_harness)
 
 riffle_benchmark(trace SOURCES harness/convert_trace.cc USES riffle_bench_harness riffle_import)
@@ -30,7 +32,7 @@ riffle_benchmark(write
     write/species_writer.cc
   USES riffle_bench_write Riffle::write Riffle::read)
 riffle_benchmark(read
-  SOURCES read/dump_scan.cc read/own_roster.cc
+  SOURCES read/dump_scan.cc read/own_roster.cc read/riffle_analysis.cc
   USES riffle_bench_read Riffle::read)
 
 find_package(benchmark QUIET)

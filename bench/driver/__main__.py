@@ -8,17 +8,19 @@ from pathlib import Path
 from .costs import count_costs
 from .environment import describe_environment
 from .programs import Failure, Programs, say, scratch
-from .reading import find_ids, read_ranges
+from .reading import analyse, find_ids, read_ranges
 from .report import Report, targets, write_report
 from .settings import parse_settings
-from .writing import grow_the_step, write_species, write_to_disk, write_to_tmpfs
+from .writing import grow_the_step, write_paced, write_species, write_to_disk, write_to_tmpfs
 
 RUNNERS = {
+    "paced": write_paced,
     "write": write_to_disk,
     "tmpfs": write_to_tmpfs,
     "growth": grow_the_step,
     "species": write_species,
     "read": read_ranges,
+    "analysis": analyse,
     "ids": find_ids,
     "costs": count_costs,
 }

@@ -12,15 +12,18 @@ NARROW = 0.0001
 PLACES = (0.1, 0.35, 0.6, 0.85, 0.9995)
 HOT_RANGES = ((0.992, 0.993), (0.995, 0.9951), (0.999, 1))
 IDS_SAMPLED = 100
+UNPACKED = "compression=none"
 
 
 class Stored:
-    """An uncompressed step, questioned through the riffle program, which starts cold each time."""
+    """A step, questioned through the riffle program, which starts cold each time."""
 
-    def __init__(self, programs: Programs, directory: Path, contender: str, ranks: int = 0) -> None:
+    def __init__(
+        self, programs: Programs, directory: Path, contender: str, *options: str, ranks: int = 0
+    ) -> None:
         self._programs = programs
         self.path = directory / f"{contender}.bench"
-        flags = ["--option=compression=none"]
+        flags = [f"--option={option}" for option in options]
         self.facts = programs.store("write", directory, [contender], *flags, ranks=ranks)[0]
 
     def per_record(self, fact: str) -> float:
@@ -48,7 +51,7 @@ class Stored:
 
 def count_placements(programs: Programs, section: Section, directory: Path) -> None:
     for name, most_extra in (("pointer", "≤ 6"), ("inline", "≤ 2")):
-        step = Stored(programs, directory, name)
+        step = Stored(programs, directory, name, UNPACKED)
         shuffled = step.per_record("shuffled_bytes")
         target = "≤ 2.5" if name == "pointer" else None
         section.report(f"{name}: bytes shuffled a record", shuffled, target)
@@ -64,12 +67,16 @@ def count_analyses(programs: Programs, section: Section, step: Stored, directory
     for command in ("top -n 100", "quantile 0.5", "hist --bins 100"):
         read = step.percent_read(*command.split())
         section.report(f"% of the step read by {command}", read, "< 2")
+    count_memory(programs, section, step, directory)
+
+
+def count_memory(programs: Programs, section: Section, step: Stored, directory: Path) -> None:
     for what, command, output in (
         ("streaming the step in key order", "query", "rows.npy"),
         ("compacting the step", "compact", "sorted.riffle"),
     ):
         peak = programs.riffle(command, step.path, "-o", directory / output).peak_memory
-        section.report(f"peak MiB of {what}", peak / MIB, "< 256")
+        section.report(f"{step.path.stem}: peak MiB of {what}", peak / MIB, "< 256")
 
 
 def count_id_index(programs: Programs, section: Section, directory: Path) -> None:
@@ -90,7 +97,8 @@ def count_id_index(programs: Programs, section: Section, directory: Path) -> Non
 
 def count_on_many_ranks(programs: Programs, section: Section, directory: Path) -> None:
     ranks = programs.settings.many_ranks
-    steps = {n: Stored(programs, directory, n, ranks) for n in ("pointer", "inline", "hybrid")}
+    names = ("pointer", "inline", "hybrid")
+    steps = {name: Stored(programs, directory, name, ranks=ranks) for name in names}
     for name, step in steps.items():
         label = f"{name}, {ranks} ranks"
         balance = step.per_record("fullest_owner") * ranks
@@ -110,11 +118,28 @@ def count_on_many_ranks(programs: Programs, section: Section, directory: Path) -
         query = f"quantiles {low} to {high}"
         section.report(f"{label}: reads, {query}", reads[0])
         section.report(f"{label}: reads ÷ inline's, {query}", ratio(*reads), "≤ 1.5")
+    columnar = Stored(programs, directory, "hybrid-columnar", ranks=ranks)
+    keys = inline.range_between(0.999, 1)
+    reads = [step.explain("query", keys)["reads"] for step in (columnar, hybrid)]
+    section.report(f"{label}: reads of the top 0.1%, columns ÷ rows", ratio(*reads), "≤ 1.5")
+
+
+def count_packing(programs: Programs, section: Section, directory: Path) -> None:
+    synthetic = not programs.settings.trace
+    names = ["pointer", "inline", "columnar", *(["weighted"] if programs.analysable else [])]
+    for name in names:
+        step = Stored(programs, directory, name)
+        share = step.per_record("stored_bytes") / step.facts["record_size"]
+        target = "≤ 0.81" if synthetic and name == "pointer" else None
+        section.report(f"{name}: stored ÷ raw", share, target)
+        section.report(f"{name}, packed: bytes shuffled a record", step.per_record("shuffled_bytes"))
+        if name == "columnar":
+            count_memory(programs, section, step, directory)
 
 
 def count_costs(programs: Programs) -> Section:
     section = Section("costs", "Bytes, reads and memory")
-    for count in (count_placements, count_id_index, count_on_many_ranks):
+    for count in (count_packing, count_placements, count_id_index, count_on_many_ranks):
         if count is not count_id_index or programs.has_id:
             with scratch(programs.settings.disk) as directory:
                 count(programs, section, directory)

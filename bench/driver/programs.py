@@ -75,6 +75,7 @@ class Programs:
         self.settings = settings
         self.skipped: list[str] = []
         self.has_id = True
+        self.analysable = True
         self._records = ["--records", str(settings.records)]
         if not self._path("write").exists():
             raise Failure(f"{self._path('write')} is missing; scripts/bench.sh builds it")
@@ -84,6 +85,7 @@ class Programs:
                 self._path("trace"), *settings.trace, *settings.trace_options, "-o", file
             )
             self.has_id = bool(converted.samples()[0]["has_id"])
+            self.analysable = bool(converted.samples()[0]["analysable"])
             self._records = ["--trace", str(file)]
         if not self.has_id:
             self.skip("the ID index: the trace has no id; choose one with --id")

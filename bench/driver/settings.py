@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SECTIONS = ("write", "tmpfs", "growth", "species", "read", "ids", "costs")
+SECTIONS = ("paced", "write", "tmpfs", "growth", "species", "read", "analysis", "ids", "costs")
 RIVALS = ("sort", "hdf5", "adios2", "rocksdb", "duckdb")
 
 
@@ -21,6 +21,7 @@ class Settings:
     many_ranks: int
     repeats: int
     settle: int
+    pace: int
     trace: list[str]
     trace_options: list[str]
     option: list[str]
@@ -68,6 +69,8 @@ def parse_settings() -> Settings:
     add("--repeats", type=positive_count, default=3, metavar="N", help="runs of each (default: 3)")
     add("--settle", type=int, default=300, metavar="MS",
         help="rest before each timed write (default: 300)")
+    add("--pace", type=positive_count, default=100, metavar="MB",
+        help="million bytes that a rank stores a second in the paced section (default: 100)")
     add("--trace", nargs="+", default=[], metavar="INPUT",
         help="files that riffle-replay reads, in place of synthetic records")
     for name in ("step", "key", "id", "species", "schema"):

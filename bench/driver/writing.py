@@ -30,7 +30,9 @@ def rotated(names: list[str], repeat: int, repeats: int) -> list[str]:
     return names[start:] + names[:start]
 
 
-def take_turns(programs: Programs, section: Section, turns: Turns, in_memory: bool) -> None:
+def take_turns(
+    programs: Programs, section: Section, turns: Turns, *flags: str, in_memory: bool
+) -> None:
     settings = programs.settings
     with scratch(settings.tmpfs if in_memory else settings.disk) as directory:
         for repeat in range(settings.repeats):
@@ -38,9 +40,25 @@ def take_turns(programs: Programs, section: Section, turns: Turns, in_memory: bo
             check = ["--check"] if repeat == 0 else []
             for program, names in turns:
                 in_order = rotated(names, repeat, settings.repeats)
-                section.record(programs.write(program, directory, in_order, *check))
+                section.record(programs.write(program, directory, in_order, *check, *flags))
     unrouted = sum(sample.get("unrouted_records", 0) for sample in section.samples)
     section.report("records left unrouted, in all runs", unrouted, "≤ 0")
+
+
+def write_paced(programs: Programs) -> Section:
+    """On tmpfs, so that the pace is all there is of a disk. Direct I/O would escape it."""
+    pace = programs.settings.pace
+    section = Section("paced", f"Writing a step at {pace} MB/s a rank", baselines=["raw-plain"])
+    dumps, writers = RAW_DUMPS[:2], [*placements(programs), "columnar"]
+    rivals = [("hdf5", "write-hdf5"), ("adios2", "write-adios2")]
+    rivals = [(name, program) for name, program in rivals if programs.has_rival(name, program)]
+    turns = [("write", dumps + writers), *((program, [name]) for name, program in rivals)]
+    take_turns(programs, section, turns, f"--pace={pace}", "--option=io=buffered", in_memory=True)
+    targets = {"pointer": "≤ 0.85", "pointer-id": "≤ 0.92"}
+    for name in writers + [name for name, _ in rivals]:
+        value = ratio(section.median(name), section.best(dumps))
+        section.report(f"{name} ÷ best raw dump", value, targets.get(name))
+    return section
 
 
 def write_to_disk(programs: Programs) -> Section:
@@ -65,11 +83,14 @@ def write_to_disk(programs: Programs) -> Section:
 
 def write_to_tmpfs(programs: Programs) -> Section:
     section = Section("tmpfs", "Writing a step to tmpfs", baselines=["raw-plain"])
-    turns = [("write", ["raw-plain", *own_writers(programs)])]
+    turns = [("write", ["raw-plain", "unpacked", "columnar", *own_writers(programs)])]
     take_turns(programs, section, turns, in_memory=True)
     for name in own_writers(programs):
         value = ratio(section.median(name), section.median("raw-plain"))
         section.report(f"{name} ÷ raw dump", value, "≤ 3" if name == "pointer" else None)
+    for over, under, target in (("pointer", "unpacked", "≤ 1.05"), ("columnar", "pointer", "≤ 1.3")):
+        value = ratio(section.median(over), section.median(under))
+        section.report(f"{over} ÷ {under}", value, target)
     return section
 
 
@@ -91,7 +112,7 @@ def grow_the_step(programs: Programs) -> Section:
     """Each run is a process of its own, so that no contender reuses another's memory."""
     settings = programs.settings
     section = Section("growth", f"A step {GROWTH} times as large", baselines=["raw-direct"])
-    writers = [name for name in placements(programs) if name != "hybrid"]
+    writers = [name for name in placements(programs) if name != "hybrid"] + ["columnar"]
     repeats = (settings.repeats + 1) // 2
     with scratch(settings.disk) as directory:
         for repeat in range(repeats):

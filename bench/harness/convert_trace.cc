@@ -61,6 +61,7 @@ struct Conversion {
         .number("step", contents.steps.back().number)
         .number("records", contents.steps.back().records)
         .number("has_id", keyed.id ? 1 : 0)
+        .number("analysable", analysable(keyed) ? 1 : 0)
         .print();
   }
 };

@@ -40,6 +40,14 @@ std::vector<std::string> entries_of(const std::string& directory) {
   return paths;
 }
 
+uint64_t tree_size(const std::string& path) {
+  uint64_t size = 0;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+    if (entry.is_regular_file()) size += entry.file_size();
+  }
+  return size;
+}
+
 void sync_path(const std::string& path) { Descriptor(path, O_RDONLY).sync(); }
 
 void sync_tree(const std::string& path) {

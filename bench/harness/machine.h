@@ -14,6 +14,9 @@ void remove_tree(const std::string& path);
 // The paths of what a directory holds, in order.
 std::vector<std::string> entries_of(const std::string& directory);
 
+// The bytes of all files below a directory.
+uint64_t tree_size(const std::string& path);
+
 // Makes a file or a directory durable.
 void sync_path(const std::string& path);
 // The same for a directory and all below it.

@@ -18,6 +18,15 @@ KeyedSchema particle_schema() {
   return KeyedSchema::choose(schema, "energy", "id");
 }
 
+bool analysable(const KeyedSchema& schema) {
+  constexpr std::array<std::string_view, 5> kNames{"x", "y", "z", "ux", "w"};
+  const auto is_wanted = [&](const Field& field) {
+    return field.type == RIFFLE_F32 && std::ranges::count(kNames, field.name) != 0;
+  };
+  return schema.key_field().type == RIFFLE_F32 &&
+         std::ranges::count_if(schema.fields(), is_wanted) == std::ssize(kNames);
+}
+
 Buffer trace_file_header(const KeyedSchema& schema) {
   ByteWriter fields;
   schema.encode(fields);

@@ -19,6 +19,9 @@ struct TraceOptions {
 // The fields of a synthetic particle, with its key and id.
 KeyedSchema particle_schema();
 
+// Whether records have the fields of a VPIC particle that the analyses ask about.
+bool analysable(const KeyedSchema& schema);
+
 // A trace file is this header, and then packed records to its end.
 Buffer trace_file_header(const KeyedSchema& schema);
 
@@ -46,6 +49,12 @@ class Trace {
   MutableBytes records_;
   mutable std::vector<Buffer> columns_;
 };
+
+// As the ID index sees it: the field's bits, with zeros above them.
+inline uint64_t id_at(const Field& id, const uint8_t* record) {
+  return id.size() == sizeof(uint64_t) ? load<uint64_t>(record + id.offset)
+                                       : load<uint32_t>(record + id.offset);
+}
 
 inline Key key_in(const KeyedSchema& schema, const uint8_t* record) {
   return key_at(schema.key_field().type, record + schema.key_field().offset);

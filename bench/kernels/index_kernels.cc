@@ -6,6 +6,7 @@
 #include "formats/dataset/dataset_directory.h"
 #include "libindex/id_entries.h"
 #include "libindex/pointer_run_builder.h"
+#include "libindex/record_storage.h"
 #include "libindex/run_reader.h"
 
 namespace riffle::bench {
@@ -91,7 +92,8 @@ class IdLog {
                   ring_);
     PointerRunBuilder builder(schema_, RunKind::id, pairs_, scratch_, log, workers_);
     entries_.clear();
-    for_each_id_entry(ids_, rows_in_block(schema_.record_size()), [&](IdHash hash, uint32_t block) {
+    const size_t block_rows = rows_in_block(schema_.record_size(), Layout::rows);
+    for_each_id_entry(ids_, block_rows, [&](IdHash hash, uint32_t block) {
       entries_.push_back({hash.fingerprint(), block});
     });
     builder.add_ids(0, entries_);
@@ -106,12 +108,13 @@ class IdLog {
     const Run run = log.read_runs(schema_).front();
     const BlockIndex index = read_block_index(log, run);
     Buffer frame(most_pointer_block_size(kPointerBlockRows) + kChecksumSize);
+    BlockReader reader(frame);
     std::array<Key, kPointerBlockRows> keys;
     size_t next = 0;
     time_items(state, 1, [&] {
       const Key wanted = IdHash(ids_[next++ % kEntries]).fingerprint() >> run.key_shift;
       const size_t number = index.overlapping({wanted, wanted}).begin;
-      const BlockReader reader(log, run, index, {number, number + 1}, frame);
+      reader.open(log, run, index, {number, number + 1});
       const PointerBlock block = reader.pointers(number);
       block.keys(keys.data());
       const Key* found = std::lower_bound(keys.data(), keys.data() + block.size(), wanted);

@@ -2,13 +2,16 @@
 #include "bench/kernels/particles.h"
 #include "formats/base/checksum.h"
 #include "formats/block/record_block.h"
+#include "formats/block/record_encoder.h"
+#include "libindex/record_storage.h"
 #include "libindex/zone_scanner.h"
 
 namespace riffle::bench {
 namespace {
 
 constexpr size_t kRowSize = sizeof(synthetic::Particle);
-constexpr size_t kBlockRows = rows_in_block(kRowSize);
+constexpr size_t kBlockRows = rows_in_block(kRowSize, Layout::rows);
+constexpr size_t kBlockSize = kBlockRows * kRowSize;
 
 void buffer_sizes(benchmark::internal::Benchmark* kernel) {
   kernel->ArgName("records")->RangeMultiplier(4)->Range(1 << 14, 1 << 20);
@@ -25,7 +28,7 @@ BENCHMARK_CAPTURE(sort_records, sorted, synthetic::Shape::kSorted)->Arg(1 << 18)
 void gather_records(benchmark::State& state) {
   const Particles particles(state.range(0));
   const size_t count = particles.order.size();
-  Buffer block(kRecordBlockSize);
+  Buffer block(kBlockSize);
   time_items(state, count, [&] {
     for (size_t first = 0; first < count; first += kBlockRows) {
       vector_kernels().gather(particles.trace.record(0), kRowSize, &particles.order[first],
@@ -35,20 +38,20 @@ void gather_records(benchmark::State& state) {
 }
 BENCHMARK(gather_records)->Apply(buffer_sizes);
 
-// A block of particles with slack after it. Fields that are zeroed make it compress.
-Buffer block_of_particles(size_t zeroed_bytes = 0) {
-  const Particles particles(kBlockRows);
-  Buffer block(kRecordBlockSize + kGroupBytes);
-  for (size_t row = 0; row < kBlockRows; ++row) {
-    std::memcpy(&block[row * kRowSize], particles.trace.record(row), kRowSize - zeroed_bytes);
-  }
+// A block from the middle of a run, with slack after it.
+Buffer block_of_particles() {
+  const Particles particles(1 << 18);
+  const size_t first = particles.order.size() / 2;
+  Buffer block(kBlockSize + kGroupBytes);
+  vector_kernels().gather(particles.trace.record(0), kRowSize, &particles.order[first], kBlockRows,
+                          kBlockRows, block.data());
   return block;
 }
 
 void checksum_block(benchmark::State& state) {
   const Buffer block = block_of_particles();
   time_items(state, kBlockRows, [&] {
-    benchmark::DoNotOptimize(hash_bytes({block.data(), kRecordBlockSize}));
+    benchmark::DoNotOptimize(hash_bytes({block.data(), kBlockSize}));
   });
 }
 BENCHMARK(checksum_block);
@@ -62,27 +65,48 @@ void scan_zones(benchmark::State& state) {
 }
 BENCHMARK(scan_zones);
 
-// Encoding works in place, so the time includes a copy of the block.
-void compress_block(benchmark::State& state) {
-  const Buffer rows = block_of_particles(state.range(0));
-  Buffer block;
-  size_t size = 0;
-  time_items(state, kBlockRows, [&] {
-    block = rows;
-    size = encode_record_block(block.data(), kRecordBlockSize, kRecordBlockSize);
-  });
-  state.counters["bytes_per_record"] = static_cast<double>(size) / kBlockRows;
-}
-BENCHMARK(compress_block)->ArgName("zeroed_bytes")->Arg(0)->Arg(32);
+struct EncodedBlock {
+  explicit EncodedBlock(Compression compression) : encoder(schema, hints, compression, kBlockRows) {
+    hints[schema.key].is_sorted = true;
+    encode();
+  }
 
-void decompress_block(benchmark::State& state) {
-  Buffer block = block_of_particles(state.range(0)), scratch;
-  block.resize(encode_record_block(block.data(), kRecordBlockSize, kRecordBlockSize));
+  // Some encodings work in place, so this copies the records first.
+  void encode() {
+    std::memcpy(encoder.records(), records.data(), kBlockSize);
+    encoder.encode(kBlockRows, 1, true);
+  }
+
+  const KeyedSchema schema = particle_schema();
+  const Buffer records = block_of_particles();
+  std::vector<FieldHint> hints = std::vector<FieldHint>(schema.fields().size());
+  RecordEncoder encoder;
+};
+
+void encode_block(benchmark::State& state, Compression compression) {
+  EncodedBlock block(compression);
+  time_items(state, kBlockRows, [&] { block.encode(); });
+  state.counters["bytes_per_record"] =
+      static_cast<double>(block.encoder.payload(0).size()) / kBlockRows;
+}
+BENCHMARK_CAPTURE(encode_block, packed, Compression::packed);
+BENCHMARK_CAPTURE(encode_block, snappy, Compression::snappy);
+
+void decode_block(benchmark::State& state, Compression compression) {
+  const EncodedBlock encoded(compression);
+  const auto& fields = encoded.schema.fields();
+  RecordBlock block;
+  Buffer columns(kBlockSize);
   time_items(state, kBlockRows, [&] {
-    benchmark::DoNotOptimize(decode_record_block(block, kRecordBlockSize, scratch));
+    block.open(encoded.encoder.payload(0), fields, kBlockRows);
+    for (size_t field = 0; field < fields.size(); ++field) {
+      block.decode(field, 0, kBlockRows, &columns[fields[field].offset * kBlockRows]);
+    }
   });
 }
-BENCHMARK(decompress_block)->ArgName("zeroed_bytes")->Arg(32);
+BENCHMARK_CAPTURE(decode_block, none, Compression::none);
+BENCHMARK_CAPTURE(decode_block, packed, Compression::packed);
+BENCHMARK_CAPTURE(decode_block, snappy, Compression::snappy);
 
 }  // namespace
 }  // namespace riffle::bench

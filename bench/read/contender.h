@@ -7,6 +7,7 @@
 #include "bench/harness/roster.h"
 #include "bench/harness/sample.h"
 #include "bench/harness/trace.h"
+#include "bench/read/analysis.h"
 
 namespace riffle::bench {
 
@@ -39,6 +40,9 @@ class ReadContender {
   virtual bool tracks() const { return false; }
   // The same for the records with these distinct IDs, which are as id_at gives them.
   virtual Digest track(std::span<const uint64_t> /*ids*/, Delivery /*delivery*/) { return {}; }
+
+  virtual bool analyses() const { return false; }
+  virtual Totals analyse(const Analysis& /*analysis*/) { return {}; }
 
   // Adds what else is known of the last query.
   virtual void describe(Sample& /*sample*/) const {}

@@ -24,9 +24,11 @@ void add_options(CLI::App& command, ReadArguments& arguments) {
   add_option(command, "-d,--directory", "DIR", into(arguments.directory), "Where they wrote")
       ->required();
   add_contenders_option(command, arguments.roster.chosen());
-  add_option(command, "--questions", "A,B",
-             choose_from({"count", "fetch", "one-id", "many-ids"}, arguments.questions),
-             "Of count, fetch, one-id and many-ids (default: count,fetch)");
+  std::vector<std::string> questions{"count", "fetch", "one-id", "many-ids"};
+  questions.insert(questions.end(), kAnalysisNames.begin(), kAnalysisNames.end());
+  add_option(command, "--questions", "A,B", choose_from(questions, arguments.questions),
+             "Of count, fetch, one-id, many-ids, spectrum, moments, phase-space, band and box "
+             "(default: count,fetch)");
   add_option(command, "--caches", "A,B", choose_from(arguments.caches, arguments.caches),
              "Of warm and cold (default: both)");
   add_option(
@@ -69,7 +71,8 @@ class ReadBenchmark {
       for (const Trial& trial : trials) {
         if (cache == "cold" && !trial.also_cold) continue;
         for (auto& [name, contender] : contenders_) {
-          if (trial.question.ids.empty() || contender->tracks()) {
+          if (trial.analysis ? contender->analyses()
+                             : trial.question.ids.empty() || contender->tracks()) {
             measure(name, *contender, trial, cache);
           }
         }
@@ -83,6 +86,7 @@ class ReadBenchmark {
     double percent;
     bool also_cold;
     Question question;
+    std::optional<Analysis> analysis = std::nullopt;  // in place of the question
   };
 
   void add_trials(uint64_t index, std::vector<Trial>& trials) const {
@@ -94,6 +98,12 @@ class ReadBenchmark {
         trials.push_back({kind, 0, index == 0, questions_.ids(count, number)});
         continue;
       }
+      if (const auto* name = std::ranges::find(kAnalysisNames, kind);
+          name != kAnalysisNames.end()) {
+        const auto asked = static_cast<AnalysisKind>(name - kAnalysisNames.begin());
+        trials.push_back({kind, 0, index == 0, {}, Analysis(trace_, asked, number)});
+        continue;
+      }
       for (const double percent : arguments_.percents) {
         if (!ranges.contains(percent)) ranges[percent] = questions_.range(percent / 100, number);
         trials.push_back({kind, percent, index == 0, ranges[percent]});
@@ -101,27 +111,28 @@ class ReadBenchmark {
     }
   }
 
-  static Digest ask(ReadContender& contender, const Trial& trial, Delivery delivery) {
-    if (trial.kind == "count") return {contender.count(trial.question.keys), 0};
-    if (trial.kind == "fetch") return contender.fetch(trial.question.keys, delivery);
-    return contender.track(trial.question.ids, delivery);
+  // Fails for a wrong answer.
+  static void ask(ReadContender& contender, const Trial& trial, Delivery delivery,
+                  std::string_view who) {
+    if (trial.analysis) return trial.analysis->expect(contender.analyse(*trial.analysis), who);
+    const Question& question = trial.question;
+    const Digest count{question.answer.rows, 0};
+    if (trial.kind == "count") return Digest{contender.count(question.keys), 0}.expect(count, who);
+    const Digest found = trial.kind == "fetch" ? contender.fetch(question.keys, delivery)
+                                               : contender.track(question.ids, delivery);
+    found.expect(delivery == Delivery::counted ? count : question.answer, who);
   }
 
   void measure(const std::string& name, ReadContender& contender, const Trial& trial,
                const std::string& cache) const {
-    const Digest& answer = trial.question.answer;
-    const Digest count{answer.rows, 0};
     const std::string who = concat(name, ", asked for ", trial.kind, ",");
-    // The run that is checked is also the one that warms the caches.
-    ask(contender, trial, Delivery::checksummed)
-        .expect(trial.kind == "count" ? count : answer, who);
+    // The run that is checksummed is also the one that warms the caches.
+    ask(contender, trial, Delivery::checksummed, who);
     if (cache == "cold") {
       contender.open();
       evict(contender.path());
     }
-    Digest timed;
-    const double seconds = seconds_of([&] { timed = ask(contender, trial, Delivery::counted); });
-    timed.expect(count, who);
+    const double seconds = seconds_of([&] { ask(contender, trial, Delivery::counted, who); });
 
     Sample sample;
     sample.label("contender", name)
@@ -129,7 +140,7 @@ class ReadBenchmark {
         .label("cache", cache)
         .number("percent", trial.percent)
         .number("seconds", seconds)
-        .number("rows", answer.rows);
+        .number("rows", trial.question.answer.rows);
     contender.describe(sample);
     sample.print();
   }

@@ -1,6 +1,7 @@
 // Riffle through its C API, with default options, and the scan.
 #include "bench/harness/riffle_rows.h"
 #include "bench/read/dump_scan.h"
+#include "bench/read/riffle_analysis.h"
 
 namespace riffle::bench {
 namespace {
@@ -28,6 +29,14 @@ class RiffleReader : public ReadContender {
     query_.emplace(record_query(*dataset_));
     return drain(query_->track(ids, is_unsigned(type) ? RIFFLE_U64 : RIFFLE_I64), schema_,
                  delivery);
+  }
+
+  bool analyses() const override { return true; }
+
+  Totals analyse(const Analysis& analysis) override {
+    query_.emplace(*dataset_);
+    query_->steps("last");
+    return analyse_with_riffle(*query_, analysis);
   }
 
   void describe(Sample& sample) const override {
@@ -64,7 +73,8 @@ class RiffleReader : public ReadContender {
 ReadRoster read_roster() {
   ReadRoster roster;
   roster.add<DumpScan>("scan");
-  for (const char* store : {"pointer", "pointer-id", "inline", "hybrid", "compacted"}) {
+  for (const char* store : {"pointer", "pointer-id", "inline", "hybrid", "compacted", "unpacked",
+                            "columnar", "weighted"}) {
     roster.add<RiffleReader>(store, store);
   }
   return roster;

@@ -5,7 +5,6 @@
 #include <numbers>
 
 #include "bench/harness/key_sort.h"
-#include "libindex/id_hash.h"
 
 namespace riffle::bench {
 

@@ -44,5 +44,6 @@ endif()
 
 riffle_find_rival(DuckDB duckdb.h duckdb)
 if(TARGET rival_DuckDB)
-  riffle_benchmark(read-duckdb SOURCES duckdb_read.cc USES riffle_bench_read rival_DuckDB)
+  riffle_benchmark(read-duckdb SOURCES duckdb_read.cc duckdb_store.cc
+    USES riffle_bench_read rival_DuckDB)
 endif()

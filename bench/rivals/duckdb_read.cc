@@ -1,125 +1,11 @@
-// DuckDB on one Parquet file that it has sorted by the key, through its C API. Field i is the
-// column "ci".
-#include <duckdb.h>
-#include <utime.h>
-
-#include <ctime>
+// DuckDB on one Parquet file: sorted by the key, or a plain dump.
+#include <cmath>
 
 #include "bench/read/contender.h"
+#include "bench/rivals/duckdb_store.h"
 
 namespace riffle::bench {
 namespace {
-
-// One of DuckDB's handles, which its release function takes by address.
-template <typename T, auto Release>
-struct Owned {
-  Owned() = default;
-  explicit Owned(T made) : value(made) {}
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() { Release(&value); }
-
-  T value{};
-};
-using Chunk = Owned<duckdb_data_chunk, duckdb_destroy_data_chunk>;
-using Result = Owned<duckdb_result, duckdb_destroy_result>;
-
-void expect_success(duckdb_state state, const char* action) {
-  if (state != DuckDBSuccess) fail(RIFFLE_IO_ERROR, "DuckDB cannot ", action);
-}
-
-class Session {
- public:
-  Session() {
-    expect_success(duckdb_open(nullptr, &database_.value), "start");
-    expect_success(duckdb_connect(database_.value, &connection_.value), "connect");
-    run("SET autoinstall_known_extensions = false");
-    run("SET parquet_metadata_cache = true");
-  }
-
-  duckdb_connection connection() const { return connection_.value; }
-
-  std::unique_ptr<Result> run(const std::string& sql) const {
-    auto result = std::make_unique<Result>();
-    if (duckdb_query(connection(), sql.c_str(), &result->value) != DuckDBSuccess) {
-      fail(RIFFLE_IO_ERROR, "DuckDB: ", duckdb_result_error(&result->value));
-    }
-    return result;
-  }
-
- private:
-  Owned<duckdb_database, duckdb_close> database_;
-  Owned<duckdb_connection, duckdb_disconnect> connection_;
-};
-
-const char* sql_type(riffle_type type) {
-  constexpr std::array kNames{"TINYINT",   "SMALLINT", "INTEGER", "BIGINT", "UTINYINT",
-                              "USMALLINT", "UINTEGER", "UBIGINT", "FLOAT",  "DOUBLE"};
-  return is_numeric(type) ? kNames[type - RIFFLE_I8] : "BLOB";
-}
-
-std::string sql_text(std::string_view text) {
-  std::string quoted = "'";
-  for (const char letter : text) quoted.append(letter == '\'' ? 2 : 1, letter);
-  return quoted + "'";
-}
-
-std::string parquet_in(const std::string& directory) { return directory + "/sorted.parquet"; }
-
-void fill_vector(duckdb_vector vector, const Field& field, Bytes records, size_t record_size) {
-  auto* values = static_cast<uint8_t*>(duckdb_vector_get_data(vector));
-  const size_t size = field.size();
-  for (size_t row = 0; row < records.size() / record_size; ++row) {
-    const uint8_t* value = &records[row * record_size + field.offset];
-    if (is_numeric(field.type)) {
-      std::memcpy(values + row * size, value, size);
-    } else {
-      duckdb_vector_assign_string_element_len(vector, row, reinterpret_cast<const char*>(value),
-                                              size);
-    }
-  }
-}
-
-void load_table(const Session& session, const Trace& trace) {
-  const std::vector<Field>& fields = trace.schema().fields();
-  std::string columns;
-  for (size_t i = 0; i < fields.size(); ++i) {
-    columns += concat(i == 0 ? "c" : ", c", i, " ", sql_type(fields[i].type), " NOT NULL");
-  }
-  session.run("CREATE TABLE records (" + columns + ")");
-  Owned<duckdb_appender, duckdb_appender_destroy> appender;
-  expect_success(duckdb_appender_create(session.connection(), nullptr, "records", &appender.value),
-                 "append");
-  std::vector<duckdb_logical_type> types(fields.size());
-  for (size_t i = 0; i < types.size(); ++i)
-    types[i] = duckdb_appender_column_type(appender.value, i);
-  const Chunk chunk(duckdb_create_data_chunk(types.data(), types.size()));
-  for (duckdb_logical_type& type : types) duckdb_destroy_logical_type(&type);
-
-  for (size_t first = 0; first < trace.count(); first += duckdb_vector_size()) {
-    const size_t count = std::min<size_t>(duckdb_vector_size(), trace.count() - first);
-    duckdb_data_chunk_reset(chunk.value);
-    for (size_t i = 0; i < fields.size(); ++i) {
-      fill_vector(duckdb_data_chunk_get_vector(chunk.value, i), fields[i],
-                  trace.records(first, count), trace.schema().record_size());
-    }
-    duckdb_data_chunk_set_size(chunk.value, count);
-    expect_success(duckdb_append_data_chunk(appender.value, chunk.value), "append");
-  }
-  expect_success(duckdb_appender_close(appender.value), "append");
-}
-
-void write_parquet(const Trace& trace, const std::string& directory) {
-  const Session session;
-  load_table(session, trace);
-  const std::string file = parquet_in(directory);
-  // Sorting by the bare column would turn its -0 into +0.
-  session.run("COPY (FROM records ORDER BY c" + std::to_string(trace.schema().key) + " + 0) TO " +
-              sql_text(file) + " (FORMAT parquet, COMPRESSION uncompressed)");
-  // DuckDB does not trust what it has cached of a file that changed in the last few seconds.
-  const utimbuf an_hour_ago{time(nullptr) - 3600, time(nullptr) - 3600};
-  utime(file.c_str(), &an_hour_ago);
-}
 
 // The bytes of a vector of BLOBs, one after another.
 Buffer join_blobs(const void* vector, size_t count) {
@@ -135,9 +21,9 @@ Buffer join_blobs(const void* vector, size_t count) {
 
 class DuckDbReader : public ReadContender {
  public:
-  explicit DuckDbReader(const ReadSetting& setting)
-      : ReadContender(setting, setting.derived("duckdb", [&setting](const std::string& path) {
-          write_parquet(setting.trace, path);
+  DuckDbReader(const ReadSetting& setting, const char* name, bool sorted)
+      : ReadContender(setting, setting.derived(name, [&](const std::string& path) {
+          write_parquet(setting.trace, sorted, path);
         })) {}
 
   void open() override { session_.emplace(); }
@@ -157,6 +43,37 @@ class DuckDbReader : public ReadContender {
     return digest;
   }
 
+  bool analyses() const override { return true; }
+
+  Totals analyse(const Analysis& analysis) override {
+    const std::vector<Extent>& extents = analysis.extents;
+    const std::string source = concat(" FROM ", parquet_table(path()), " WHERE ", within(extents));
+    const auto bin = [](const std::string& value, const Extent& extent, size_t bins) {
+      return concat("floor((", value, " - ", real(extent.low), ") * ",
+                    real(extent.bins_per_unit(bins)), ")");
+    };
+    if (analysis.kind == AnalysisKind::spectrum) {
+      const auto& [key, low, high] = extents[0];
+      const Extent logs{key, std::log(low), std::log(high)};
+      return weigh_cells(bin(concat("ln(", column(key), ")"), logs, kSpectrumBins), kSpectrumBins,
+                         source);
+    }
+    if (analysis.kind == AnalysisKind::phase_space) {
+      const auto axis = [&](const Extent& extent) {
+        return bin(column(extent.field), extent, kPhaseBins);
+      };
+      return weigh_cells(concat(axis(extents[0]), " * ", kPhaseBins, " + ", axis(extents[1])),
+                         kPhaseBins * kPhaseBins, source);
+    }
+    const std::string w = concat(column("w"), "::DOUBLE"), ux = column("ux");
+    const std::string sums =
+        concat("sum(", w, "), sum(", w, " * ", ux, "), sum(", w, " * ", ux, " * ", ux, ")");
+    const bool counts = analysis.kind != AnalysisKind::moments;
+    const auto result = session_->run(concat("SELECT ", counts ? "count(*)" : sums, source));
+    const auto value = [&result](idx_t i) { return duckdb_value_double(&result->value, i, 0); };
+    return counts ? Totals{value(0)} : moments_of(value(0), value(1), value(2));
+  }
+
   void describe(Sample& sample) const override {
     sample.label("version", duckdb_library_version());
   }
@@ -166,9 +83,40 @@ class DuckDbReader : public ReadContender {
     const auto bound = [this](Key key) {
       return concat(sql_text(key_text(schema_, key)), "::", sql_type(schema_.key_field().type));
     };
-    return session_->run(concat("SELECT ", what, " FROM read_parquet(",
-                                sql_text(parquet_in(path())), ") WHERE c", schema_.key, " BETWEEN ",
-                                bound(keys.low), " AND ", bound(keys.high)));
+    return session_->run(concat("SELECT ", what, " FROM ", parquet_table(path()), " WHERE c",
+                                schema_.key, " BETWEEN ", bound(keys.low), " AND ",
+                                bound(keys.high)));
+  }
+
+  std::string column(const std::string& field) const {
+    return concat('c', schema_.index_of(field));
+  }
+
+  static std::string real(double value) { return concat('\'', value, "'::DOUBLE"); }
+
+  // Bounds that are f32 are given as such, which lets DuckDB use the file's statistics.
+  std::string within(std::span<const Extent> extents) const {
+    const auto bound = [](double value) {
+      return value == static_cast<float>(value) ? concat(real(value), "::FLOAT") : real(value);
+    };
+    std::string test = "true";
+    for (const auto& [field, low, high] : extents) {
+      test += concat(" AND ", column(field), " >= ", bound(low), " AND ", column(field), " < ",
+                     bound(high));
+    }
+    return test;
+  }
+
+  // The total weight of each cell. Small unsigned numbers get DuckDB's fastest grouping.
+  Totals weigh_cells(const std::string& cell, size_t cells, const std::string& source) const {
+    const std::unique_ptr<Result> result = session_->run(
+        concat("SELECT (", cell, ")::USMALLINT, sum(", column("w"), ")", source, " GROUP BY 1"));
+    Totals totals(cells);
+    for (idx_t row = 0; row < duckdb_row_count(&result->value); ++row) {
+      totals.at(duckdb_value_uint64(&result->value, 0, row)) =
+          duckdb_value_double(&result->value, 1, row);
+    }
+    return totals;
   }
 
   void add_chunk(const Chunk& chunk, Digest& digest) const {
@@ -191,7 +139,8 @@ class DuckDbReader : public ReadContender {
 
 ReadRoster read_roster() {
   ReadRoster roster;
-  roster.add<DuckDbReader>("duckdb");
+  roster.add<DuckDbReader>("duckdb", "duckdb", true);
+  roster.add<DuckDbReader>("duckdb-dump", "duckdb-dump", false);
   return roster;
 }
 

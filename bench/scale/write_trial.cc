@@ -114,7 +114,7 @@ void write_trial(const Settings& settings, const Communicator& world) {
                        static_cast<double>(meters.network_bytes),
                        static_cast<double>(meters.node_messages)};
   std::vector<RankResult> all(world.is_root() ? world.size() : 0);
-  world.gather(own, all.data());
+  world.gather(std::span(&own, 1), all.data());
   if (world.is_root()) report(writer->step_info(), all);
 }
 

@@ -8,6 +8,7 @@
 #include "bench/harness/key_sort.h"
 #include "bench/write/run_merge.h"
 #include "formats/block/record_block.h"
+#include "libindex/record_storage.h"
 
 namespace riffle::bench {
 namespace {
@@ -111,7 +112,7 @@ DumpThenSort::RunList DumpThenSort::make_runs() {
   posix_fadvise(dump.get(), 0, 0, POSIX_FADV_DONTNEED);
   Stream input(dump, 0, dump.size(), memory_.last(capacity * size));
   Spool output(*files_, setting_.my_part(step_) + ".runs", spool_memory_);
-  const size_t block_rows = rows_in_block(size);
+  const size_t block_rows = rows_in_block(size, Layout::rows);
   Buffer block(block_rows * size);
 
   RunList runs;
@@ -165,7 +166,7 @@ void DumpThenSort::merge(const std::vector<RunList>& ranks) {
   }
 
   Spool output(*files_, setting_.my_part(step_) + ".sorted", spool_memory_);
-  Buffer block(rows_in_block(size) * size);
+  Buffer block(rows_in_block(size, Layout::rows) * size);
   size_t filled = 0;
   const auto emit = [&](Bytes record) {
     std::memcpy(&block[filled], record.data(), size);

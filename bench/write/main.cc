@@ -5,6 +5,7 @@
 
 #include "bench/harness/program.h"
 #include "bench/write/contender.h"
+#include "bench/write/pace.h"
 #include "formats/base/options.h"
 
 namespace riffle::bench {
@@ -22,6 +23,7 @@ struct WriteArguments {
   uint64_t passes = 1;
   uint64_t batch = UINT64_MAX;
   uint64_t settle_ms = 300;
+  uint64_t pace = 0;  // MB/s
   bool no_warm_up = false;
   bool check = false;
   bool keep = false;
@@ -46,6 +48,8 @@ void add_options(CLI::App& command, WriteArguments& arguments) {
   add_option(command, "--batch", "N", into(arguments.batch), "Records in an append (default: all)");
   add_option(command, "--settle", "MS", into(arguments.settle_ms),
              "Rest before a run (default: 300)");
+  add_option(command, "--pace", "MB", into(arguments.pace),
+             "Let each rank store this many million bytes a second (default: no limit)");
   command.add_flag("--no-warm-up", arguments.no_warm_up,
                    "Write no short step before the timed one");
   command.add_flag("--check", arguments.check,
@@ -80,6 +84,9 @@ class WriteBenchmark {
   WriteBenchmark(const WriteArguments& arguments, synthetic::Share share)
       : arguments_(arguments), share_(share), trace_(arguments.trace, share) {
     warm_up_mpi(share.ranks);
+    if (arguments.pace == 0) return;
+    on_first_rank([&] { make_directories(arguments.directory); });
+    pace_writes(arguments.directory, arguments.pace * 1'000'000);
   }
 
   void run(const std::string& name, bool last) const {
@@ -110,6 +117,7 @@ class WriteBenchmark {
       }
     }
     contender.end_step();
+    finish_paced_writes();
     MPI_Barrier(MPI_COMM_WORLD);
   }
 
@@ -130,6 +138,8 @@ class WriteBenchmark {
       write_step(*contender, kWarmUpStep, few, 1);
     }
     settle(path);
+    const uint64_t size_before = tree_size(path), paced_before = paced_bytes();
+    MPI_Barrier(MPI_COMM_WORLD);
     const double seconds =
         seconds_of([&] { write_step(*contender, kTimedStep, count, arguments_.passes); });
 
@@ -139,6 +149,15 @@ class WriteBenchmark {
         .number("records", over_ranks(count, MPI_SUM) * arguments_.passes)
         .number("record_size", trace_.schema().record_size())
         .number("peak_memory", over_ranks(memory.bytes(), MPI_MAX));
+    if (arguments_.pace != 0) {
+      const uint64_t paced = over_ranks(paced_bytes() - paced_before, MPI_SUM);
+      // A file may have a few holes.
+      if (tree_size(path) - size_before > paced + paced / 100 + 2 * kMiB * share_.ranks) {
+        fail(RIFFLE_INVALID_ARGUMENT, name,
+             " writes in a way that --pace does not see, such as direct I/O");
+      }
+      sample.number("paced_bytes", paced);
+    }
     if (check) {
       Digest given;
       given.add_records(trace_.schema(), trace_.records(0, count));

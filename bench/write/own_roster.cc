@@ -17,6 +17,14 @@ WriteRoster write_roster() {
     roster.add<RiffleWriter>("inline" + form, RiffleVariant{"inline", false, columns});
     roster.add<RiffleWriter>("hybrid" + form, RiffleVariant{"hybrid", false, columns});
   }
+  const auto add_stored = [&roster](const char* name, const char* placement,
+                                    const std::map<std::string, std::string>& options) {
+    roster.add<RiffleWriter>(name, RiffleVariant{placement, false, false, options});
+  };
+  add_stored("unpacked", "pointer", {{"compression", "none"}});
+  add_stored("columnar", "pointer", {{"layout", "columns"}});
+  add_stored("weighted", "pointer", {{"layout", "columns"}, {"weight", "w"}});
+  add_stored("hybrid-columnar", "hybrid", {{"layout", "columns"}});
   roster.add<DumpThenSort>("dump-then-sort");
   for (const char* placement : {"pointer", "inline", "hybrid"}) {
     for (const size_t species : {2, 8}) {

@@ -6,7 +6,7 @@ namespace riffle::bench {
 
 using api::check;
 
-RiffleWriter::RiffleWriter(const WriteSetting& setting, RiffleVariant variant)
+RiffleWriter::RiffleWriter(const WriteSetting& setting, const RiffleVariant& variant)
     : WriteContender(setting),
       from_columns_(variant.from_columns),
       writer_(nullptr, riffle_writer_close) {
@@ -22,6 +22,7 @@ RiffleWriter::RiffleWriter(const WriteSetting& setting, RiffleVariant variant)
     options.set("id", schema().id_field()->name);
   }
   for (const auto& [name, value] : setting.riffle_options) options.set(name, value);
+  for (const auto& [name, value] : variant.options) options.set(name, value);
   writer_.reset(api::result_of<riffle_writer*>(riffle_writer_open, MPI_COMM_WORLD,
                                                setting.path.c_str(), fields.get(), options.get()));
 }

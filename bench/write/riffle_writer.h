@@ -11,11 +11,12 @@ struct RiffleVariant {
   const char* placement;
   bool with_id;
   bool from_columns;  // an array for each field, rather than packed records
+  std::map<std::string, std::string> options = {};
 };
 
 class RiffleWriter : public WriteContender {
  public:
-  RiffleWriter(const WriteSetting& setting, RiffleVariant variant);
+  RiffleWriter(const WriteSetting& setting, const RiffleVariant& variant);
 
   void begin_step(int64_t step, size_t count) override;
   void append(size_t first, size_t count) override;

@@ -2,8 +2,8 @@
 
 namespace riffle::bench {
 
-SpeciesWriter::SpeciesWriter(const WriteSetting& setting, RiffleVariant variant, size_t species,
-                             Unevenness unevenness)
+SpeciesWriter::SpeciesWriter(const WriteSetting& setting, const RiffleVariant& variant,
+                             size_t species, Unevenness unevenness)
     : WriteContender(setting), unevenness_(unevenness) {
   for (WriteSetting own = setting; writers_.size() < species; writers_.emplace_back(own, variant)) {
     own.path = concat(setting.path, "/species-", writers_.size());

@@ -18,7 +18,7 @@ enum class Unevenness {
 
 class SpeciesWriter : public WriteContender {
  public:
-  SpeciesWriter(const WriteSetting& setting, RiffleVariant variant, size_t species,
+  SpeciesWriter(const WriteSetting& setting, const RiffleVariant& variant, size_t species,
                 Unevenness unevenness);
 
   size_t records_taken(size_t offered) const override;

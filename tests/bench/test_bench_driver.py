@@ -1,6 +1,7 @@
 """The benchmarks at a tiny size. What they measure is not judged."""
 
 import json
+import os
 import random
 import shlex
 import struct
@@ -36,8 +37,10 @@ def checksums(section):
 
 def test_every_section_runs_and_judges_its_targets(drive, tmp_path):
     report = drive("--records=20000")
-    assert len(report["sections"]) == 7
-    assert len(checksums(report["write"]) | checksums(report["tmpfs"])) == 1
+    assert len(report["sections"]) == 9
+    assert len(set.union(*(checksums(report[name]) for name in ("paced", "write", "tmpfs")))) == 1
+    for sample in report["paced"]["samples"]:
+        assert sample["seconds"] >= sample["paced_bytes"] / 2 / 100e6 > 0
     markdown = (tmp_path / "out" / "results.md").read_text(encoding="utf-8")
     for section in report["sections"]:
         judged = [f for f in section["figures"] if f["target"] and f["value"] is not None]
@@ -85,6 +88,16 @@ def test_one_wrong_byte_fails_the_run(run, mpirun, bin_dir, tmp_path):
     assert "but the trace has 1000 with checksum" in run(*read, status=1).stderr
 
 
+def test_a_writer_that_escapes_the_pace_fails_the_run(mpirun, bin_dir, tmp_path):
+    write = [bin_dir / "riffle-bench-write", "-d", tmp_path, "--records=100000", "--pace=1000"]
+    mpirun(1, *write, "-c", "raw-plain")
+    try:
+        os.close(os.open(tmp_path / "probe", os.O_CREAT | os.O_WRONLY | os.O_DIRECT))
+    except OSError:
+        pytest.skip("this file system has no direct I/O")
+    assert "--pace does not see" in mpirun(1, *write, "-c", "raw-direct", status=1).stderr
+
+
 def test_wrong_usage_names_the_cause(drive, tmp_path):
-    assert "choose from write" in drive("--sections=wrote", status=2)
+    assert "choose from paced, write" in drive("--sections=wrote", status=2)
     assert "absent" in drive("--trace", tmp_path / "absent", status=1)
