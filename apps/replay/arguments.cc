@@ -31,7 +31,9 @@ constexpr std::array<WriterOption, 17> kWriterOptions{{
     {"memory", "SIZE", "The writer's memory on each rank (default: 64MiB)"},
     {"compression", "CODEC", "auto (default), packed, snappy or none; all are lossless"},
     {"layout", "LAYOUT", "rows (default) for narrow fetches, or columns for scans of a few fields"},
-    {"precision", "LIST", "Round float fields, as in ux:12bits,x:0.001 (default: none)"},
+    {"precision", "LIST",
+     "Round float fields for good, as in ux:12bits,x:0.001; a distance is in the field's unit "
+     "(default: none)"},
     {"threads", "N", "Threads that sort and encode on each rank (default: 1)"},
     {"stall", "SECONDS", "How long to wait for silent peers, or inf (default: 1)"},
     {"if_exists", "ACTION", "If the dataset exists: error (default), append or overwrite"},

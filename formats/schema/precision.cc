@@ -67,7 +67,11 @@ Precision Precision::parse(const KeyedSchema& schema, std::string_view text) {
     if (colon == std::string_view::npos) {
       fail(RIFFLE_INVALID_ARGUMENT, "'", item, "' has no colon; write as in ux:12bits,x:0.001");
     }
-    const size_t number = roundable_field(schema, trim(item.substr(0, colon)));
+    const std::string_view name = trim(item.substr(0, colon));
+    if (name.find(':') != std::string_view::npos && !schema.find(name)) {
+      fail(RIFFLE_INVALID_ARGUMENT, "put commas between the items, as in ux:12bits,x:0.001");
+    }
+    const size_t number = roundable_field(schema, name);
     const Field& field = schema.fields()[number];
     if (std::ranges::count(precision.roundings_, number, &Rounding::field) > 0) {
       fail(RIFFLE_INVALID_ARGUMENT, "'", field.name, "' is named twice");
@@ -75,11 +79,21 @@ Precision Precision::parse(const KeyedSchema& schema, std::string_view text) {
 
     std::string amount = lower_case(trim(item.substr(colon + 1)));
     Rounding rounding{number, field.offset, field.type, false, 0};
+    const int most = field.type == RIFFLE_F32 ? kFractionBits<float> : kFractionBits<double>;
+    // Taken as a distance, a count of bits would round most fields to nothing.
+    const auto looks_like_bits = [most](const std::string& digits) {
+      const int count = parse_number<int>(digits).value_or(0);
+      return digits.find('.') == std::string::npos && count > 1 && count <= most;
+    };
+    if (looks_like_bits(amount)) {
+      fail(RIFFLE_INVALID_ARGUMENT, "write ", amount, "bits to keep that many bits of '",
+           field.name, "', or ", amount, ".0 to round it to within that distance");
+    }
     if (amount.ends_with("bits") || amount.ends_with("bit")) {
-      const int most = field.type == RIFFLE_F32 ? kFractionBits<float> : kFractionBits<double>;
       rounding.amount = parse_number<int>(amount.substr(0, amount.rfind("bit"))).value_or(-1);
       if (rounding.amount < 0 || rounding.amount > most) {
-        fail(RIFFLE_INVALID_ARGUMENT, "'", field.name, "' can keep from 0 to ", most, " bits");
+        fail(RIFFLE_INVALID_ARGUMENT, "'", field.name, "' can keep from 0 to ", most,
+             " whole bits");
       }
       amount = concat(rounding.amount, "bits");
     } else {
@@ -88,11 +102,13 @@ Precision Precision::parse(const KeyedSchema& schema, std::string_view text) {
       using Limits = std::numeric_limits<double>;
       if (!KeyRange{key_of(Limits::min()), key_of(Limits::max())}.contains(key_of(distance))) {
         fail(RIFFLE_INVALID_ARGUMENT, "'", amount,
-             "' is neither bits, as in 12bits, nor a distance ", "above 0, as in 0.001");
+             "' is neither bits, as in 12bits, nor a distance ",
+             "above 0, with a decimal point as in 0.001");
       }
       rounding.fixed_point = true;
       rounding.amount = std::ilogb(distance) + 1;
       amount = concat(distance);
+      if (looks_like_bits(amount)) amount += ".0";
     }
     precision.text_ += concat(precision.text_.empty() ? "" : ",", field.name, ':', amount);
     precision.roundings_.push_back(rounding);

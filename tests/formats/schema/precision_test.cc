@@ -64,7 +64,7 @@ TEST(Precision, KeepsEveryValueWithinItsBound) {
     expect_within<float>(concat(bits, "bits"), bound);
     expect_within<double>(concat(bits, "bits"), bound);
   }
-  for (const double distance : {1e-3, 0.5, 3.0, 1e-9, 1e30, 1e300}) {
+  for (const double distance : {1e-3, 0.5, 3.5, 1e-9, 1e30, 1e300}) {
     const auto bound = [distance](long double) { return distance; };
     expect_within<float>(concat(distance), bound);
     expect_within<double>(concat(distance), bound);
@@ -74,16 +74,17 @@ TEST(Precision, KeepsEveryValueWithinItsBound) {
 TEST(Precision, IsReadLeniently) {
   const KeyedSchema schema = schema_with(RIFFLE_F32);
   EXPECT_EQ(Precision::parse(schema, " x : 12 Bits , a:b:1E-3,").text(), "x:12bits,a:b:0.001");
+  EXPECT_EQ(Precision::parse(schema, "x:1.2e1,a:b:100").text(), "x:12.0,a:b:100");
   EXPECT_EQ(Precision::parse(schema, "None").text(), "");
 }
 
 TEST(Precision, NamesWhatIsWrong) {
   const std::pair<const char*, const char*> mistakes[] = {
-      {"key:3bits", "the key"}, {"id:1", "the id"},
-      {"cell:1", "i32"},        {"x", "colon"},
-      {"x:24bits", "0 to 23"},  {"x:0", "above 0"},
-      {"x:-1", "above 0"},      {"x:nan", "above 0"},
-      {"x:1,x:2", "twice"},     {"xx:1", "did you mean 'x'"}};
+      {"key:3bits", "the key"}, {"id:1", "the id"},          {"cell:1", "i32"},
+      {"x", "colon"},           {"x:24bits", "0 to 23"},     {"x:0", "above 0"},
+      {"x:-1", "above 0"},      {"x:nan", "above 0"},        {"x:1,x:2", "twice"},
+      {"x:12", "12bits"},       {"x:1;a:b:1", "commas"},     {"x:0,5", "point"},
+      {"x:9.5bits", "whole"},   {"xx:1", "did you mean 'x'"}};
   for (const auto& mistake : mistakes) {
     EXPECT_TRUE(fails_with(RIFFLE_INVALID_ARGUMENT, mistake.second,
                            [&] { Precision::parse(schema_with(RIFFLE_F32), mistake.first); }));
