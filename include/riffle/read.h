@@ -146,7 +146,8 @@ RIFFLE_API riffle_status riffle_query_quantiles(riffle_query* query, const doubl
 /* The same with options, which may be NULL:
  *
  *   weight  a numeric field. The quantile is then the smallest key at which the running weight
- *           reaches q of the total. A weight that is negative, infinite or NaN is refused. */
+ *           reaches q of the total. A weight that is negative, infinite or NaN is refused.
+ *           A step whose matches weigh nothing has no rows. */
 RIFFLE_API riffle_status riffle_query_quantiles_with(riffle_query* query, const double* fractions,
                                                      size_t count, const riffle_options* options,
                                                      riffle_cursor** cursor);

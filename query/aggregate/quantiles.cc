@@ -48,7 +48,7 @@ std::vector<Key> step_quantiles(StepReader& step, std::optional<size_t> weight,
   std::vector<Key> least;
   for (const std::optional<Key> key : weighted_quantiles(step, selection, *weight, fractions)) {
     if (!key && least.empty()) least = counted_quantiles(step, selection, std::array{0.0});
-    if (!key && least.empty()) return {};
+    if (!key && least.empty()) return {};  // a damaged log has been left out since
     keys.push_back(key ? *key : least.front());
   }
   return keys;

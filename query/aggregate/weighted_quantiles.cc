@@ -16,7 +16,7 @@ namespace {
 // result is lowered by more than its rounding, so that 0.1 of ten equal weights is the first.
 long double share_of(long double total, double fraction) {
   // The last key that has any weight, however slight.
-  if (fraction == 1 && total > 0) return std::numeric_limits<long double>::infinity();
+  if (fraction == 1) return std::numeric_limits<long double>::infinity();
   std::array<char, 32> text;
   long double decimal = fraction;
   std::from_chars(text.begin(), std::to_chars(text.begin(), text.end(), fraction).ptr, decimal);
@@ -41,10 +41,11 @@ class WeightSearch {
 
   std::vector<std::optional<Key>> run() && {
     const KeyRange keys = step_.manifest().keys().intersect(selection_.keys);
-    if (keys.empty()) return std::move(found_);
+    if (keys.empty()) return {};
     std::vector<Cell> cells{{keys, {}, {}}};
     weigh(cells);
     const long double total = checked_total();
+    if (total == 0) return {};
     std::vector<size_t> wanted;
     for (const double fraction : fractions_) {
       shares_.push_back(share_of(total, fraction));
@@ -78,7 +79,8 @@ class WeightSearch {
       const std::string& name = step_.schema().fields()[weight_].name;
       fail(RIFFLE_INVALID_ARGUMENT, "step ", step_.entry().id.step,
            " has a negative, infinite or NaN ", name,
-           ", which cannot weigh a quantile; leave such records out with a where-expression");
+           ", which cannot weigh a quantile; leave such records out with the condition '", name,
+           " >= 0 and ", name, " < inf'");
     }
     return total.precise_value();
   }

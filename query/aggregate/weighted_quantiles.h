@@ -6,7 +6,8 @@
 namespace riffle {
 
 // For each fraction, the smallest key up to which the selection has that much of its weight; or
-// nothing where that much is 0. Fails if a weight is negative, infinite or NaN.
+// nothing where that much is 0. The result is empty if the selection weighs nothing. Fails if a
+// weight is negative, infinite or NaN.
 std::vector<std::optional<Key>> weighted_quantiles(StepReader& step, const Selection& selection,
                                                    size_t weight,
                                                    std::span<const double> fractions);

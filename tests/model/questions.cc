@@ -191,15 +191,14 @@ void ask_with_weights(const Subject& subject, Random& random) {
   const double fraction = 0.25;
   const auto cursor = cursor_of(riffle_query_quantiles_with, query.get(), &fraction, size_t{1},
                                 make_options("weight=flag").get());
-  require(next_batch(cursor) == (weighed.empty() ? 0 : 1), "the number of quantiles is wrong");
-  if (weighed.empty()) return;
+  require(next_batch(cursor) == (total == 0 ? 0 : 1), "the number of quantiles is wrong");
+  if (total == 0) return;
   const Number quantile = number_at(records.type().key, column_of(cursor, 2));
   uint64_t below = 0;
   uint64_t at = 0;
   for (const auto& [key, weight] : weighed)
     (key < quantile ? below : at) += key <= quantile ? weight : 0;
-  require(total == 0 || (4 * below < total && 4 * (below + at) >= total),
-          "the weighted quantile is wrong");
+  require(4 * below < total && 4 * (below + at) >= total, "the weighted quantile is wrong");
 }
 
 void ask_for_tracks(const Subject& subject, Random& random) {

@@ -35,7 +35,8 @@ std::vector<long double> model_quantiles(const TestDataset& data, Rows rows) {
   for (const Row& row : rows)
     running.push_back((running.empty() ? 0 : running.back()) + RowView(data.schema(), row)["mass"]);
   std::vector<long double> keys;
-  for (const uint64_t q : rows.empty() ? std::span<const uint64_t>() : kThousandths) {
+  if (rows.empty() || running.back() == 0) return keys;
+  for (const uint64_t q : kThousandths) {
     const auto reached = std::ranges::find_if(
         running, [&](long double sum) { return 1000 * sum >= q * running.back(); });
     keys.push_back(RowView(data.schema(), rows[reached - running.begin()]).key());
@@ -103,6 +104,16 @@ TEST(WeightedQuantiles, TheLastIsTheHighestKeyOfAnyWeight) {
   }
 }
 
+TEST(WeightedQuantiles, OfNoWeightAtAllAreNone) {
+  for (const size_t way : {0, 1}) {
+    TestDataset data(particle_schema(RIFFLE_F64));
+    Buffer records = particles(data.schema(), 3000, KeyShape::uniform, 1);
+    set_masses(data.schema(), records, [](size_t) { return 0; });
+    data.write(1, records, stored_in_way(way));
+    EXPECT_TRUE(quantiles(data, TestQuery(open_dataset(data.path()))).empty());
+  }
+}
+
 TEST(Weights, ThatAreNegativeOrNotFiniteAddUpButWeighNoQuantile) {
   using Limits = std::numeric_limits<double>;
   for (const double odd : {-0.5, Limits::infinity(), Limits::quiet_NaN()}) {
@@ -122,6 +133,9 @@ TEST(Weights, ThatAreNegativeOrNotFiniteAddUpButWeighNoQuantile) {
       check(riffle_query_histogram(query, &options, histogram.out()));
       const double sum = histogram.array<double>("counts").at(0);
       EXPECT_TRUE(std::isnan(odd) ? std::isnan(sum) : sum == 2999 + odd) << sum;
+
+      check(riffle_query_where(query, "mass >= 0 and mass < inf"));  // as the message advises
+      EXPECT_EQ(quantiles(data, query).size(), kThousandths.size());
     }
   }
 }
