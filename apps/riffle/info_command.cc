@@ -1,8 +1,8 @@
 // `riffle info`: what a dataset holds.
 #include <algorithm>
+#include <map>
 #include <numeric>
 
-#include <map>
 #include "apps/handles/handles.h"
 #include "apps/riffle/commands.h"
 #include "apps/riffle/console.h"
@@ -44,7 +44,9 @@ class Storage {
   void add(const api::Values& step) {
     ++steps_;
     for (const char* option : {"layout", "weight", "precision"}) {
-      if (step.has(option)) ++settings_[concat(option, '=', printable(step.text(option)))];
+      if (!step.has(option)) continue;
+      settings_[concat(option, '=', printable(step.text(option)))].push_back(
+          step.numbers<int64_t>("step").front());
     }
     if (!step.has("field_bytes")) return;
     const std::vector<uint64_t> bytes = step.numbers<uint64_t>("field_bytes");
@@ -62,15 +64,18 @@ class Storage {
   std::string describe() const {
     TextRows rows;
     for (const auto& [setting, steps] : settings_) {
-      rows.push_back(
-          {setting + (steps == steps_ ? "" : concat(" (", counted(steps, "step"), ')'))});
+      const std::string which = steps.size() == 1
+                                    ? concat(" (step ", steps.front(), ')')
+                                    : concat(" (", counted(steps.size(), "step"), " from ",
+                                             steps.front(), " to ", steps.back(), ')');
+      rows.push_back({setting + (steps.size() == steps_ ? "" : which)});
     }
     return rows.empty() ? "" : "\nStorage\n" + aligned(rows, "l");
   }
 
  private:
   size_t steps_ = 0;
-  std::map<std::string, size_t> settings_;  // and how many steps have each
+  std::map<std::string, std::vector<int64_t>> settings_;  // and the steps that have each
   std::vector<uint64_t> bytes_;
   uint64_t records_ = 0;  // that those hold
 };

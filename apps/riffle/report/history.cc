@@ -66,6 +66,7 @@ History::History(const api::Dataset& dataset) : fields(dataset.fields()) {
     const api::Values step = dataset.step_info(facts.step);
     const std::string own_weight(step.has("weight") ? step.text("weight") : "");
     weight = index == 0 || weight == own_weight ? own_weight : "";
+    if (step.has("precision")) precisions.emplace(step.text("precision"));
     std::vector<double> loads = numbers_if_any(step, "owner_records");
     const double routed = std::accumulate(loads.begin(), loads.end(), 0.0);
     facts.cuts =

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,7 +45,8 @@ struct History {
   std::vector<api::Field> fields;
   api::Field key;
   std::string id;
-  std::string weight;  // if every step has indexed the same one
+  std::string weight;                // if every step has indexed the same one
+  std::set<std::string> precisions;  // of the steps that were rounded
   uint64_t record_size = 0;
   std::vector<int64_t> step_numbers;
   std::vector<StepFacts> steps;

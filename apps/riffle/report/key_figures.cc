@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
-
 #include <functional>
+
 #include "apps/riffle/report/chart.h"
 #include "apps/riffle/report/figures.h"
 #include "apps/riffle/report/markup.h"
@@ -51,19 +51,31 @@ std::string weighted_figure(const History& history, const Spectrum& spectrum) {
   if (spectrum.weights.empty()) return "";
   const std::vector<size_t> chosen = steps_to_draw(spectrum);
   std::vector<double> sums;
-  for (const size_t index : chosen)
-    std::ranges::copy_if(spectrum.weights[index], std::back_inserter(sums), can_be_drawn);
+  uint64_t left_out = 0;
+  for (const size_t index : chosen) {
+    for (const double sum : spectrum.weights[index]) {
+      if (can_be_drawn(sum)) sums.push_back(sum);
+      if (!can_be_drawn(sum) && sum != 0) ++left_out;
+    }
+  }
   if (sums.empty()) return "";
   // At least a decade, so that a power of ten is there to label.
   const auto [least, most] = std::ranges::minmax(sums);
   const double high = 2 * std::min(most, std::numeric_limits<double>::max() / 2);
   const std::string weight = shorten(history.weight, 24);
+  const std::string& unit =
+      std::ranges::find(history.fields, history.weight, &api::Field::name)->unit;
+  const std::string title =
+      concat("sum of ", weight, unit.empty() ? "" : " [" + shorten(unit, 16) + "]");
   Chart chart(Chart::Width::kFull, spectrum.axis,
-              log_axis(weight + " in a bin", std::min(0.6 * least, high / 10), high));
+              log_axis(title, std::min(0.6 * least, high / 10), high));
   draw_steps(history, chosen, spectrum.weights, chart);
   return chart.figure(
       "weighted", concat("Spectrum of ", shorten(history.key.name, 60), ", weighted by ", weight),
-      "The same bins and steps. Sums that are not positive and finite are not drawn.");
+      concat("The same bins and steps.", left_out == 0
+                                             ? ""
+                                             : concat(" Negative, infinite or NaN, and not drawn: ",
+                                                      counted(left_out, "sum"), '.')));
 }
 
 std::string spectrum_figure(const History& history, const Spectrum& spectrum) {

@@ -31,6 +31,7 @@ std::string header(const std::string& path, const History& history) {
   };
   std::string about = "Key: " + history.key.name;
   if (!history.id.empty()) about += " · ID: " + history.id;
+  for (const std::string& precision : history.precisions) about += " · Rounded: " + precision;
   const bool routed = !history.owner_records.empty();
   return concat("<header>", element("h1", path), element("p", about), "\n<dl>",
                 tile("steps", format_count(history.steps.size())),

@@ -47,6 +47,14 @@ def test_info_shows_what_each_field_takes(riffle, columns):
     assert "layout=columns" in text and "weight=w" in text
 
 
+def test_info_names_the_steps_that_differ(riffle, replay, tmp_path):
+    common = "--synthetic", "vpic", "--records", 100, "--steps", 3, "-o", tmp_path / "d"
+    replay(1, *common, "--step", 0, "--precision", "ux:4bits")
+    replay(1, *common, "--step", "1:", "--if-exists", "append", "--layout", "columns")
+    text = riffle("info", tmp_path / "d").stdout
+    assert "precision=ux:4bits (step 0)" in text and "layout=columns (2 steps from 1 to 2)" in text
+
+
 def test_weighted_quantiles_match_a_running_sum(riffle, rows, columns):
     ordered = np.sort(RECORDS[~np.isnan(RECORDS["energy"])], order="energy")
     running = np.cumsum(ordered["w"], dtype=float)

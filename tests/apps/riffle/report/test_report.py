@@ -124,6 +124,17 @@ def test_a_weight_adds_its_spectrum(report, replay, tmp_path):
     weighted = Figure(page, "weighted")
     drawn = weighted.read("y", weighted.bars("step 0")[:, 2], log=True)
     np.testing.assert_allclose(drawn, sums[sums > 0], 0.01)
+    assert weighted.title("y") == "sum of w" and "not drawn" not in weighted.note
+
+
+def test_it_says_what_was_rounded_and_what_is_not_drawn(report, replay, tmp_path):
+    records = np.ones(500, [("key", "f8"), ("w", "f4")])
+    records["key"] = np.arange(len(records))
+    records["w"][7] = np.nan
+    options = "--weight", "w", "--precision", "w:3bits"
+    page = report(replay_records(replay, tmp_path / "d", {0: records}, *options))
+    assert "not drawn: 1 sum." in Figure(page, "weighted").note
+    assert "Rounded: w:3bits" in page.findtext(".//header/p")
 
 
 WIDE = 10 ** RANDOM.uniform(-20, 3, 3000)
