@@ -25,7 +25,7 @@ CC=${CC:-clang} CXX=${CXX:-clang++} configure build-fuzz -DRIFFLE_BUILD_TESTS=ON
 cmake --build build-fuzz --parallel "$jobs" --target make_seeds "${names[@]/%/_fuzzer}"
 
 say "Making seeds"
-mkdir -p "$work"/{manifest,footer,block,lammps,vpic} "${names[@]/#/$work/}"
+mkdir -p "$work"/{manifest,footer,block,lammps,vpic,where} "${names[@]/#/$work/}"
 "$bin/make_seeds" "$work" tests/golden/*.riffle
 # seed NAME FROM FILE...: real files from byte FROM on, behind the byte that selects a bare input.
 seed() {
@@ -36,6 +36,7 @@ seed() {
   done
 }
 samples=${RIFFLE_SAMPLE_DATA:-../shared/data}
+echo -n 'key < 1e9 and not (speed >= -1 or 2 < id <= 700) and flag != 3' >"$work/where/seed"
 seed lammps 1 "$samples"/lammps-forms/*
 seed vpic 24 "$samples"/vpic-probe/*/*.0
 

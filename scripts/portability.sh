@@ -48,12 +48,12 @@ build_and_test() {
 
 test_clang() { CC=clang CXX=clang++ build_and_test "$work/clang"; }
 
-test_gcc() (
-  export PATH=$work/conda/bin:$PATH CC=gcc CXX=g++ FC=gfortran
-  export LDFLAGS="-L$work/conda/lib -Wl,-rpath,$work/conda/lib"
+test_gcc() {
+  local -x PATH=$work/conda/bin:$PATH CC=gcc CXX=g++ FC=gfortran
+  local -x LDFLAGS="-L$work/conda/lib -Wl,-rpath,$work/conda/lib"
   # The system's LAMMPS belongs to another MPI.
   build_and_test "$work/gcc" "-DCMAKE_PREFIX_PATH=$work/conda" -DCMAKE_IGNORE_PREFIX_PATH="/usr;/"
-)
+}
 
 test_aarch64() {
   local libraries=$work/arm64/usr/lib/aarch64-linux-gnu tests=(golden_test formats_test index_test)

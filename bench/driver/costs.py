@@ -132,7 +132,8 @@ def count_packing(programs: Programs, section: Section, directory: Path) -> None
         share = step.per_record("stored_bytes") / step.facts["record_size"]
         target = "≤ 0.81" if synthetic and name == "pointer" else None
         section.report(f"{name}: stored ÷ raw", share, target)
-        section.report(f"{name}, packed: bytes shuffled a record", step.per_record("shuffled_bytes"))
+        shuffled = step.per_record("shuffled_bytes")
+        section.report(f"{name}, packed: bytes shuffled a record", shuffled)
         if name == "columnar":
             count_memory(programs, section, step, directory)
 

@@ -88,7 +88,8 @@ def write_to_tmpfs(programs: Programs) -> Section:
     for name in own_writers(programs):
         value = ratio(section.median(name), section.median("raw-plain"))
         section.report(f"{name} ÷ raw dump", value, "≤ 3" if name == "pointer" else None)
-    for over, under, target in (("pointer", "unpacked", "≤ 1.05"), ("columnar", "pointer", "≤ 1.3")):
+    pairs = ("pointer", "unpacked", "≤ 1.05"), ("columnar", "pointer", "≤ 1.3")
+    for over, under, target in pairs:
         value = ratio(section.median(over), section.median(under))
         section.report(f"{over} ÷ {under}", value, target)
     return section

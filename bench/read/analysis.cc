@@ -35,7 +35,7 @@ std::vector<Extent> choose_extents(const Trace& trace, AnalysisKind kind, uint64
     return extent(name, low, low + share);
   };
   // No value then lies on an edge, where contenders might round differently.
-  const auto widened = [](Extent whole) {
+  const auto widened = [](const Extent& whole) {
     const double margin = (whole.high - whole.low) / 1000 / std::numbers::pi;
     return Extent{whole.field, whole.low - margin, whole.high + 2 * margin};
   };

@@ -1,6 +1,7 @@
 #include "formats/dataset/manifest.h"
 
 #include <algorithm>
+
 #include "formats/dataset/bounds_file.h"
 
 namespace riffle {

@@ -1,6 +1,7 @@
 #include "query/expression/row_filter.h"
 
 #include <algorithm>
+
 #include "formats/base/vector_kernels.h"
 
 namespace riffle {

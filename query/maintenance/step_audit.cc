@@ -1,6 +1,7 @@
 #include "query/maintenance/step_audit.h"
 
 #include <numeric>
+
 #include "query/dataset/damage.h"
 
 namespace riffle {

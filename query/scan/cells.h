@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <utility>
+
 #include "formats/schema/key_order.h"
 
 namespace riffle {

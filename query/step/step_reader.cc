@@ -1,6 +1,7 @@
 #include "query/step/step_reader.h"
 
 #include <algorithm>
+
 #include "libindex/tile.h"
 
 namespace riffle {

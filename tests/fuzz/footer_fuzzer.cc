@@ -2,6 +2,7 @@
 //
 //   the page's offset (varint) | page (blob) | block index (blob) | a side frame
 #include <cmath>
+
 #include "formats/block/pointer_block.h"
 #include "formats/log/block_index.h"
 #include "formats/log/block_sums.h"

@@ -150,7 +150,7 @@ Hdf5Steps Hdf5Input::outline_steps(Hdf5Steps steps, const Team& team) {
   return outlined;
 }
 
-void Hdf5Input::fill_contents(Hdf5Steps steps, const Team& team) {
+void Hdf5Input::fill_contents(Hdf5Steps&& steps, const Team& team) {
   ColumnChoice choice(options_.common_columns, /*widen=*/true);
   std::set<std::string> noted;
   std::vector<std::string> losses;

@@ -38,7 +38,7 @@ class Hdf5Input : public Input {
   Hdf5Steps find_steps(const std::vector<InputFile>& files, const Team& team);
   void keep_species(Hdf5Steps& steps, const Team& team);
   Hdf5Steps outline_steps(Hdf5Steps steps, const Team& team);
-  void fill_contents(Hdf5Steps steps, const Team& team);
+  void fill_contents(Hdf5Steps&& steps, const Team& team);
   void read_part(const Hdf5Part& part, Interval rows, Batcher& out) const;
 
   std::vector<std::vector<Hdf5Part>> steps_;

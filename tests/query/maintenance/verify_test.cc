@@ -234,7 +234,9 @@ TEST(Verify, ChecksTheBoundsOfRunsAndLogs) {
   const TestDataset& data = forgery.commit();
   const Extent footer = forgery.manifest.logs[0].footer();
   const Buffer page = OpenLog(data.directory(), forgery.manifest, 0).reader().read_frame(footer);
-  forgery.rewrite(footer, std::ranges::search(page, forgery.run.bounds).begin() - page.begin());
+  const Buffer& bounds = forgery.run.bounds;
+  forgery.rewrite(
+      footer, std::search(page.begin(), page.end(), bounds.begin(), bounds.end()) - page.begin());
   EXPECT_MENTIONS(problems_of(data), "a run's bounds of 'cell' are wrong");
 
   TestDataset other(particle_schema(RIFFLE_F32));
