@@ -45,7 +45,7 @@ def read_ranges(programs: Programs) -> Section:
 def analyse(programs: Programs) -> Section:
     section = Section("analysis", "Questions about a few fields", baselines=["duckdb-dump"])
     if not programs.analysable:
-        programs.skip("the analyses: they need a key, x, y, z, ux and w, all of type f32")
+        programs.skip("the analyses: they need a key, ux and w of type f32, and real x, y and z")
         return section
     stores = ["pointer", "columnar", "weighted"]
     turns = [("read", stores)]

@@ -19,12 +19,13 @@ KeyedSchema particle_schema() {
 }
 
 bool analysable(const KeyedSchema& schema) {
-  constexpr std::array<std::string_view, 5> kNames{"x", "y", "z", "ux", "w"};
   const auto is_wanted = [&](const Field& field) {
-    return field.type == RIFFLE_F32 && std::ranges::count(kNames, field.name) != 0;
+    const bool is_position = field.name == "x" || field.name == "y" || field.name == "z";
+    return is_position ? field.type == RIFFLE_F32 || field.type == RIFFLE_F64
+                       : field.type == RIFFLE_F32 && (field.name == "ux" || field.name == "w");
   };
   return schema.key_field().type == RIFFLE_F32 &&
-         std::ranges::count_if(schema.fields(), is_wanted) == std::ssize(kNames);
+         std::ranges::count_if(schema.fields(), is_wanted) == 5;
 }
 
 Buffer trace_file_header(const KeyedSchema& schema) {

@@ -7,16 +7,21 @@
 namespace riffle::bench {
 namespace {
 
-std::vector<float> values_of(const Trace& trace, const std::string& name) {
-  const size_t offset = trace.schema().fields()[trace.schema().index_of(name)].offset;
-  std::vector<float> values(trace.count());
+const Field& field_of(const Trace& trace, const std::string& name) {
+  return trace.schema().fields()[trace.schema().index_of(name)];
+}
+
+std::vector<double> values_of(const Trace& trace, const std::string& name) {
+  const Field& field = field_of(trace, name);
+  std::vector<double> values(trace.count());
   for (size_t row = 0; row < values.size(); ++row) {
-    values[row] = load<float>(trace.record(row) + offset);
+    const uint8_t* value = trace.record(row) + field.offset;
+    values[row] = field.type == RIFFLE_F64 ? load<double>(value) : load<float>(value);
   }
   return values;
 }
 
-Extent between_quantiles(const std::string& name, std::vector<float> values, double low,
+Extent between_quantiles(const std::string& name, std::vector<double> values, double low,
                          double high) {
   const auto at = [&values](double share) {
     const auto place = values.begin() + std::llround(share * (values.size() - 1));
@@ -42,8 +47,8 @@ std::vector<Extent> choose_extents(const Trace& trace, AnalysisKind kind, uint64
   switch (kind) {
     case AnalysisKind::spectrum: {
       const std::string& key = trace.schema().key_field().name;
-      std::vector<float> positive = values_of(trace, key);
-      std::erase_if(positive, [](float value) { return !(value > 0); });
+      std::vector<double> positive = values_of(trace, key);
+      std::erase_if(positive, [](double value) { return !(value > 0); });
       if (positive.empty()) fail(RIFFLE_INVALID_ARGUMENT, "the trace has no positive key");
       const Extent keys = between_quantiles(key, std::move(positive), 0.001, 1);
       return {{key, keys.low * 0.999, keys.high * 1.001}};
@@ -61,9 +66,9 @@ std::vector<Extent> choose_extents(const Trace& trace, AnalysisKind kind, uint64
 }
 
 Totals brute_force(const Trace& trace, AnalysisKind kind, std::span<const Extent> extents) {
-  const std::vector<float> w = values_of(trace, "w");
+  const std::vector<double> w = values_of(trace, "w");
   if (kind == AnalysisKind::moments) {
-    const std::vector<float> ux = values_of(trace, "ux");
+    const std::vector<double> ux = values_of(trace, "ux");
     std::array<long double, 3> sums{};
     for (size_t row = 0; row < w.size(); ++row) {
       sums = {sums[0] + w[row], sums[1] + 1.0L * w[row] * ux[row],
@@ -75,7 +80,7 @@ Totals brute_force(const Trace& trace, AnalysisKind kind, std::span<const Extent
   const size_t bins = is_spectrum                         ? kSpectrumBins
                       : kind == AnalysisKind::phase_space ? kPhaseBins
                                                           : 1;
-  std::vector<std::vector<float>> columns;
+  std::vector<std::vector<double>> columns;
   size_t cells = 1;
   for (const Extent& extent : extents) {
     columns.push_back(values_of(trace, extent.field));
@@ -100,8 +105,10 @@ Totals brute_force(const Trace& trace, AnalysisKind kind, std::span<const Extent
 
 Analysis::Analysis(const Trace& trace, AnalysisKind asked, uint64_t number) : kind(asked) {
   if (!analysable(trace.schema())) {
-    fail(RIFFLE_INVALID_ARGUMENT, "the analyses need a key, x, y, z, ux and w, all of type f32");
+    fail(RIFFLE_INVALID_ARGUMENT,
+         "the analyses need a key, ux and w of type f32, and real x, y and z");
   }
+  x_is_double = field_of(trace, "x").type == RIFFLE_F64;
   extents = choose_extents(trace, kind, number);
   answer = brute_force(trace, kind, extents);
 }

@@ -44,6 +44,7 @@ struct Analysis {
   void expect(const Totals& totals, std::string_view who) const;
 
   AnalysisKind kind;
+  bool x_is_double = false;
   std::vector<Extent> extents;
   Totals answer;
 };

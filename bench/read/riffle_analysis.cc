@@ -32,12 +32,13 @@ Totals moments(api::Query& query) {
   return moments_of(weight, first, second);
 }
 
+template <typename Position>
 Totals phase_space(api::Query& query, const Extent& across, const Extent& up) {
   api::Cursor cursor = unordered_rows(query, {across.field, up.field, "w"});
   const double per_x = across.bins_per_unit(kPhaseBins), per_ux = up.bins_per_unit(kPhaseBins);
   Totals totals(kPhaseBins * kPhaseBins);
   while (const size_t rows = cursor.next()) {
-    const auto* x = cursor.column<float>(0);
+    const auto* x = cursor.column<Position>(0);
     const auto* ux = cursor.column<float>(1);
     const auto* w = cursor.column<float>(2);
     for (size_t row = 0; row < rows; ++row) {
@@ -67,7 +68,9 @@ Totals analyse_with_riffle(api::Query& query, const Analysis& analysis) {
     case AnalysisKind::moments:
       return moments(query);
     case AnalysisKind::phase_space:
-      return phase_space(query, analysis.extents[0], analysis.extents[1]);
+      return (analysis.x_is_double ? phase_space<double> : phase_space<float>)(query,
+                                                                               analysis.extents[0],
+                                                                               analysis.extents[1]);
     default:
       return count_within(query, analysis.extents);
   }

@@ -66,6 +66,16 @@ def test_a_given_trace_with_odd_records(drive, tmp_path):
     assert len(checksums(report["write"])) == 1
 
 
+def test_the_analyses_take_positions_of_double_precision(drive, tmp_path):
+    rng = random.Random(2)
+    rows = (struct.pack("<f3d2f", *(rng.random() for _ in range(6))) for _ in range(3000))
+    (tmp_path / "wide.0.0").write_bytes(b"".join(rows))
+    report = drive("--trace", tmp_path / "wide.0.0", "--sections=analysis",
+                   "--schema=energy:f32,x:f64,y:f64,z:f64,ux:f32,w:f32")
+    asked = {sample["question"] for sample in report["analysis"]["samples"]}
+    assert asked == {"spectrum", "moments", "phase-space", "band", "box"}
+
+
 def test_a_missing_rival_is_skipped_visibly(drive, bin_dir, tmp_path):
     (tmp_path / "bare" / "bin").mkdir(parents=True)
     for name in OWN_PROGRAMS:
