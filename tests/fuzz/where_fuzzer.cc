@@ -1,5 +1,7 @@
 // Where-expressions: any text is refused, or divides a golden dataset's records between itself and
 // its negation. A wrong range of keys, or a wrong verdict on a zone, would lose some.
+#include <algorithm>
+
 #include "tests/fuzz/decoder_harness.h"
 #include "tests/golden/goldens.h"
 
