@@ -1,13 +1,14 @@
 #include "apps/riffle/lists/list_file.h"
 
 #include <rapidjson/encodedstream.h>
-#include <rapidjson/stringbuffer.h>
+#include <rapidjson/ostreamwrapper.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <sstream>
 #include <utility>
 
 namespace riffle::lists {
@@ -28,12 +29,13 @@ std::string as_utf8(std::string bytes) {
     return bytes;
   }
   using ToUtf8 = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
-  rapidjson::StringBuffer out;
+  std::ostringstream text;
+  rapidjson::OStreamWrapper out(text);
   while (in.Tell() <= size) {
     if (!ToUtf8::Transcode(in, out)) out.Put('\0');
   }
   if (size % 2 != 0) out.Put('\0');
-  return {out.GetString(), out.GetSize()};
+  return std::move(text).str();
 }
 
 }  // namespace
