@@ -94,7 +94,7 @@ def test_header_stands_alone_as_c99(name, run, pkg_config):
             {sum(int(n) * 100**(2 - i) for i, n in enumerate(version.split(".")))}
         #error the header and the package disagree about the version
         #endif
-    """
+    \n"""
     flags = ["-std=c99", "-pedantic-errors", "-Wall", "-Wextra", "-Wstrict-prototypes", "-Werror"]
     run(CC, *flags, *pkg_config("--cflags", f"riffle-{name}"), "-fsyntax-only", "-xc", "-",
         input=code)

@@ -42,7 +42,7 @@ class Binner {
   Binner(const api::Dataset& dataset, const History& history, std::string weight)
       : dataset_(dataset), history_(history), weight_(std::move(weight)) {
     visit_numeric(history.key.type, [this]<typename Key>(Key) {
-      largest_ = std::numeric_limits<Key>::max();
+      largest_ = static_cast<double>(std::numeric_limits<Key>::max());
       smallest_ = std::is_integral_v<Key> ? 1 : std::numeric_limits<Key>::denorm_min();
     });
   }
