@@ -19,13 +19,15 @@ KeyedSchema particle_schema() {
 }
 
 bool analysable(const KeyedSchema& schema) {
-  const auto is_wanted = [&](const Field& field) {
-    const bool is_position = field.name == "x" || field.name == "y" || field.name == "z";
-    return is_position ? field.type == RIFFLE_F32 || field.type == RIFFLE_F64
-                       : field.type == RIFFLE_F32 && (field.name == "ux" || field.name == "w");
+  const auto has = [&](std::string_view name, riffle_type type) {
+    const std::optional<size_t> index = schema.find(name);
+    return index && schema.fields()[*index].type == type;
   };
-  return schema.key_field().type == RIFFLE_F32 &&
-         std::ranges::count_if(schema.fields(), is_wanted) == 5;
+  const auto has_real = [&](std::string_view name) {
+    return has(name, RIFFLE_F32) || has(name, RIFFLE_F64);
+  };
+  return schema.key_field().type == RIFFLE_F32 && has("ux", RIFFLE_F32) && has("w", RIFFLE_F32) &&
+         has_real("x") && has_real("y") && has_real("z");
 }
 
 Buffer trace_file_header(const KeyedSchema& schema) {

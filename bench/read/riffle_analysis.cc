@@ -67,10 +67,10 @@ Totals analyse_with_riffle(api::Query& query, const Analysis& analysis) {
       return spectrum(query, analysis.extents[0]);
     case AnalysisKind::moments:
       return moments(query);
-    case AnalysisKind::phase_space:
-      return (analysis.x_is_double ? phase_space<double> : phase_space<float>)(query,
-                                                                               analysis.extents[0],
-                                                                               analysis.extents[1]);
+    case AnalysisKind::phase_space: {
+      const auto bin = analysis.x_is_double ? phase_space<double> : phase_space<float>;
+      return bin(query, analysis.extents[0], analysis.extents[1]);
+    }
     default:
       return count_within(query, analysis.extents);
   }
