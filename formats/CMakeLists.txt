@@ -2,14 +2,20 @@
 set(kernel_objects "")
 function(riffle_vector_kernels name)
   set(target riffle_kernels_${name})
-  add_library(${target} OBJECT base/vector_kernels.cc base/word_kernels.cc)
+  add_library(${target} OBJECT base/number_kernels.cc base/vector_kernels.cc base/word_kernels.cc)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_include_directories(${target} SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
   target_compile_definitions(${target} PRIVATE
-    RIFFLE_KERNELS=k${name}Kernels RIFFLE_WORD_KERNELS=k${name}WordKernels)
+    RIFFLE_KERNELS=k${name}Kernels RIFFLE_WORD_KERNELS=k${name}WordKernels
+    RIFFLE_NUMBER_KERNELS=k${name}NumberKernels)
   target_compile_options(${target} PRIVATE ${ARGN})
   set(kernel_objects ${kernel_objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
 endfunction()
+
+# Without errno and traps, roots and comparisons become vector instructions. Without contraction, a
+# result is the same whether or not the processor fuses multiplies and adds.
+set_source_files_properties(base/number_kernels.cc PROPERTIES
+  COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-ffp-contract=off")
 
 riffle_vector_kernels(Baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -28,7 +34,7 @@ riffle_internal_library(riffle_formats
     block/bit_packing.cc block/packed_words.cc block/pointer_block.cc block/record_block.cc
     block/record_encoder.cc
     schema/bounds.cc schema/field_type.cc schema/precision.cc schema/schema.cc schema/values.cc
-    io/file_system.cc io/posix_file_system.cc io/write_queue.cc
+    io/file_system.cc io/posix_file_system.cc io/temporary_file.cc io/write_queue.cc
     base/bytes.cc base/error.cc base/named_parts.cc base/options.cc base/step_range.cc
     base/strided.cc base/vector_dispatch.cc base/words.cc
     ${kernel_objects}

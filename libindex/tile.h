@@ -24,6 +24,12 @@ class Tile {
   // test(mask) sets a byte for each row: 1 to keep it, or 0.
   void keep_if(FunctionRef<void(uint8_t* mask)> test);
 
+  // Where one of them is among all rows of the block.
+  size_t row_in_block(size_t row) {
+    if (kept_ == Kept::masked) list_kept();
+    return first_ + (kept_ == Kept::all ? row : list_[row]);
+  }
+
   // An aligned array, which is valid until other rows are kept.
   StridedValues values(size_t field);
   // The same, straight to an aligned array of the caller's.

@@ -169,11 +169,11 @@ class Query : public Handle<riffle_query, riffle_query_destroy> {
   void range(const std::string& keys) { check(riffle_query_range(get(), keys.c_str())); }
   void where(const std::string& test) { check(riffle_query_where(get(), test.c_str())); }
 
+  void define(const std::string& name, const std::string& expression) {
+    check(riffle_query_define(get(), name.c_str(), expression.c_str()));
+  }
   void fields(std::span<const std::string> names) {
-    std::vector<const char*> pointers;
-    pointers.reserve(names.size());
-    for (const std::string& name : names) pointers.push_back(name.c_str());
-    check(riffle_query_fields(get(), pointers.data(), pointers.size()));
+    check(riffle_query_fields(get(), c_strings(names).data(), names.size()));
   }
 
   uint64_t count() { return result_of<uint64_t>(riffle_query_count, get()); }
@@ -189,9 +189,30 @@ class Query : public Handle<riffle_query, riffle_query_destroy> {
   Values histogram(const Options& options) {
     return values_of(riffle_query_histogram, get(), options.get());
   }
+  // The cursor of the counts. Those of the axes' edges are added to `edges`.
+  Cursor grid(std::span<const Options> axes, const Options& options, std::vector<Cursor>& edges) {
+    std::vector<const riffle_options*> pointers;
+    pointers.reserve(axes.size());
+    for (const Options& axis : axes) pointers.push_back(axis.get());
+    std::vector<riffle_cursor*> made(axes.size());
+    Cursor counts =
+        run(riffle_query_grid, pointers.data(), axes.size(), options.get(), made.data());
+    for (riffle_cursor* cursor : made) edges.emplace_back(cursor);
+    return counts;
+  }
+  Cursor moments(std::span<const std::string> names, const Options& options = {}) {
+    return run(riffle_query_moments, c_strings(names).data(), names.size(), options.get());
+  }
   Values stats() const { return values_of(riffle_query_stats, get()); }
 
  private:
+  static std::vector<const char*> c_strings(std::span<const std::string> names) {
+    std::vector<const char*> pointers;
+    pointers.reserve(names.size());
+    for (const std::string& name : names) pointers.push_back(name.c_str());
+    return pointers;
+  }
+
   template <typename Function, typename... Arguments>
   Cursor run(Function function, Arguments... arguments) {
     return Cursor(result_of<riffle_cursor*>(function, get(), arguments...));

@@ -1,7 +1,7 @@
 #include "bench/read/dump_scan.h"
 
 #include "libindex/id_hash.h"
-#include "query/track/id_set.h"
+#include "query/ids/id_set.h"
 
 namespace riffle::bench {
 

@@ -2,6 +2,8 @@
 // otherwise pick this copy, with its instructions, for the whole program.
 #include "formats/base/vector_kernels.h"
 
+#include "formats/base/number_kernels.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -127,6 +129,7 @@ void group_extremes(const ElementGroup& group, const uint8_t* rows, size_t row_s
 
 }  // namespace
 
-const VectorKernels RIFFLE_KERNELS = {xxh3, gather, stream, group_extremes, RIFFLE_WORD_KERNELS};
+const VectorKernels RIFFLE_KERNELS = {
+    xxh3, gather, stream, group_extremes, RIFFLE_WORD_KERNELS, RIFFLE_NUMBER_KERNELS};
 
 }  // namespace riffle

@@ -9,6 +9,8 @@
 
 namespace riffle {
 
+struct NumberKernels;
+
 constexpr size_t kGroupBytes = 64;
 
 // 64 bytes of a record, as elements of one width. Each element x is compared as the signed integer
@@ -37,6 +39,7 @@ struct VectorKernels {
                          size_t count, uint8_t* least, uint8_t* greatest);
 
   const WordKernels& words;
+  const NumberKernels& numbers;
 };
 
 extern const VectorKernels kBaselineKernels;

@@ -141,6 +141,23 @@ KeyRange keys_at_most(riffle_type type, std::string_view number) {
   return keys_between(type, -kHuge, locate(type, number).floor);
 }
 
+long double exact_value(riffle_type type, Key key) {
+  return visit_numeric(type, [key]<typename T>(T) -> long double { return value_of<T>(key); });
+}
+
+std::optional<Key> first_key_from(riffle_type type, long double number, bool beyond) {
+  // Whichever way the conversion rounds, the answer is this key or the next.
+  const Key key = visit_numeric(type, [number]<typename T>(T) {
+    using Limits = std::numeric_limits<T>;
+    const bool is_held = Limits::has_infinity && std::isinf(number);
+    return key_of(static_cast<T>(
+        is_held ? number : std::clamp<long double>(number, Limits::lowest(), Limits::max())));
+  });
+  const long double value = exact_value(type, key);
+  if (beyond ? value > number : value >= number) return key;
+  return key < comparable_keys(type).high ? std::optional(key + 1) : std::nullopt;
+}
+
 KeyRange parse_key_range(riffle_type type, std::string_view range) {
   const size_t colon = range.find(':');
   if (colon == std::string_view::npos || colon != range.rfind(':')) {

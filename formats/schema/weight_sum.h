@@ -15,10 +15,8 @@ class WeightSum {
   template <typename T>
   void add_at(const void* value) {
     if constexpr (std::is_floating_point_v<T>) {
-      // Sums of 2^64 numbers up to this one still fit a double.
-      constexpr T kOrdinary = sizeof(T) == 4 ? std::numeric_limits<T>::max() : 0x1p900;
       const auto magnitude = load<BitsOf<T>>(value) & ~kSignBit<T>;
-      if (magnitude > std::bit_cast<BitsOf<T>>(kOrdinary)) {
+      if (magnitude > std::bit_cast<BitsOf<T>>(kOrdinary<T>)) {
         *this += of_extreme<T>(key_at<T>(value));
         return;
       }
@@ -33,6 +31,29 @@ class WeightSum {
       WeightSum sum;
       for (size_t i = 0; i < count; ++i) sum.add_at<T>(values[i]);
       return sum;
+    });
+  }
+
+  // Adds each of an array of values to the sum that stands at its place.
+  static void add_each(riffle_type type, const uint8_t* values, std::span<const uint32_t> places,
+                       WeightSum* sums) {
+    visit_numeric(type, [=]<typename T>(T) {
+      if constexpr (std::is_floating_point_v<T>) {
+        // The highest words tell whether any is negative or extreme, which is rare.
+        constexpr size_t kHighest = sizeof(T) - sizeof(uint32_t);
+        constexpr auto kOrdinaryWord = std::bit_cast<BitsOf<T>>(kOrdinary<T>) >> 8 * kHighest;
+        uint32_t unusual = 0;
+        for (size_t i = 0; i < places.size(); ++i) {
+          unusual |= load<uint32_t>(values + i * sizeof(T) + kHighest) >= uint32_t{kOrdinaryWord};
+        }
+        for (size_t i = 0; unusual == 0 && i < places.size(); ++i) {
+          sums[places[i]].add(load<T>(values + i * sizeof(T)));
+        }
+        if (unusual == 0) return;
+      }
+      for (size_t i = 0; i < places.size(); ++i) {
+        sums[places[i]].template add_at<T>(values + i * sizeof(T));
+      }
     });
   }
 
@@ -65,6 +86,9 @@ class WeightSum {
  private:
   friend class BlockSums;
 
+  // Sums of 2^64 numbers up to this one still fit a double.
+  template <typename T>
+  static constexpr T kOrdinary = sizeof(T) == 4 ? std::numeric_limits<T>::max() : 0x1p900;
   static constexpr double kScale = 0x1p128;
   static constexpr unsigned kAbove = 1;
   static constexpr unsigned kBelow = 2;

@@ -68,7 +68,8 @@ typedef struct riffle_query riffle_query;
 RIFFLE_API riffle_status riffle_query_create(const riffle_dataset* dataset, riffle_query** query);
 RIFFLE_API void riffle_query_destroy(riffle_query* query);
 
-/* Chooses steps: "N", "A:B" (either end optional), "last" or "all". If none matches, the
+/* Chooses steps: "N", "A:B" (either end optional), "A:B:STRIDE" (the step numbers A, A + STRIDE and
+ * so on), "last", "all", or a list of those such as "0,800,1600". If an item matches none, the
  * RIFFLE_NOT_FOUND message lists the nearest. */
 RIFFLE_API riffle_status riffle_query_steps(riffle_query* query, const char* steps);
 RIFFLE_API riffle_status riffle_query_step(riffle_query* query, int64_t step);
@@ -81,8 +82,25 @@ RIFFLE_API riffle_status riffle_query_range(riffle_query* query, const char* ran
 RIFFLE_API riffle_status riffle_query_bounds(riffle_query* query, riffle_type type, const void* low,
                                              const void* high);
 
-/* Keeps records that satisfy an expression such as "x > 0 and not (ux <= 2 or id == 7)".
- * Comparisons follow IEEE, and literals are rounded as bounds are. NULL clears it. */
+/* Wherever a function below takes a field, it also takes "step", "time", a defined name, or an
+ * expression such as "hypot(x - 80, z)". Expressions have + - * / % ** with Python's precedence,
+ * pi, and abs sqrt exp log log10 sin cos tan asin acos atan2 hypot min max floor. Arithmetic is
+ * IEEE in f64, but exact between integers wherever the result fits 64 bits; / always gives an f64.
+ * A result's column is i64 or u64 if the bounds of the fields in the chosen steps show that its
+ * values are integers that fit, and otherwise f64. */
+
+/* Gives an expression a name, for the calls that follow. It cannot be a field's. */
+RIFFLE_API riffle_status riffle_query_define(riffle_query* query, const char* name,
+                                             const char* expression);
+
+/* Keeps a share of the records, from 0 to 1, picked by a hash of the seed and the ID: so the same
+ * particles in every step. Without an id, each step has a sample of its own. */
+RIFFLE_API riffle_status riffle_query_sample(riffle_query* query, double share, uint64_t seed);
+
+/* Keeps records that satisfy a condition such as "x > 0 and not (ux**2 <= 2 or id == 7)".
+ * Comparisons follow IEEE. A literal that is compared with a field itself is rounded as bounds are.
+ * "ever(STEPS, TEST)" is true of a record whose ID passes TEST in any of those steps; with very
+ * many IDs on both sides, it takes room in the temporary directory. NULL clears the condition. */
 RIFFLE_API riffle_status riffle_query_where(riffle_query* query, const char* expression);
 
 /* Chooses the columns of the rows: fields, "step" (i64) and "time" (f64). With a count of 0 they
@@ -132,6 +150,10 @@ RIFFLE_API riffle_status riffle_query_rows(riffle_query* query, riffle_cursor** 
 RIFFLE_API riffle_status riffle_query_top(riffle_query* query, uint64_t k, int lowest,
                                           riffle_cursor** cursor);
 
+/* The same by the values of a numeric field, or by the key if that is NULL. */
+RIFFLE_API riffle_status riffle_query_top_by(riffle_query* query, const char* by, uint64_t k,
+                                             int lowest, riffle_cursor** cursor);
+
 /* The matching records that have one of `count` IDs, by ID and then step. id_type is RIFFLE_I64 or
  * RIFFLE_U64; a value that the id field cannot hold is simply not found. */
 RIFFLE_API riffle_status riffle_query_track(riffle_query* query, riffle_type id_type,
@@ -145,7 +167,8 @@ RIFFLE_API riffle_status riffle_query_quantiles(riffle_query* query, const doubl
 
 /* The same with options, which may be NULL:
  *
- *   weight  a numeric field. The quantile is then the smallest key at which the running weight
+ *   field   the key: the numeric field whose quantiles are wanted
+ *   weight  a numeric field. The quantile is then the smallest value at which the running weight
  *           reaches q of the total. A weight that is negative, infinite or NaN is refused.
  *           A step whose matches weigh nothing has no rows. */
 RIFFLE_API riffle_status riffle_query_quantiles_with(riffle_query* query, const double* fractions,
@@ -159,6 +182,7 @@ RIFFLE_API riffle_status riffle_query_quantiles_with(riffle_query* query, const 
  *   bins    20
  *   range   "LO:HI" of that field; an end left out is its finite extreme over the chosen steps
  *   log     false | true: bins of equal ratio; zero and negative values count as below
+ *   edges   "E,E,...": finite and rising, in place of bins and range
  *   weight  a numeric field to sum in place of counting
  *   outside true | false: leaves below, above and nan at 0, and so need not read those records
  *
@@ -168,7 +192,7 @@ RIFFLE_API riffle_status riffle_query_quantiles_with(riffle_query* query, const 
 RIFFLE_API riffle_status riffle_query_histogram(riffle_query* query, const riffle_options* options,
                                                 riffle_values** histogram);
 
-enum { RIFFLE_BIN_BELOW = -1, RIFFLE_BIN_ABOVE = -2, RIFFLE_BIN_NAN = -3 };
+enum { RIFFLE_BIN_BELOW = -1, RIFFLE_BIN_ABOVE = -2, RIFFLE_BIN_NAN = -3, RIFFLE_BIN_OUTSIDE = -4 };
 
 /* The same histogram as rows, which keep to the dataset's memory whatever the bins and steps.
  *
@@ -179,6 +203,34 @@ enum { RIFFLE_BIN_BELOW = -1, RIFFLE_BIN_ABOVE = -2, RIFFLE_BIN_NAN = -3 };
 RIFFLE_API riffle_status riffle_query_histogram_rows(riffle_query* query,
                                                      const riffle_options* options,
                                                      riffle_cursor** edges, riffle_cursor** counts);
+
+/* A histogram of the matching records for each step, over one to three axes. Each of `axes` has the
+ * options field, bins, range, log and edges of riffle_query_histogram, and `options` has weight and
+ * outside. Any of them may be NULL. An axis has up to 16,384 bins, and all together 16,777,216.
+ *
+ * counts has the columns step and bin (i64), and count (u64, or f64 with a weight). Each step has
+ * batches of its bins, numbered from 0 with the first axis outermost, and then a batch of one row,
+ * RIFFLE_BIN_OUTSIDE, for what is in no bin or NaN. edges is NULL, or has room for a cursor for
+ * each axis, as riffle_query_histogram_rows gives it. Close all cursors. */
+RIFFLE_API riffle_status riffle_query_grid(riffle_query* query, const riffle_options* const* axes,
+                                           size_t count, const riffle_options* options,
+                                           riffle_cursor** edges, riffle_cursor** counts);
+
+/* For each step, one row about up to 32 numeric fields of the matching records. options may be
+ * NULL:
+ *
+ *   weight  a numeric field
+ *
+ * The columns are step (i64), count (u64) and weight (f64: the weights' sum, or else the count).
+ * Then each field F has four: min(F) and max(F) of its own type, nan(F) (u64: how many are NaN) and
+ * mean(F) (f64). Last come the covariances, divided by weight: cov(F,G) (f64) for each F and each
+ * G.
+ *
+ * The extremes pass over NaN; if nothing is left they are NaN, or 0 for integers. The others follow
+ * IEEE, so one NaN makes a mean NaN. The result is the same whatever the threads. */
+RIFFLE_API riffle_status riffle_query_moments(riffle_query* query, const char* const* names,
+                                              size_t count, const riffle_options* options,
+                                              riffle_cursor** cursor);
 
 /* ---- Cursor ---- */
 

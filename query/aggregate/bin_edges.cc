@@ -15,10 +15,6 @@ static_assert(std::numeric_limits<Exact>::digits >= 64);
 constexpr double kLargest = std::numeric_limits<double>::max();
 constexpr double kSmallest = std::numeric_limits<double>::denorm_min();
 
-Exact exact_value(riffle_type type, Key key) {
-  return visit_numeric(type, [key]<typename T>(T) { return static_cast<Exact>(value_of<T>(key)); });
-}
-
 double nearest(Exact value) {
   return static_cast<double>(std::clamp<Exact>(value, -kLargest, kLargest));
 }
@@ -33,18 +29,6 @@ double rounded_up(Exact value) {
   return near < value ? std::nextafter(near, kLargest) : near;
 }
 
-// The first key that is not NaN and whose value is beyond an edge, or at it unless it `closes`.
-template <typename T>
-std::optional<Key> first_key(Exact edge, bool closes) {
-  using Limits = std::numeric_limits<T>;
-  const Key last = key_of(Limits::has_infinity ? Limits::infinity() : Limits::max());
-  // Whichever way the conversion rounds, the answer is this key or the next.
-  const Key key = key_of(static_cast<T>(std::clamp<Exact>(edge, Limits::lowest(), Limits::max())));
-  const auto value = static_cast<Exact>(value_of<T>(key));
-  if (closes ? value > edge : value >= edge) return key;
-  return key < last ? std::optional(key + 1) : std::nullopt;
-}
-
 // An infinite end counts as left out, since no bin can reach it.
 std::optional<double> finite_number(std::string_view text) {
   if (trim(text).empty()) return std::nullopt;
@@ -52,12 +36,39 @@ std::optional<double> finite_number(std::string_view text) {
   return std::isinf(number) ? std::nullopt : std::optional(number);
 }
 
+std::vector<double> parse_edges(std::string_view list, size_t most_bins) {
+  std::vector<double> edges;
+  for (size_t first = 0, end = 0; first <= list.size(); first = end + 1) {
+    end = std::min(list.find(',', first), list.size());
+    const std::string_view item = trim(list.substr(first, end - first));
+    const std::optional<double> edge = is_bound(item) ? finite_number(item) : std::nullopt;
+    if (!edge || (!edges.empty() && *edge <= edges.back())) {
+      fail(RIFFLE_INVALID_ARGUMENT, "edge ", edges.size() + 1, " is '", item.substr(0, 100),
+           "'; edges are finite numbers that rise, with commas between them, as in 0,0.5,2");
+    }
+    if (edges.size() > most_bins) {
+      fail(RIFFLE_INVALID_ARGUMENT, "the edges make too many bins; the limit is ", most_bins);
+    }
+    edges.push_back(*edge);
+  }
+  if (edges.size() == 1) fail(RIFFLE_INVALID_ARGUMENT, "one edge makes no bin; give at least two");
+  return edges;
+}
+
 }  // namespace
 
-BinChoice::BinChoice(const Options& options, riffle_type type)
+BinChoice::BinChoice(const Options& options, riffle_type type, int64_t most_bins)
     : type_(type),
-      bins_(static_cast<size_t>(options.integer("bins", 20, 1, kMostBins))),
+      bins_(static_cast<size_t>(options.integer("bins", 20, 1, most_bins))),
       log_(options.flag("log")) {
+  if (const auto list = options.text("edges")) {
+    if (options.text("bins") || options.text("range")) {
+      fail(RIFFLE_INVALID_ARGUMENT, "edges fix the bins, so leave out bins and range");
+    }
+    listed_ = std::make_shared<const std::vector<double>>(parse_edges(*list, most_bins));
+    bins_ = listed_->size() - 1;
+    return;
+  }
   const std::string_view range = options.text("range").value_or(":");
   parse_key_range(RIFFLE_F64, range);
   const std::string_view low = range.substr(0, range.find(':'));
@@ -113,6 +124,7 @@ std::pair<BinChoice::End, BinChoice::End> BinChoice::ends(KeyRange extremes) con
 }
 
 BinEdges BinChoice::edges(KeyRange extremes) const {
+  if (listed_) return BinEdges(listed_);
   const auto [low, high] = ends(extremes);
   return {low, high, bins_, log_};
 }
@@ -125,8 +137,12 @@ BinEdges::BinEdges(End low, End high, size_t bins, bool log)
       last_(high.edge),
       latest_(low.edge) {}
 
+BinEdges::BinEdges(std::shared_ptr<const std::vector<double>> listed)
+    : bins_(listed->size() - 1), listed_(std::move(listed)) {}
+
 double BinEdges::next() {
   const size_t i = given_++;
+  if (listed_) return (*listed_)[i];
   if (i == 0) return latest_;
   if (i == bins_) return last_;
   const Exact between = (from_ * (bins_ - i) + to_ * i) / bins_;
@@ -137,13 +153,12 @@ double BinEdges::next() {
 void find_bin_starts(riffle_type type, const std::vector<double>& edges, bool closed,
                      std::vector<Key>& starts) {
   starts.clear();
-  visit_numeric(type, [&]<typename T>(T) {
-    for (size_t i = 0; i < edges.size(); ++i) {
-      const std::optional<Key> start = first_key<T>(edges[i], closed && i + 1 == edges.size());
-      if (!start) return;
-      starts.push_back(*start);
-    }
-  });
+  for (size_t i = 0; i < edges.size(); ++i) {
+    const std::optional<Key> start =
+        first_key_from(type, edges[i], closed && i + 1 == edges.size());
+    if (!start) break;
+    starts.push_back(*start);
+  }
   if (is_float(type)) starts.push_back(comparable_keys(type).high + 1);
 }
 

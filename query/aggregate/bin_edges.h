@@ -1,7 +1,7 @@
-// The edges of a histogram's bins, and the keys at which they fall. Nothing here overflows or
-// touches a NaN, so a host that traps floating-point exceptions is safe.
+// The edges of a histogram's bins, and the keys at which they fall.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -20,6 +20,7 @@ class BinEdges {
   };
 
   BinEdges(End low, End high, size_t bins, bool log);
+  explicit BinEdges(std::shared_ptr<const std::vector<double>> listed);
 
   size_t bins() const { return bins_; }
   // For bins() + 1 calls.
@@ -27,23 +28,26 @@ class BinEdges {
 
  private:
   size_t bins_;
-  bool log_;
-  long double from_;
-  long double to_;
-  double last_;
-  double latest_;
+  std::shared_ptr<const std::vector<double>> listed_;  // or else they follow from the rest
+  bool log_ = false;
+  long double from_ = 0;
+  long double to_ = 0;
+  double last_ = 0;
+  double latest_ = 0;
   size_t given_ = 0;
 };
 
-// The options bins, range and log, for a field of one type.
+// The options bins, range, log and edges, for a column of one type.
 class BinChoice {
  public:
   static constexpr int64_t kMostBins = 1 << 20;
 
-  BinChoice(const Options& options, riffle_type type);
+  BinChoice(const Options& options, riffle_type type, int64_t most_bins = kMostBins);
+
+  size_t bins() const { return bins_; }
 
   // Whether an end of the range is left to the data.
-  bool needs_extremes() const { return !low_ || !high_; }
+  bool needs_extremes() const { return !listed_ && (!low_ || !high_); }
   // The keys that can be such an end.
   KeyRange eligible() const;
 
@@ -59,6 +63,7 @@ class BinChoice {
   bool log_;
   std::optional<End> low_;
   std::optional<End> high_;
+  std::shared_ptr<const std::vector<double>> listed_;
 };
 
 // The first key of each bin, then of what is above them, then of NaN; as far as the type has keys.

@@ -10,18 +10,18 @@ namespace riffle {
 namespace {
 
 // A bin takes an edge, a cut, a total in each thread, and the sum of those.
-size_t bins_that_fit(const ReaderMemory& memory, bool weighted) {
+size_t bins_that_fit(const Execution& execution, bool weighted) {
   const size_t total = weighted ? sizeof(WeightSum) : sizeof(uint64_t);
-  return memory.window / (sizeof(double) + sizeof(Key) + memory.threads * total + sizeof(uint64_t));
+  const size_t threads = execution.dataset().memory().threads;
+  return execution.window() / (sizeof(double) + sizeof(Key) + threads * total + sizeof(uint64_t));
 }
 
 }  // namespace
 
-BinWindow::BinWindow(const Dataset& dataset, const BinEdges& edges, const Binning& binning)
+BinWindow::BinWindow(const Execution& execution, const BinEdges& edges, const Binning& binning)
     : binning_(binning),
-      type_(dataset.schema().fields()[binning.field].type),
-      capacity_(
-          std::min(edges.bins(), bins_that_fit(dataset.memory(), binning.weight.has_value()))),
+      type_(binning.column.type),
+      capacity_(std::min(edges.bins(), bins_that_fit(execution, binning.weight.has_value()))),
       all_(edges),
       rest_(edges) {
   edges_.reserve(capacity_ + 1);
@@ -58,29 +58,19 @@ KeyRange BinWindow::spanned_keys() const {
 }
 
 std::vector<uint64_t> BinWindow::add_up(StepReader& step) const {
-  const auto& [field, weight, outside] = binning_;
-  const bool is_key = field == step.schema().key;
+  const auto& [column, weight, outside] = binning_;
+  const bool is_key = column.is_field(step.schema().key);
   Selection selection = Selection::of(step);
-  Predicate inside;
-  if (is_key) {
-    selection = selection.within(spanned_keys());
-  } else if (!outside) {
-    Predicate& range = inside.operands.emplace_back();
-    range.kind = Predicate::Kind::in_range;
-    range.column = Column::of_field(step.schema(), field);
-    range.keys = spanned_keys().intersect(comparable_keys(type_));
-    if (const auto& where = step.execution().query().where) inside.operands.push_back(*where);
-    selection.filter.emplace(inside, step.schema(), step.entry());
-  }
+  if (is_key || !outside) selection = selection.within(step, column, spanned_keys());
   std::vector<uint64_t> cells;
   uint64_t records = 0;
   if (weight) {
-    const CellWeights weights = weigh_cells(step, selection, field, *weight, cuts_);
+    const CellWeights weights = weigh_cells(step, selection, column, *weight, cuts_);
     records = weights.records;
     cells.reserve(size() + 3);
     for (const WeightSum& sum : weights.sums) cells.push_back(std::bit_cast<uint64_t>(sum.value()));
   } else {
-    cells = count_cells(step, selection, field, cuts_);
+    cells = count_cells(step, selection, column, cuts_);
     records = std::accumulate(cells.begin(), cells.end(), uint64_t{0});
   }
   // Otherwise every window sees every record.

@@ -8,8 +8,8 @@ namespace riffle {
 
 // What a histogram adds up.
 struct Binning {
-  size_t field;
-  std::optional<size_t> weight;
+  Column column;
+  std::optional<Column> weight;
   bool outside;  // whether totals are wanted for what lies in no bin
 };
 
@@ -18,7 +18,7 @@ struct Binning {
 class BinWindow {
  public:
   // `edges` is at its start.
-  BinWindow(const Dataset& dataset, const BinEdges& edges, const Binning& binning);
+  BinWindow(const Execution& execution, const BinEdges& edges, const Binning& binning);
 
   // From the last bins, it goes back to the first.
   void slide();

@@ -1,5 +1,6 @@
 #include "query/aggregate/cell_totals.h"
 
+#include "query/aggregate/tile_cells.h"
 #include "query/scan/cells.h"
 #include "query/step/read_ahead.h"
 
@@ -95,11 +96,11 @@ uint64_t add_from_indexes(StepReader& step, KeyRange range, std::span<const Key>
 // Calls visit(cell, first, count) for each stretch of a block's rows whose keys are in one cell.
 // The keys are read only if there may be several.
 template <typename Visit>
-void split_block(const BlockMatches& block, TileKeys& keys, std::span<const Key> cuts,
+void split_block(const BlockMatches& block, ColumnValues& keys, std::span<const Key> cuts,
                  Visit visit) {
   const size_t first = cell_of(cuts, block.keys.low);
   if (block.keys.high <= keys_of_cell(cuts, first).high) return visit(first, 0, block.tile.size());
-  const std::span<const Key> all = keys.of(block);
+  const std::span<const Key> all = keys.keys(block);
   split_by_cell(cuts, all, [&](size_t cell, std::span<const Key> some) {
     visit(cell, some.data() - all.data(), some.size());
   });
@@ -107,19 +108,19 @@ void split_block(const BlockMatches& block, TileKeys& keys, std::span<const Key>
 
 }  // namespace
 
-std::vector<uint64_t> count_cells(StepReader& step, const Selection& selection, size_t field,
-                                  std::span<const Key> cuts) {
-  CellTotals<uint64_t> totals(cuts, step.dataset().memory().threads);
-  if (field != step.schema().key) {
-    const CellFinder cell_for(cuts);
-    scan_field(step, selection, field, [&](const BlockMatches& block, std::span<const Key> keys) {
+std::vector<uint64_t> count_cells(StepReader& step, const Selection& selection,
+                                  const Column& column, std::span<const Key> cuts) {
+  CellTotals<uint64_t> totals(cuts.size() + 1, step.dataset().memory().threads);
+  if (!column.is_field(step.schema().key)) {
+    TileCells cells(step, column, cuts);
+    scan_records(step, selection, fields_of({&column}), [&](const BlockMatches& block) {
       uint64_t* __restrict counts = totals.of_thread(block.thread);
-      for (const Key key : keys) ++counts[cell_for(key)];
+      for (const uint32_t cell : cells.of(block)) ++counts[cell];
     });
   } else if (indexes_suffice(step, selection)) {
     add_from_indexes(step, selection.keys, cuts, totals);
   } else {
-    TileKeys keys(step, field);
+    ColumnValues keys(step, column);
     scan_records(step, selection, {}, [&](const BlockMatches& block) {
       uint64_t* counts = totals.of_thread(block.thread);
       split_block(block, keys, cuts,
@@ -129,33 +130,26 @@ std::vector<uint64_t> count_cells(StepReader& step, const Selection& selection, 
   return std::move(totals).sum();
 }
 
-CellWeights weigh_cells(StepReader& step, const Selection& selection, size_t field, size_t weight,
-                        std::span<const Key> cuts) {
-  CellTotals<WeightSum> totals(cuts, step.dataset().memory().threads);
-  const bool is_key = field == step.schema().key;
+CellWeights weigh_cells(StepReader& step, const Selection& selection, const Column& column,
+                        const Column& weight, std::span<const Key> cuts) {
+  CellTotals<WeightSum> totals(cuts.size() + 1, step.dataset().memory().threads);
+  const bool is_key = column.is_field(step.schema().key);
   if (is_key && indexes_weigh(step, selection, weight)) {
     const uint64_t records = add_from_indexes(step, selection.keys, cuts, totals);
     return {std::move(totals).sum(), records};
   }
-  const riffle_type type = step.schema().fields()[weight].type;
-  const CellFinder cell_for(is_key ? std::span<const Key>() : cuts);
-  TileKeys keys(step, field);
-  FieldList fields{static_cast<uint32_t>(weight)};
-  if (!is_key) add_field(fields, field);
+  TileCells cells(step, column, is_key ? std::span<const Key>() : cuts);
+  ColumnValues keys(step, column);
+  ColumnValues weights(step, weight);
   std::atomic<uint64_t> records = 0;
-  scan_records(step, selection, std::move(fields), [&](const BlockMatches& block) {
+  const FieldList fields = fields_of({&weight, is_key ? nullptr : &column});
+  scan_records(step, selection, fields, [&](const BlockMatches& block) {
     WeightSum* sums = totals.of_thread(block.thread);
-    const StridedValues weights = block.tile.values(weight);
+    const StridedValues values = weights.values(block);
     records += block.tile.size();
-    if (is_key) {
-      return split_block(block, keys, cuts, [&](size_t cell, size_t first, size_t count) {
-        sums[cell] += WeightSum::of(type, weights.from(first), count);
-      });
-    }
-    visit_numeric(type, [&]<typename T>(T) {
-      const uint8_t* value = weights.first;
-      for (const Key key : keys.of(block))
-        sums[cell_for(key)].template add_at<T>(std::exchange(value, value + sizeof(T)));
+    if (!is_key) return WeightSum::add_each(weight.type, values.first, cells.of(block), sums);
+    split_block(block, keys, cuts, [&](size_t cell, size_t first, size_t count) {
+      sums[cell] += WeightSum::of(weight.type, values.from(first), count);
     });
   });
   return {std::move(totals).sum(), records};

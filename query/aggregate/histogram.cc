@@ -2,68 +2,17 @@
 
 #include <numeric>
 
-#include "query/aggregate/field_scan.h"
+#include "query/aggregate/axis.h"
 #include "riffle/read.h"
 
 namespace riffle {
 namespace {
 
-Binning binning_of(const Options& options, const KeyedSchema& schema) {
-  options.allow_only({"field", "bins", "range", "log", "weight", "outside"});
-  return {schema.numeric_field(options, "field").value_or(schema.key),
-          schema.numeric_field(options, "weight"),
-          !options.text("outside") || options.flag("outside")};
+Binning binning_of(Execution& execution, const Options& options) {
+  options.allow_only({"field", "bins", "range", "log", "edges", "weight", "outside"});
+  return {column_or_key(execution, options), column_option(execution, options, "weight"),
+          wants_outside(options)};
 }
-
-// All shards of a query get the same bins, so that their histograms add up.
-BinEdges choose_edges(Execution& execution, const Options& options, size_t field) {
-  const BinChoice choice(options, execution.schema().fields()[field].type);
-  KeyRange extremes = KeyRange::none();
-  if (!choice.needs_extremes()) return choice.edges(extremes);
-  for (const CatalogEntry& entry : execution.query().steps) {
-    if (const auto step = StepReader::open(execution, entry)) {
-      extremes.include(
-          field_extremes(*step, Selection::unsharded(*step), field, choice.eligible()));
-    }
-  }
-  return choice.edges(extremes);
-}
-
-// As many as a batch would hold if it had all five columns to itself.
-size_t rows_in_batch(const Execution& execution) {
-  return execution.dataset().memory().columns / (5 * sizeof(uint64_t));
-}
-
-class EdgeCursor final : public Cursor {
- public:
-  EdgeCursor(const Execution& execution, const Field& field, const BinEdges& edges)
-      : field_(field),
-        edges_(edges),
-        left_(edges.bins() + 1),
-        most_rows_(rows_in_batch(execution)) {}
-
-  Schema schema() const override {
-    Schema schema;
-    schema.add_column(field_.name, RIFFLE_F64, field_.unit);
-    return schema;
-  }
-
-  size_t next() override {
-    batch_.resize(std::min(left_, most_rows_));
-    for (double& edge : batch_) edge = edges_.next();
-    left_ -= batch_.size();
-    return batch_.size();
-  }
-
-  const void* column(size_t /*index*/) const override { return batch_.data(); }
-
- private:
-  const Field& field_;
-  BinEdges edges_;
-  size_t left_;
-  size_t most_rows_;
-  std::vector<double> batch_;
-};
 
 class CountCursor final : public Cursor {
  public:
@@ -71,7 +20,7 @@ class CountCursor final : public Cursor {
       : execution_(execution),
         steps_left_(execution.query().steps),
         count_type_(binning.weight ? RIFFLE_F64 : RIFFLE_U64),
-        window_(execution.dataset(), edges, binning) {}
+        window_(execution, edges, binning) {}
 
   Schema schema() const override {
     Schema schema;
@@ -91,7 +40,7 @@ class CountCursor final : public Cursor {
     }
     if (totals_.empty()) count_next_window();
 
-    const size_t rows = std::min(window_.size() - given_, rows_in_batch(execution_));
+    const size_t rows = std::min(window_.size() - given_, bins_in_batch(execution_));
     bins_.resize(rows);
     std::iota(bins_.begin(), bins_.end(), static_cast<int64_t>(window_.first() + given_));
     show(&window_.edges()[given_], &window_.edges()[given_ + 1], &totals_[given_ + 1]);
@@ -152,12 +101,12 @@ class CountCursor final : public Cursor {
 
 Histogram::Histogram(Execution& execution, const Options& options)
     : execution_(execution),
-      binning_(binning_of(options, execution.schema())),
-      edges_(choose_edges(execution, options, binning_.field)) {}
+      binning_(binning_of(execution, options)),
+      edges_(
+          choose_edges(execution, {{binning_.column, {options, binning_.column.type}}}).front()) {}
 
 std::unique_ptr<Cursor> Histogram::edge_cursor() const {
-  return std::make_unique<EdgeCursor>(execution_, execution_.schema().fields()[binning_.field],
-                                      edges_);
+  return riffle::edge_cursor(execution_, binning_.column, edges_);
 }
 
 std::unique_ptr<Cursor> Histogram::count_cursor() const {
@@ -189,7 +138,7 @@ Values Histogram::values() const {
   set_totals("above", std::move(unbinned[1]));
   set_totals("nan", std::move(unbinned[2]));
   result.set_array("steps", steps);
-  result.set_text("field", execution_.schema().fields()[binning_.field].name);
+  result.set_text("field", binning_.column.name);
   std::vector<double> edges(edges_.bins() + 1);
   std::ranges::generate(edges, [rest = edges_]() mutable { return rest.next(); });
   result.set_array("edges", edges);

@@ -1,18 +1,20 @@
 #include "query/aggregate/quantiles.h"
 
 #include "formats/base/words.h"
-#include "query/aggregate/field_scan.h"
+#include "query/aggregate/axis.h"
 #include "query/aggregate/rank_scan.h"
 #include "query/aggregate/weighted_quantiles.h"
+#include "query/scan/column_values.h"
 
 namespace riffle {
 namespace {
 
 // The key at each fraction, or nothing if no key matches.
 std::vector<Key> counted_quantiles(StepReader& step, const Selection& selection,
-                                   std::span<const double> fractions) {
+                                   const Column& column, std::span<const double> fractions) {
   std::optional<RankScan> scan;
-  if (!indexes_suffice(step, selection)) scan.emplace(step, selection);
+  if (!column.is_field(step.schema().key) || !indexes_suffice(step, selection))
+    scan.emplace(step, selection, column);
   const uint64_t count = scan ? scan->count() : count_keys(step, selection.keys);
   if (count == 0) return {};
 
@@ -39,15 +41,19 @@ std::vector<Key> counted_quantiles(StepReader& step, const Selection& selection,
   return keys;
 }
 
-std::vector<Key> step_quantiles(StepReader& step, std::optional<size_t> weight,
+std::vector<Key> step_quantiles(StepReader& step, const Column& column,
+                                const std::optional<Column>& weight,
                                 std::span<const double> fractions) {
-  const Selection selection =
-      Selection::of(step).within(comparable_keys(step.schema().key_field().type));
-  if (!weight) return counted_quantiles(step, selection, fractions);
+  Selection selection = Selection::of(step);
+  // The scans leave out the NaNs of any other column.
+  if (column.is_field(step.schema().key))
+    selection = selection.within(comparable_keys(column.type));
+  if (!weight) return counted_quantiles(step, selection, column, fractions);
   std::vector<Key> keys;
   std::vector<Key> least;
-  for (const std::optional<Key> key : weighted_quantiles(step, selection, *weight, fractions)) {
-    if (!key && least.empty()) least = counted_quantiles(step, selection, std::array{0.0});
+  for (const std::optional<Key> key :
+       weighted_quantiles(step, selection, column, *weight, fractions)) {
+    if (!key && least.empty()) least = counted_quantiles(step, selection, column, std::array{0.0});
     if (!key && least.empty()) return {};  // a damaged log has been left out since
     keys.push_back(key ? *key : least.front());
   }
@@ -56,19 +62,18 @@ std::vector<Key> step_quantiles(StepReader& step, std::optional<size_t> weight,
 
 class QuantileCursor final : public Cursor {
  public:
-  QuantileCursor(Execution& execution, std::span<const double> fractions,
-                 std::optional<size_t> weight)
+  QuantileCursor(Execution& execution, std::span<const double> fractions, const Options& options)
       : execution_(execution),
-        weight_(weight),
+        column_(column_or_key(execution, options)),
+        weight_(column_option(execution, options, "weight")),
         steps_left_(execution.query().steps),
         fractions_(fractions.begin(), fractions.end()) {}
 
   Schema schema() const override {
-    const Field& key = execution_.schema().key_field();
     Schema schema;
     schema.add_column("step", RIFFLE_I64, "");
     schema.add_column("quantile", RIFFLE_F64, "");
-    schema.add_column(key.name, key.type, key.unit);
+    schema.add_column(column_.name, column_.type, column_.unit);
     return schema;
   }
 
@@ -81,10 +86,10 @@ class QuantileCursor final : public Cursor {
       const auto step = StepReader::open(execution_, entry);
       if (step == nullptr) continue;
       const std::vector<Key> keys =
-          step_quantiles(*step, weight_, std::span(fractions_).first(rows));
+          step_quantiles(*step, column_, weight_, std::span(fractions_).first(rows));
       if (keys.empty()) continue;
       step_.assign(rows, entry.id.step);
-      keys_.set_keys("key", execution_.schema().key_field().type, keys);
+      keys_.set_keys("key", column_.type, keys);
       execution_.rows += rows;
       return rows;
     }
@@ -99,7 +104,8 @@ class QuantileCursor final : public Cursor {
 
  private:
   Execution& execution_;
-  std::optional<size_t> weight_;
+  Column column_;
+  std::optional<Column> weight_;
   std::span<const CatalogEntry> steps_left_;
   std::vector<double> fractions_;
   std::vector<int64_t> step_;
@@ -128,15 +134,13 @@ uint64_t quantile_rank(double fraction, uint64_t count) {
 
 std::unique_ptr<Cursor> quantile_cursor(Execution& execution, std::span<const double> fractions,
                                         const Options& options) {
-  options.allow_only({"weight"});
+  options.allow_only({"field", "weight"});
   for (const double fraction : fractions) {
-    // As keys, since comparing a NaN would raise a floating-point exception.
-    if (KeyRange{key_of(0.0), key_of(1.0)}.contains(key_of(fraction))) continue;
+    if (fraction >= 0 && fraction <= 1) continue;
     fail(RIFFLE_INVALID_ARGUMENT, "the quantile ", fraction,
          " is not between 0 and 1; the median is 0.5");
   }
-  return std::make_unique<QuantileCursor>(execution, fractions,
-                                          execution.schema().numeric_field(options, "weight"));
+  return std::make_unique<QuantileCursor>(execution, fractions, options);
 }
 
 }  // namespace riffle

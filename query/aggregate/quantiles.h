@@ -1,4 +1,4 @@
-// The exact quantiles of each step's keys.
+// The exact quantiles of each step's keys, or of any other column.
 #pragma once
 
 #include "query/rows/cursor.h"

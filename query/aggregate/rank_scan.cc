@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "query/aggregate/cell_totals.h"
-#include "query/aggregate/field_scan.h"
 #include "query/scan/cells.h"
 
 namespace riffle {
@@ -20,9 +19,9 @@ void put_in_place(Key* keys, size_t begin, size_t end, std::span<const size_t> p
 
 }  // namespace
 
-RankScan::RankScan(StepReader& step, Selection selection)
-    : step_(step), selection_(std::move(selection)) {
-  const KeyRange keys = step.manifest().keys().intersect(selection_.keys);
+RankScan::RankScan(StepReader& step, Selection selection, Column column)
+    : step_(step), selection_(std::move(selection)), column_(std::move(column)) {
+  const KeyRange keys = possible_keys(step, selection_, column_);
   if (!keys.empty()) count_between({{keys, 0, 0, {}}});
 }
 
@@ -36,16 +35,19 @@ void RankScan::check(bool scans_agree) const {
        " gave other keys when it was read again; run 'riffle verify'");
 }
 
+Selection RankScan::spanning(const std::vector<Cell>& cells) const {
+  return selection_.within(step_, column_, {cells.front().keys.low, cells.back().keys.high});
+}
+
 void RankScan::count_between(const std::vector<Cell>& cells) {
   // With very many cells, each is cut more coarsely, so that every thread's counts still fit.
-  const ReaderMemory& memory = step_.dataset().memory();
-  const size_t fitting = memory.window / ((memory.threads + 2) * sizeof(Key)) / cells.size();
+  const size_t threads = step_.dataset().memory().threads;
+  const size_t fitting = step_.execution().window() / ((threads + 2) * sizeof(Key)) / cells.size();
   const size_t parts = std::max(16384 / cells.size(), std::clamp<size_t>(fitting, 2, 16));
   cuts_.clear();
   for (const Cell& cell : cells) add_cuts(cell.keys, parts, cuts_);
   before_ = cells.front().before;
-  selection_ = selection_.within({cells.front().keys.low, cells.back().keys.high});
-  counts_ = count_cells(step_, selection_, step_.schema().key, cuts_);
+  counts_ = count_cells(step_, spanning(cells), column_, cuts_);
 }
 
 std::vector<RankScan::Cell> RankScan::cells_of(std::span<const uint64_t> ranks,
@@ -69,16 +71,17 @@ std::vector<Key> RankScan::collect(const std::vector<Cell>& cells, uint64_t coun
   for (const Cell& cell : cells) add_cuts(cell.keys, 1, cuts);
   std::vector<Key> kept(count);
   std::atomic<uint64_t> filled = 0;
-  const auto keep = [&](size_t cell, std::span<const Key> keys) {
-    if (cell % 2 == 0) return;
-    const uint64_t at = filled.fetch_add(keys.size());
-    check(at + keys.size() <= count);
-    std::ranges::copy(keys, &kept[at]);
-  };
-  scan_field(step_, selection_.within({cells.front().keys.low, cells.back().keys.high}),
-             step_.schema().key, [&](const BlockMatches&, std::span<const Key> keys) {
-               split_by_cell(cuts, keys, keep);
-             });
+  const CellFinder cell_for(cuts);
+  ColumnValues values(step_, column_);
+  scan_records(step_, spanning(cells), fields_of({&column_}), [&](const BlockMatches& block) {
+    const std::span<Key> keys = values.keys(block);
+    const size_t wanted =
+        std::ranges::remove_if(keys, [&](Key key) { return cell_for(key) % 2 == 0; }).begin() -
+        keys.begin();
+    const uint64_t at = filled.fetch_add(wanted);
+    check(at + wanted <= count);
+    std::ranges::copy(keys.first(wanted), kept.data() + at);
+  });
   check(filled == count);
   return kept;
 }
@@ -105,7 +108,7 @@ std::vector<Key> RankScan::keys_at(std::span<const uint64_t> ranks) && {
       }
       count += cell.count;
     }
-    if (count <= step_.dataset().memory().window / sizeof(Key)) {
+    if (count <= step_.execution().window() / sizeof(Key)) {
       std::vector<Key> keys = collect(cells, count);
       put_in_place(keys.data(), 0, keys.size(), positions);
       for (size_t i = 0; i < wanted.size(); ++i) found[wanted[i]] = keys[positions[i]];

@@ -1,4 +1,5 @@
-// Finds keys by their rank where the indexes cannot: exactly, in bounded memory, by a few scans.
+// Finds a column's keys by their rank where the indexes cannot: exactly, in bounded memory, by a
+// few scans.
 //
 // Each scan counts the keys between cuts. The next cuts only the cells that hold a wanted rank, and
 // reads only from the first of them to the last, until they are single keys or fit in memory.
@@ -11,7 +12,7 @@ namespace riffle {
 class RankScan {
  public:
   // Makes the first scan. `step` outlives this.
-  RankScan(StepReader& step, Selection selection);
+  RankScan(StepReader& step, Selection selection, Column column);
 
   uint64_t count() const;
 
@@ -30,10 +31,12 @@ class RankScan {
   void count_between(const std::vector<Cell>& cells);
   std::vector<Cell> cells_of(std::span<const uint64_t> ranks, std::span<const size_t> wanted) const;
   std::vector<Key> collect(const std::vector<Cell>& cells, uint64_t count);
+  Selection spanning(const std::vector<Cell>& cells) const;
   void check(bool scans_agree) const;
 
   StepReader& step_;
   Selection selection_;
+  Column column_;
   // Of the latest scan, which left out the first `before_` keys.
   std::vector<Key> cuts_;
   std::vector<uint64_t> counts_;

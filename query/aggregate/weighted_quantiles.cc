@@ -31,16 +31,17 @@ struct Cell {
 
 class WeightSearch {
  public:
-  WeightSearch(StepReader& step, const Selection& selection, size_t weight,
-               std::span<const double> fractions)
+  WeightSearch(StepReader& step, const Selection& selection, const Column& column,
+               const Column& weight, std::span<const double> fractions)
       : step_(step),
         selection_(selection),
+        column_(column),
         weight_(weight),
         fractions_(fractions),
         found_(fractions.size()) {}
 
   std::vector<std::optional<Key>> run() && {
-    const KeyRange keys = step_.manifest().keys().intersect(selection_.keys);
+    const KeyRange keys = possible_keys(step_, selection_, column_);
     if (keys.empty()) return {};
     std::vector<Cell> cells{{keys, {}, {}}};
     weigh(cells);
@@ -62,13 +63,20 @@ class WeightSearch {
 
  private:
   void weigh(const std::vector<Cell>& cells) {
-    // A cut costs a scan next to nothing, and the indexes a block of every run.
-    const size_t parts =
-        indexes_weigh(step_, selection_, weight_) ? 4 : std::max<size_t>(4096 / cells.size(), 4);
+    // A cut costs a scan next to nothing, and the indexes a block of every run. Only a scan for the
+    // key gets shorter as the cells narrow, so any other has to make do with few.
+    const bool is_key = column_.is_field(step_.schema().key);
+    const size_t fitting =
+        step_.execution().window() / (step_.dataset().memory().threads + 2) / sizeof(WeightSum);
+    const size_t all_parts = is_key ? 4096 : std::min<size_t>(fitting, 1 << 17);
+    const size_t parts = is_key && indexes_weigh(step_, selection_, weight_)
+                             ? 4
+                             : std::max<size_t>(all_parts / cells.size(), 4);
     cuts_.clear();
+    sums_ = {};
     for (const Cell& cell : cells) add_cuts(cell.keys, parts, cuts_);
-    sums_ = weigh_cells(step_, selection_.within({cells.front().keys.low, cells.back().keys.high}),
-                        step_.schema().key, weight_, cuts_)
+    const KeyRange spanned{cells.front().keys.low, cells.back().keys.high};
+    sums_ = weigh_cells(step_, selection_.within(step_, column_, spanned), column_, weight_, cuts_)
                 .sums;
   }
 
@@ -76,7 +84,7 @@ class WeightSearch {
     WeightSum total;
     for (const WeightSum& sum : sums_) total += sum;
     if (!total.is_of_weights()) {
-      const std::string& name = step_.schema().fields()[weight_].name;
+      const std::string& name = weight_.name;
       fail(RIFFLE_INVALID_ARGUMENT, "step ", step_.entry().id.step,
            " has a negative, infinite or NaN ", name,
            ", which cannot weigh a quantile; leave such records out with the condition '", name,
@@ -111,7 +119,8 @@ class WeightSearch {
 
   StepReader& step_;
   const Selection& selection_;
-  size_t weight_;
+  const Column& column_;
+  const Column& weight_;
   std::span<const double> fractions_;
   std::vector<long double> shares_;
   std::vector<std::optional<Key>> found_;
@@ -123,9 +132,9 @@ class WeightSearch {
 }  // namespace
 
 std::vector<std::optional<Key>> weighted_quantiles(StepReader& step, const Selection& selection,
-                                                   size_t weight,
+                                                   const Column& column, const Column& weight,
                                                    std::span<const double> fractions) {
-  return WeightSearch(step, selection, weight, fractions).run();
+  return WeightSearch(step, selection, column, weight, fractions).run();
 }
 
 }  // namespace riffle

@@ -1,4 +1,4 @@
-// The keys at which a step's running weight reaches fractions of its total.
+// The keys of a column at which a step's running weight reaches fractions of its total.
 #pragma once
 
 #include "query/scan/selection.h"
@@ -9,7 +9,7 @@ namespace riffle {
 // nothing where that much is 0. The result is empty if the selection weighs nothing. Fails if a
 // weight is negative, infinite or NaN.
 std::vector<std::optional<Key>> weighted_quantiles(StepReader& step, const Selection& selection,
-                                                   size_t weight,
+                                                   const Column& column, const Column& weight,
                                                    std::span<const double> fractions);
 
 }  // namespace riffle

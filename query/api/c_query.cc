@@ -1,7 +1,11 @@
 // The functions of read.h that build a query, and run it for rows or a count.
+#include "formats/base/words.h"
 #include "formats/schema/bounds.h"
 #include "query/api/handles.h"
 #include "query/dataset/step_choice.h"
+#include "query/expression/parser.h"
+#include "query/expression/sample.h"
+#include "query/scan/column_values.h"
 #include "query/scan/count.h"
 
 using namespace riffle;
@@ -11,13 +15,13 @@ namespace {
 // Runs the body of a setter.
 template <typename Change>
 riffle_status change(riffle_query* query, Change apply) {
-  return guarded([&] { apply(required(query, "query")->query); });
+  return computing([&] { apply(required(query, "query")->query); });
 }
 
 // Runs the body of a function that yields the records of rows(execution).
 template <typename Rows>
 riffle_status give_records(riffle_query* query, riffle_cursor** cursor, Rows rows) {
-  return guarded([&] {
+  return computing([&] {
     riffle_cursor*& handle = cleared(cursor, "cursor");
     Execution& execution = required(query, "query")->execute();
     handle = new riffle_cursor(*query, record_cursor(execution, rows(execution)));
@@ -37,7 +41,7 @@ void riffle_query_destroy(riffle_query* query) { delete query; }
 
 riffle_status riffle_query_steps(riffle_query* query, const char* steps) {
   return change(query, [=](Query& asked) {
-    asked.steps = choose_steps(*asked.catalog, steps == nullptr ? "all" : steps);
+    asked.choose(choose_steps(*asked.catalog, steps == nullptr ? "all" : steps));
   });
 }
 
@@ -62,22 +66,30 @@ riffle_status riffle_query_bounds(riffle_query* query, riffle_type type, const v
   });
 }
 
+riffle_status riffle_query_define(riffle_query* query, const char* name, const char* expression) {
+  return change(query, [=](Query& asked) {
+    asked.names.define(trim(required(name, "name")),
+                       parse_column(asked.names, required(expression, "expression")));
+  });
+}
+
+riffle_status riffle_query_sample(riffle_query* query, double share, uint64_t seed) {
+  return change(
+      query, [=](Query& asked) { asked.sample = sample_of(asked.dataset->schema(), share, seed); });
+}
+
 riffle_status riffle_query_where(riffle_query* query, const char* expression) {
   return change(query, [=](Query& asked) {
     if (expression == nullptr) return asked.where.reset();
     asked.where =
-        std::make_shared<const Predicate>(parse_where(asked.dataset->schema(), expression));
+        std::make_shared<const Predicate>(parse_where(asked.names, *asked.catalog, expression));
   });
 }
 
 riffle_status riffle_query_fields(riffle_query* query, const char* const* names, size_t count) {
   return change(query, [=](Query& asked) {
-    std::vector<Column> columns;
-    for (size_t i = 0; i < count; ++i) {
-      const char* name = required(required(names, "names")[i], "names[i]");
-      columns.push_back(Column::named(asked.dataset->schema(), name));
-    }
-    asked.columns = std::move(columns);
+    asked.columns = columns_named(
+        names, count, [&](const char* name) { return parse_column(asked.names, name); });
   });
 }
 
@@ -112,7 +124,7 @@ riffle_status riffle_query_stats(const riffle_query* query, riffle_values** stat
 }
 
 riffle_status riffle_query_count(riffle_query* query, uint64_t* count) {
-  return guarded([&] {
+  return computing([&] {
     *required(count, "count") = 0;
     *count = count_query(required(query, "query")->execute());
   });
@@ -124,8 +136,19 @@ riffle_status riffle_query_rows(riffle_query* query, riffle_cursor** cursor) {
 
 riffle_status riffle_query_top(riffle_query* query, uint64_t k, int lowest,
                                riffle_cursor** cursor) {
-  return give_records(query, cursor,
-                      [=](Execution& execution) { return top_rows(execution, k, lowest != 0); });
+  return riffle_query_top_by(query, nullptr, k, lowest, cursor);
+}
+
+riffle_status riffle_query_top_by(riffle_query* query, const char* by, uint64_t k, int lowest,
+                                  riffle_cursor** cursor) {
+  return give_records(query, cursor, [=](Execution& execution) {
+    const KeyedSchema& schema = execution.schema();
+    Column column =
+        by == nullptr
+            ? Column::of_field(schema, schema.key)
+            : with_exact_type(execution, parse_numeric_column(execution.query().names, by));
+    return top_rows(execution, std::move(column), k, lowest != 0);
+  });
 }
 
 riffle_status riffle_cursor_schema(const riffle_cursor* cursor, const riffle_schema** schema) {
@@ -136,7 +159,7 @@ riffle_status riffle_cursor_schema(const riffle_cursor* cursor, const riffle_sch
 }
 
 riffle_status riffle_cursor_next(riffle_cursor* cursor, size_t* rows) {
-  return guarded([&] {
+  return computing([&] {
     *required(rows, "rows") = 0;
     required(cursor, "cursor")->batch_rows = 0;
     if (cursor->failure) std::rethrow_exception(cursor->failure);

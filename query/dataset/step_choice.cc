@@ -27,14 +27,53 @@ std::span<const CatalogEntry> steps_between(const Catalog& catalog, int64_t firs
   fail(RIFFLE_NOT_FOUND, "there is no step ", wanted, "; ", nearest);
 }
 
-}  // namespace
-
-std::span<const CatalogEntry> choose_steps(const Catalog& catalog, std::string_view steps) {
-  const StepRange range = StepRange::parse(steps);
+std::span<const CatalogEntry> steps_in(const Catalog& catalog, const StepRange& range,
+                                       std::string_view text) {
   if (range == StepRange()) return catalog.steps;
   if (range.only_last) return steps_between(catalog, range.low, range.high, "'last'").last(1);
   return steps_between(catalog, range.low, range.high,
-                       range.low == range.high ? concat(range.low) : concat("in ", trim(steps)));
+                       range.low == range.high ? concat(range.low) : concat("in ", trim(text)));
+}
+
+// A stride counts step numbers, from A or else from the first step.
+void mark_steps(const Catalog& catalog, std::string_view item, std::vector<bool>& chosen) {
+  const size_t colon = item.rfind(':');
+  const bool has_stride = colon != item.find(':');
+  const uint64_t stride =
+      has_stride ? parse_number<uint64_t>(item.substr(colon + 1)).value_or(0) : 1;
+  if (stride == 0) {
+    fail(RIFFLE_INVALID_ARGUMENT, "'", trim(item),
+         "' is not a step; the stride of A:B:STRIDE is a whole number above 0");
+  }
+  const StepRange range = StepRange::parse(has_stride ? item.substr(0, colon) : item);
+  const std::span<const CatalogEntry> steps = steps_in(catalog, range, item);
+  if (steps.empty()) return;
+  const auto origin =
+      static_cast<uint64_t>(range.low == StepRange().low ? steps.front().id.step : range.low);
+  bool found = false;
+  for (const CatalogEntry& entry : steps) {
+    if ((static_cast<uint64_t>(entry.id.step) - origin) % stride != 0) continue;
+    found = chosen[&entry - catalog.steps.data()] = true;
+  }
+  if (found) return;
+  fail(RIFFLE_NOT_FOUND, "there is no step in ", trim(item),
+       "; a stride counts step numbers, and the first step in that range is ",
+       steps.front().id.step);
+}
+
+}  // namespace
+
+std::vector<CatalogEntry> choose_steps(const Catalog& catalog, std::string_view steps) {
+  std::vector<bool> chosen(catalog.steps.size());
+  for (size_t first = 0, end = 0; first <= steps.size(); first = end + 1) {
+    end = std::min(steps.find(',', first), steps.size());
+    mark_steps(catalog, steps.substr(first, end - first), chosen);
+  }
+  std::vector<CatalogEntry> entries;
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    if (chosen[i]) entries.push_back(catalog.steps[i]);
+  }
+  return entries;
 }
 
 const CatalogEntry& choose_step(const Catalog& catalog, int64_t step) {

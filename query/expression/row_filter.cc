@@ -2,99 +2,39 @@
 
 #include <algorithm>
 
-#include "formats/base/vector_kernels.h"
+#include "query/expression/leaf_tests.h"
 
 namespace riffle {
 namespace {
 
 using Kind = Predicate::Kind;
 
-// Rows evaluated at once, with a byte of a mask each.
-constexpr size_t kRowsAtOnce = 1024;
-
-// A column's value in each of some rows.
-struct TypedValues : StridedValues {
-  riffle_type type;
-};
-
-// The kernel's key of a float is its magnitude with its sign, and that of an integer its bits.
-template <typename T>
-uint32_t kernel_key(Key key) {
-  const auto bits = std::bit_cast<uint32_t>(value_of<T>(key));
-  return std::is_floating_point_v<T> && bits >= kWordSign ? kWordSign - bits : bits;
-}
-
-// The values are adjacent.
-void test_range(TypedValues values, KeyRange keys, size_t count, uint8_t* mask) {
-  if (keys.empty()) return static_cast<void>(std::fill_n(mask, count, 0));
-  visit_numeric(values.type, [=]<typename T>(T) {
-    if constexpr (sizeof(T) == sizeof(uint32_t)) {
-      if (comparable_keys(values.type).covers(keys)) {
-        const uint32_t low = kernel_key<T>(keys.low);
-        return vector_kernels().words.test_range(values.first, count, std::is_floating_point_v<T>,
-                                                 low, kernel_key<T>(keys.high) - low, mask);
-      }
-    }
-    using Bits = BitsOf<T>;
-    const auto low = static_cast<Bits>(keys.low);
-    const auto width = static_cast<Bits>(keys.high - keys.low);
-    for (size_t row = 0; row < count; ++row) {
-      mask[row] = static_cast<Bits>(key_at<T>(values.first + row * sizeof(T)) - low) <= width;
-    }
-  });
-}
-
-// A long double holds every value of every field exactly. A NaN clears its row's mask, and is kept
-// away from the floating-point unit.
-void widen(TypedValues values, size_t count, long double* numbers, uint8_t* mask) {
-  const KeyRange comparable = comparable_keys(values.type);
-  visit_numeric(values.type, [=]<typename T>(T) {
-    for (size_t row = 0; row < count; ++row) {
-      const Key key = key_at<T>(values[row]);
-      mask[row] &= key <= comparable.high;
-      numbers[row] = value_of<T>(std::min(key, comparable.high));
-    }
-  });
-}
-
-// Not inlined, to keep its arrays out of every level of the recursion.
-[[gnu::noinline]] void test_relation(TypedValues left, unsigned relations, TypedValues right,
-                                     size_t count, uint8_t* mask) {
-  std::array<long double, kRowsAtOnce> a;
-  std::array<long double, kRowsAtOnce> b;
-  std::fill_n(mask, count, 1);
-  widen(left, count, a.data(), mask);
-  widen(right, count, b.data(), mask);
-  for (size_t row = 0; row < count; ++row) {
-    const unsigned relation = a[row] < b[row]   ? Predicate::kLess
-                              : a[row] > b[row] ? Predicate::kGreater
-                                                : Predicate::kEqual;
-    mask[row] &= (relation & relations) != 0;
-  }
-}
-
-void test_text(TypedValues values, std::string_view text, size_t count, uint8_t* mask) {
-  for (size_t row = 0; row < count; ++row) {
-    const std::string_view value(reinterpret_cast<const char*>(values[row]),
-                                 type_size(values.type));
-    mask[row] = value.starts_with(text) &&
-                value.find_first_not_of('\0', text.size()) == std::string_view::npos;
-  }
-}
-
 bool is_leaf(const Predicate& predicate) { return predicate.operands.empty(); }
 
-// Whether a comparison has the same outcome throughout a step.
-bool is_constant(const Predicate& leaf) {
-  return !leaf.column.is_field() && (leaf.kind != Kind::compare || !leaf.other.is_field());
+// Of a comparison.
+FieldList fields_of(const Predicate& leaf) {
+  FieldList fields;
+  leaf.column.add_fields(fields);
+  if (leaf.kind == Kind::compare) leaf.other.add_fields(fields);
+  return fields;
+}
+
+// Those in which two values from these intervals can stand.
+unsigned relations_between(const Interval& a, const Interval& b) {
+  if (a.empty() || b.empty()) return 0;
+  return (a.low < b.high ? Predicate::kLess : 0) | (a.high > b.low ? Predicate::kGreater : 0) |
+         (a.low <= b.high && b.low <= a.high ? Predicate::kEqual : 0);
 }
 
 }  // namespace
 
-RowFilter::RowFilter(const Predicate& predicate, const KeyedSchema& schema,
+RowFilter::RowFilter(std::shared_ptr<const Predicate> predicate, const KeyedSchema& schema,
                      const CatalogEntry& step)
-    : predicate_(&predicate), schema_(&schema), step_(&step), reach_(reach_of(predicate)) {
-  find_fields(predicate);
+    : predicate_(std::move(predicate)),
+      schema_(&schema),
+      step_(&step),
+      reach_(reach_of(*predicate_)) {
+  find_fields(*predicate_);
 }
 
 RowFilter::Reach RowFilter::reach_of(const Predicate& predicate) const {
@@ -116,55 +56,79 @@ RowFilter::Reach RowFilter::reach_of(const Predicate& predicate) const {
     }
     return any;
   }
-  if (is_constant(predicate)) {
+  if (predicate.set || predicate.ever) return {{}, predicate.kind == Kind::ever};
+  // It then has the same outcome throughout the step.
+  if (fields_of(predicate).empty()) {
     uint8_t holds = 0;
-    evaluate(predicate, nullptr, 0, 1, &holds);
-    return {holds != 0 ? KeyRange() : KeyRange::none(), true};
+    test_leaf(predicate, {nullptr, step_}, 0, 1, &holds);
+    return {(holds != 0) != predicate.negated ? KeyRange() : KeyRange::none(), true};
   }
-  const bool on_key = predicate.kind == Kind::in_range && predicate.column.field == schema_->key;
+  const bool on_key = predicate.kind == Kind::in_range && predicate.column.is_field(schema_->key);
   return on_key && !predicate.negated ? Reach{predicate.keys, true} : Reach{{}, false};
 }
 
 void RowFilter::find_fields(const Predicate& predicate) {
   for (const Predicate& operand : predicate.operands) find_fields(operand);
-  if (!is_leaf(predicate)) return;
-  if (predicate.kind == Kind::compare && predicate.other.is_field())
-    add_field(fields_, predicate.other.field);
-  if (!predicate.column.is_field()) return;
-  const size_t field = predicate.column.field;
-  add_field(fields_, field);
-  if (predicate.kind == Kind::in_range && field != schema_->key) add_field(zone_fields_, field);
+  if (!is_leaf(predicate) || predicate.kind == Kind::ever) return;
+  if (predicate.kind == Kind::member) {
+    if (const auto field = predicate.set->field()) add_field(fields_, *field);
+    return;
+  }
+  for (const size_t field : fields_of(predicate)) {
+    add_field(fields_, field);
+    if (has_zone_map(*schema_, field)) add_field(zone_fields_, field);
+  }
 }
 
-bool RowFilter::may_match(FunctionRef<Zone(size_t field)> zone_of) const {
-  return may_match(*predicate_, zone_of);
+Interval RowFilter::bounds_of(const Column& column, ZoneOf zone_of) const {
+  const auto of_input = [&](uint32_t input, riffle_type type) {
+    if (input < Column::kStep) return Interval::of_zone(type, zone_of(input));
+    return Interval::of_zone(type, scan_zone(type, value_in_step(input, *step_), 1));
+  };
+  return column.formula ? column.formula->bounds(of_input) : of_input(column.input, column.type);
 }
 
-bool RowFilter::may_match(const Predicate& predicate,
-                          FunctionRef<Zone(size_t field)> zone_of) const {
+bool RowFilter::may_match(BlockRange blocks, ZoneOf zone_of) const {
+  return may_match(*predicate_, blocks, zone_of);
+}
+
+bool RowFilter::may_match(const Predicate& predicate, BlockRange blocks, ZoneOf zone_of) const {
   if (!is_leaf(predicate)) {
-    const auto may = [&](const Predicate& operand) { return may_match(operand, zone_of); };
+    const auto may = [&](const Predicate& operand) { return may_match(operand, blocks, zone_of); };
     const std::vector<Predicate>& operands = predicate.operands;
     return predicate.kind == Kind::all_of ? std::all_of(operands.begin(), operands.end(), may)
                                           : std::any_of(operands.begin(), operands.end(), may);
   }
-  if (is_constant(predicate)) return !reach_of(predicate).keys.empty();
-  if (predicate.kind != Kind::in_range) return true;
-  const Zone zone = zone_of(predicate.column.field);
-  return predicate.negated ? zone.has_nan || !predicate.keys.covers(zone.keys)
-                           : predicate.keys.overlaps(zone.keys);
+  if (predicate.kind == Kind::member) return predicate.negated || predicate.set->may_be_in(blocks);
+  if (predicate.kind == Kind::ever || predicate.kind == Kind::equals) return true;
+  if (predicate.kind == Kind::in_range && predicate.column.is_field()) {
+    const Zone zone = zone_of(predicate.column.input);
+    return predicate.negated ? zone.has_nan || !predicate.keys.covers(zone.keys)
+                             : predicate.keys.overlaps(zone.keys);
+  }
+
+  const Interval left = bounds_of(predicate.column, zone_of);
+  if (predicate.kind == Kind::in_range) {
+    const Interval wanted = Interval::of_zone(predicate.column.type, {predicate.keys, false});
+    return predicate.negated ? left.has_nan || !left.lies_within(wanted.low, wanted.high)
+                             : (relations_between(left, wanted) & Predicate::kEqual) != 0;
+  }
+  const Interval right = bounds_of(predicate.other, zone_of);
+  const unsigned possible = relations_between(left, right);
+  return predicate.negated ? left.has_nan || right.has_nan || (possible & ~predicate.relations) != 0
+                           : (possible & predicate.relations) != 0;
 }
 
-void RowFilter::evaluate(const Predicate& predicate, Tile* tile, size_t first, size_t count,
-                         uint8_t* mask) const {
+void RowFilter::evaluate(const Predicate& predicate, const TileRows& rows, uint8_t* mask) const {
+  const size_t count = rows.count;
   if (!is_leaf(predicate)) {
     const bool all = predicate.kind == Kind::all_of;
-    std::array<uint8_t, kRowsAtOnce> next;
-    evaluate(predicate.operands.front(), tile, first, count, mask);
+    std::array<uint8_t, TileRows::kMost> next;
+    evaluate(predicate.operands.front(), rows, mask);
     for (const Predicate& operand : std::span(predicate.operands).subspan(1)) {
       const bool undecided = std::memchr(mask, all ? 1 : 0, count) != nullptr;
       if (!undecided) return;
-      evaluate(operand, tile, first, count, next.data());
+      evaluate(operand, rows, next.data());
       for (size_t row = 0; row < count; ++row) {
         mask[row] = all ? mask[row] & next[row] : mask[row] | next[row];
       }
@@ -172,32 +136,19 @@ void RowFilter::evaluate(const Predicate& predicate, Tile* tile, size_t first, s
     return;
   }
 
-  if (count > 1 && is_constant(predicate)) {
-    evaluate(predicate, nullptr, 0, 1, mask);
-    return static_cast<void>(std::fill_n(mask, count, mask[0]));
-  }
-  const auto values = [&](const Column& column) {
-    return TypedValues{column.is_field()
-                           ? tile->values(column.field).from(first)
-                           : StridedValues{column.value_in(*step_), 0, type_size(column.type)},
-                       column.type};
-  };
-  if (predicate.kind == Kind::in_range) {
-    test_range(values(predicate.column), predicate.keys, count, mask);
-  } else if (predicate.kind == Kind::compare) {
-    test_relation(values(predicate.column), predicate.relations, values(predicate.other), count,
-                  mask);
-  } else {
-    test_text(values(predicate.column), predicate.text, count, mask);
-  }
+  if (predicate.kind == Kind::ever) return static_cast<void>(std::fill_n(mask, count, 1));
+  predicate.kind == Kind::member
+      ? predicate.set->test(rows, mask)
+      : test_leaf(predicate, {&rows.tile, step_}, rows.first, count, mask);
   if (!predicate.negated) return;
   for (size_t row = 0; row < count; ++row) mask[row] ^= 1;
 }
 
-void RowFilter::apply(Tile& tile) const {
+void RowFilter::apply(Tile& tile, Target block) const {
   tile.keep_if([&](uint8_t* mask) {
-    for (size_t first = 0; first < tile.size(); first += kRowsAtOnce) {
-      evaluate(*predicate_, &tile, first, std::min(kRowsAtOnce, tile.size() - first), mask + first);
+    for (size_t first = 0; first < tile.size(); first += TileRows::kMost) {
+      const size_t count = std::min(TileRows::kMost, tile.size() - first);
+      evaluate(*predicate_, {tile, step_->id.step, block, first, count}, mask + first);
     }
   });
 }

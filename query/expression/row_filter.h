@@ -2,17 +2,19 @@
 #pragma once
 
 #include "formats/base/function_ref.h"
-#include "formats/log/zone_map.h"
-#include "libindex/tile.h"
 #include "query/expression/predicate.h"
 
 namespace riffle {
 
-// Safe to share between threads. The constructor's arguments outlive it.
+// Safe to share between threads. The schema and the step outlive it.
 class RowFilter {
  public:
-  RowFilter(const Predicate& predicate, const KeyedSchema& schema, const CatalogEntry& step);
+  using ZoneOf = FunctionRef<Zone(size_t field)>;
 
+  RowFilter(std::shared_ptr<const Predicate> predicate, const KeyedSchema& schema,
+            const CatalogEntry& step);
+
+  const Predicate& predicate() const { return *predicate_; }
   // Holds the key of every record that matches.
   KeyRange keys() const { return reach_.keys; }
   // Whether every record with such a key matches, too.
@@ -22,12 +24,12 @@ class RowFilter {
   const FieldList& fields() const { return fields_; }
   // The fields whose zone maps can rule records out. The key is not among them.
   const FieldList& zone_fields() const { return zone_fields_; }
-  // False only if no record matches among those whose fields lie in these zones. It asks for the
-  // key's zone too.
-  bool may_match(FunctionRef<Zone(size_t field)> zone_of) const;
+  // False only if no record matches among those of some blocks, whose fields lie in these zones. It
+  // asks for the key's zone too.
+  bool may_match(BlockRange blocks, ZoneOf zone_of) const;
 
-  // Keeps the rows that match. A field is not read if others have settled every row.
-  void apply(Tile& tile) const;
+  // Keeps the rows of this block that match. A field is not read if others have settled every row.
+  void apply(Tile& tile, Target block) const;
 
  private:
   struct Reach {
@@ -37,12 +39,11 @@ class RowFilter {
 
   Reach reach_of(const Predicate& predicate) const;
   void find_fields(const Predicate& predicate);
-  bool may_match(const Predicate& predicate, FunctionRef<Zone(size_t field)> zone_of) const;
-  // Of `count` rows from `first` on. A constant predicate needs no tile.
-  void evaluate(const Predicate& predicate, Tile* tile, size_t first, size_t count,
-                uint8_t* mask) const;
+  Interval bounds_of(const Column& column, ZoneOf zone_of) const;
+  bool may_match(const Predicate& predicate, BlockRange blocks, ZoneOf zone_of) const;
+  void evaluate(const Predicate& predicate, const TileRows& rows, uint8_t* mask) const;
 
-  const Predicate* predicate_;
+  std::shared_ptr<const Predicate> predicate_;
   const KeyedSchema* schema_;
   const CatalogEntry* step_;
   Reach reach_;

@@ -42,7 +42,7 @@ void compact_dataset(FileSystem& files, const std::string& path, std::string_vie
   reading.memory -= writing_memory;
 
   Query query(std::make_shared<Dataset>(path, reading, &files));
-  query.steps = choose_steps(*query.catalog, steps);
+  query.choose(choose_steps(*query.catalog, steps));
   if (same_directory(path, out_path)) {
     fail(RIFFLE_INVALID_ARGUMENT, "cannot compact ", path, " into itself; choose another path");
   }

@@ -27,7 +27,7 @@ class Verifier {
       check_without_catalog(steps);
     } else {
       report_.bytes = directory_.files().open(directory_.catalog_path())->size();
-      const std::span<const CatalogEntry> chosen = choose_steps(catalog, steps);
+      const std::vector<CatalogEntry> chosen = choose_steps(catalog, steps);
       check_steps(catalog, chosen);
       name_strays(chosen.size() == catalog.steps.size() ? report_.problems : report_.notes);
     }
@@ -61,7 +61,7 @@ class Verifier {
   // The damage is certain by now, so a failure to find the steps must not hide it.
   void check_without_catalog(std::string_view steps) {
     RecoveredCatalog recovered;
-    std::span<const CatalogEntry> chosen;
+    std::vector<CatalogEntry> chosen;
     ignore_failure([&] {
       recovered = recover_catalog(directory_);
       if (recovered.catalog) chosen = choose_steps(*recovered.catalog, steps);

@@ -1,6 +1,7 @@
 #include "query/rows/cursor.h"
 
 #include "query/rows/column_arrays.h"
+#include "query/scan/column_values.h"
 
 namespace riffle {
 namespace {
@@ -8,8 +9,9 @@ namespace {
 // Enough work to be worth handing to another thread.
 constexpr size_t kBytesInTask = 128 * kKiB;
 
-std::vector<Column> columns_of(const Execution& execution) {
+std::vector<Column> columns_of(Execution& execution) {
   std::vector<Column> columns = execution.query().columns;
+  for (Column& column : columns) column = with_exact_type(execution, column);
   if (!columns.empty()) return columns;
   const Schema& schema = execution.schema();
   columns.reserve(1 + schema.fields().size());
@@ -25,12 +27,17 @@ std::vector<size_t> sizes_of(std::span<const Column> columns) {
   return sizes;
 }
 
-// For the step and the time, which both take eight bytes.
-void copy_of_steps(const Column& column, const RowBatch& rows, uint64_t* out) {
+// Of a field, the step or the time, to an aligned array.
+void copy_input(uint32_t input, const RowBatch& rows, uint8_t* array, size_t size) {
+  if (input < Column::kStep) return rows.copy(input, array, size);
+  const auto value_in = [input](const CatalogEntry* step) {
+    return load<uint64_t>(value_in_step(input, *step).first);
+  };
+  auto* out = reinterpret_cast<uint64_t*>(array);
   if (rows.steps.size() == 1) {
-    std::fill_n(out, rows.size(), load<uint64_t>(column.value_in(*rows.steps[0])));
+    std::fill_n(out, rows.size(), value_in(rows.steps[0]));
   } else {
-    for (const CatalogEntry* step : rows.steps) *out++ = load<uint64_t>(column.value_in(*step));
+    std::ranges::transform(rows.steps, out, value_in);
   }
 }
 
@@ -46,7 +53,7 @@ class RecordCursor final : public Cursor {
 
   Schema schema() const override {
     Schema result;
-    for (const Column& column : columns_) column.describe(execution_.schema(), result);
+    for (const Column& column : columns_) result.add_column(column.name, column.type, column.unit);
     return result;
   }
 
@@ -69,7 +76,7 @@ class RecordCursor final : public Cursor {
   }
 
   const void* column(size_t index) const override {
-    return is_in_place(columns_[index]) ? batch_.value(columns_[index].field, 0) : arrays_[index];
+    return is_in_place(columns_[index]) ? batch_.value(columns_[index].input, 0) : arrays_[index];
   }
 
  private:
@@ -83,8 +90,15 @@ class RecordCursor final : public Cursor {
     const size_t size = type_size(column.type);
     const RowBatch rows = batch_.slice(first, count);
     uint8_t* out = arrays_[index] + first * size;
-    if (column.is_field()) return rows.copy(column.field, out, size);
-    copy_of_steps(column, rows, reinterpret_cast<uint64_t*>(out));
+    if (!column.formula) return copy_input(column.input, rows, out, size);
+    std::array<uint64_t, Expression::kRowsAtOnce> room;
+    const auto source = [&](uint32_t input, size_t from, size_t some) {
+      const size_t width = input < Column::kStep ? rows.fields[input].size : sizeof(uint64_t);
+      auto* values = reinterpret_cast<uint8_t*>(room.data());
+      copy_input(input, rows.slice(from, some), values, width);
+      return StridedValues::column(values, width);
+    };
+    compute(column, source, 0, count, out);
   }
 
   // Tasks divide the columns laid end to end. A long stretch of one column is gathered faster than

@@ -12,6 +12,7 @@ struct StepRequest {
   Selection selection;
   RowOrder order;
   RowSpan rows;
+  const Column* by = nullptr;  // what orders them, if not the key
 };
 
 class QueryRows : public RowStream {
@@ -43,8 +44,12 @@ class QueryRows : public RowStream {
     StepRequest asked = request(*step_);
     span_ = asked.rows;
     passed_ = 0;
-    rows_ = step_rows(*step_, std::move(asked.selection), execution_.query().fields(), asked.order,
-                      span_.begin + std::min(span_.size(), left_));
+    const uint64_t wanted = span_.begin + std::min(span_.size(), left_);
+    FieldList fields = execution_.query().fields();
+    rows_ = asked.by != nullptr ? ranked_rows(*step_, std::move(asked.selection), std::move(fields),
+                                              *asked.by, asked.order, wanted)
+                                : step_rows(*step_, std::move(asked.selection), std::move(fields),
+                                            asked.order, wanted);
     return true;
   }
 
@@ -70,23 +75,30 @@ class AllRows final : public QueryRows {
 
 class TopRows final : public QueryRows {
  public:
-  TopRows(Execution& execution, uint64_t k, bool lowest)
-      : QueryRows(execution), k_(k), order_(lowest ? RowOrder::ascending : RowOrder::descending) {}
+  TopRows(Execution& execution, Column by, uint64_t k, bool lowest)
+      : QueryRows(execution),
+        by_(std::move(by)),
+        k_(k),
+        order_(lowest ? RowOrder::ascending : RowOrder::descending) {}
 
  private:
   // Shards divide the k rows, not the records that they are picked from.
   StepRequest request(StepReader& step) const override {
-    const Selection selection =
-        Selection::unsharded(step).within(comparable_keys(step.schema().key_field().type));
+    const Column* by = by_.is_field(step.schema().key) ? nullptr : &by_;
+    const Selection all = Selection::unsharded(step);
+    const Selection numbers = all.within(step, by_, comparable_keys(by_.type));
+    const Selection& selection = by != nullptr ? all : numbers;
     const Shard shard = step.execution().query().shard;
-    if (shard.count == 1) return {selection, order_, {0, k_}};
-    const uint64_t total = std::min(k_, count_records(step, selection));
+    if (shard.count == 1) return {selection, order_, {0, k_}, by};
+    const uint64_t total = std::min(k_, count_records(step, numbers));
     const uint64_t turn = step.manifest().sequence;
     return {selection,
             order_,
-            {shard.start(shard.index, total, turn), shard.start(shard.index + 1, total, turn)}};
+            {shard.start(shard.index, total, turn), shard.start(shard.index + 1, total, turn)},
+            by};
   }
 
+  Column by_;
   uint64_t k_;
   RowOrder order_;
 };
@@ -97,8 +109,8 @@ std::unique_ptr<RowStream> query_rows(Execution& execution) {
   return std::make_unique<AllRows>(execution);
 }
 
-std::unique_ptr<RowStream> top_rows(Execution& execution, uint64_t k, bool lowest) {
-  return std::make_unique<TopRows>(execution, k, lowest);
+std::unique_ptr<RowStream> top_rows(Execution& execution, Column by, uint64_t k, bool lowest) {
+  return std::make_unique<TopRows>(execution, std::move(by), k, lowest);
 }
 
 }  // namespace riffle

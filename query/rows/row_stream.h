@@ -41,13 +41,20 @@ class RowStream {
 // Whatever the memory and the threads, rows come in the same order: equal keys by run and row.
 enum class RowOrder { as_stored, ascending, descending };
 
-// Some fields of the rows of one step, which outlives the stream. It takes ReaderMemory::window.
+// Some fields of the rows of one step, which outlives the stream. It takes Execution::window.
 // `wanted` is how many the caller means to take: a hint that spares reading, not a limit.
 std::unique_ptr<RowStream> step_rows(StepReader& step, Selection selection, FieldList fields,
                                      RowOrder order, uint64_t wanted = kNoLimit);
 
-// The rows of riffle_query_rows and riffle_query_top, before the limit. `execution` outlives them.
+// The same in the order of a numeric column that is not the key, without the rows where it is NaN.
+// Equal values come by log, block and row. Each window of rows costs a scan; there are at most
+// `limit`.
+std::unique_ptr<RowStream> ranked_rows(StepReader& step, Selection selection, FieldList fields,
+                                       Column by, RowOrder order, uint64_t limit);
+
+// The rows of riffle_query_rows and riffle_query_top_by, before the limit. `execution` outlives
+// them.
 std::unique_ptr<RowStream> query_rows(Execution& execution);
-std::unique_ptr<RowStream> top_rows(Execution& execution, uint64_t k, bool lowest);
+std::unique_ptr<RowStream> top_rows(Execution& execution, Column by, uint64_t k, bool lowest);
 
 }  // namespace riffle

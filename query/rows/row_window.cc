@@ -20,7 +20,7 @@ RowWindow::RowWindow(StepReader& step, FieldList fields)
     : step_(step),
       entry_(&step.entry()),
       fields_(std::move(fields)),
-      arrays_(step.dataset().buffers(), step.dataset().memory().window,
+      arrays_(step.dataset().buffers(), step.execution().window(),
               array_sizes(step.schema(), fields_)),
       values_(step.schema().fields().size()) {
   for (size_t i = 0; i < fields_.size(); ++i) {

@@ -9,7 +9,7 @@ namespace riffle {
 
 class RowWindow {
  public:
-  // Takes ReaderMemory::window. Rows can be put in key order only if the key is among the fields.
+  // Takes Execution::window. Rows can be put in key order only if the key is among the fields.
   RowWindow(StepReader& step, FieldList fields);
 
   const FieldList& fields() const { return fields_; }

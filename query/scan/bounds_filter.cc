@@ -5,8 +5,8 @@
 namespace riffle {
 
 BoundsFilter::BoundsFilter(StepReader& step, KeyRange keys, const std::optional<RowFilter>& filter)
-    : step_(step), filter_(filter && !filter->zone_fields().empty() ? &*filter : nullptr) {
-  if (filter_ == nullptr || !step.manifest().has_bounds || keys.empty()) return;
+    : step_(step), filter_(filter ? &*filter : nullptr) {
+  if (filter_ == nullptr || keys.empty()) return;
   step.attempt({Part::kWhole, Part::kSideFrames}, 0, [&] { judge_logs(keys); });
 }
 
@@ -14,6 +14,7 @@ void BoundsFilter::judge_logs(KeyRange keys) {
   const Manifest& manifest = step_.manifest();
   std::vector<std::shared_ptr<const ZoneMap>> maps(step_.schema().fields().size());
   for (const size_t field : filter_->zone_fields()) {
+    if (!manifest.has_bounds) break;
     maps[field] = step_.dataset().log_bounds(manifest, field, step_.execution().io());
   }
   const size_t block_rows = rows_in_block(manifest);
@@ -22,8 +23,9 @@ void BoundsFilter::judge_logs(KeyRange keys) {
   for (size_t log = 0; log < manifest.logs.size(); ++log) {
     const uint64_t records = manifest.logs[log].records_within(keys);
     if (records == 0) continue;
-    ruled_out_[log] = !filter_->may_match([&](size_t field) {
-      return maps[field] ? maps[field]->get(log) : Zone{keys, false};
+    ruled_out_[log] = !filter_->may_match({static_cast<uint32_t>(log)}, [&](size_t field) {
+      if (field == step_.schema().key) return Zone{keys, false};
+      return maps[field] ? maps[field]->get(log) : Zone{KeyRange(), true};
     });
     if (ruled_out_[log]) {
       blocks_in_logs_ += divide_up(records, block_rows);
@@ -40,9 +42,11 @@ void BoundsFilter::remove_runs(std::vector<RunRef>& runs) const {
   uint64_t blocks = blocks_in_logs_;
   std::erase_if(runs, [&](RunRef run) {
     const auto bound = [&](size_t field) {
-      return field == schema.key ? Zone{run->keys, false} : run_bound(schema, *run.run, field);
+      if (field == schema.key) return Zone{run->keys, false};
+      return run->bounds.empty() ? Zone{KeyRange(), true} : run_bound(schema, *run.run, field);
     };
-    if (run->bounds.empty() || filter_->may_match(bound)) return false;
+    const BlockRange held{run.id.log, run->first_block, run->first_block + run->block_count()};
+    if (filter_->may_match(held, bound)) return false;
     blocks += run->block_count();
     return true;
   });

@@ -89,8 +89,7 @@ void split_by_cell(std::span<const Key> cuts, std::span<const Key> keys, Visit v
 template <typename Total>
 class CellTotals {
  public:
-  CellTotals(std::span<const Key> cuts, size_t threads)
-      : cells_(cuts.size() + 1), per_thread_(threads) {}
+  CellTotals(size_t cells, size_t threads) : cells_(cells), per_thread_(threads) {}
 
   Total* of_thread(size_t thread) {
     // The margin keeps different threads' totals off the same cache line.

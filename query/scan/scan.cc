@@ -24,7 +24,7 @@ class PieceReader {
         blocks_(buffer_.bytes(), skips_damage_),
         tile_(step_.schema()) {}
 
-  void read(const Piece& piece) {
+  void read(const Piece& piece, size_t number) {
     const RunRef run = piece.run;
     blocks_.open(step_.log(run.id.log), *run.run, *piece.index, piece.blocks,
                  planner_.eager_groups(run));
@@ -34,10 +34,10 @@ class PieceReader {
           !step_.attempt(Part::of(run.id, block), tile_.size(), [&] { tile_.load_all(); }))
         continue;
       trim(piece, block);
-      if (const auto& filter = planner_.selection().filter) filter->apply(tile_);
+      if (const auto& filter = planner_.selection().filter) filter->apply(tile_, run.block(block));
       if (tile_.size() == 0) continue;
       const size_t before = block - piece.blocks.begin;
-      visit_({tile_, piece.index->keys(block), piece.first_slot + before,
+      visit_({tile_, run.block(block), piece.index->keys(block), number, piece.first_slot + before,
               piece.position + before * run->block_rows, thread_});
     }
     step_.execution().data_blocks_read += piece.blocks.end - piece.blocks.begin;
@@ -131,15 +131,19 @@ void read_plan(const ScanPlanner& planner, const ReadPlan& plan,
     PieceReader reader(planner, thread, visit);
     for (size_t i = next++; i < plan.pieces.size(); i = next++) {
       hints.give_from(i);
-      reader.read(plan.pieces[i]);
+      reader.read(plan.pieces[i], i);
     }
   });
 }
 
+ScanPlanner plan_scan(StepReader& step, const Selection& selection, FieldList fields) {
+  return {step, selection, std::move(fields),
+          matching_runs(step, selection.keys, selection.filter)};
+}
+
 void scan_records(StepReader& step, const Selection& selection, FieldList fields,
                   FunctionRef<void(const BlockMatches&)> visit) {
-  ScanPlanner planner(step, selection, std::move(fields),
-                      matching_runs(step, selection.keys, selection.filter));
+  ScanPlanner planner = plan_scan(step, selection, std::move(fields));
   while (!planner.done()) read_plan(planner, planner.next(kNoLimit), visit);
 }
 

@@ -7,7 +7,6 @@
 namespace riffle {
 namespace {
 
-constexpr size_t kMostPieces = 512;
 constexpr size_t kMostHintedRuns = 256;
 // A field that packs to nothing must still be shared out among the threads.
 constexpr uint64_t kMostRowsInPiece = 65536;
@@ -53,7 +52,8 @@ void ScanPlanner::enter(RunRef run) {
 bool ScanPlanner::may_match(size_t block) const {
   if (!selection_.filter) return true;
   const FieldList& fields = selection_.filter->zone_fields();
-  return selection_.filter->may_match([&](size_t field) -> Zone {
+  const BlockRange place = BlockRange::of(current_.run.block(block));
+  return selection_.filter->may_match(place, [&](size_t field) -> Zone {
     // A NaN key lies outside of every range that a comparison makes, so it needs no flag.
     if (field == step_->schema().key) return {current_.index->keys(block), false};
     const size_t map = std::find(fields.begin(), fields.end(), field) - fields.begin();
@@ -62,10 +62,10 @@ bool ScanPlanner::may_match(size_t block) const {
   });
 }
 
-ReadPlan ScanPlanner::next(uint64_t rows) {
+ReadPlan ScanPlanner::next(uint64_t rows, size_t pieces) {
   ReadPlan plan;
   size_t pinned = 0;
-  while (!done() && plan.rows < rows && plan.pieces.size() < kMostPieces &&
+  while (!done() && plan.rows < rows && plan.pieces.size() < pieces &&
          pinned < step_->dataset().memory().pinned) {
     if (left_.empty()) {
       if (hinted_runs_ <= next_run_ && step_->is_cold()) {

@@ -26,6 +26,8 @@ struct ReadPlan {
 // Divides the reading of some runs into plans of bounded size, in order.
 class ScanPlanner {
  public:
+  static constexpr size_t kMostPieces = 512;
+
   // `fields` are those wanted of the records that match.
   ScanPlanner(StepReader& step, Selection selection, FieldList fields, std::vector<RunRef> runs);
 
@@ -36,8 +38,11 @@ class ScanPlanner {
   const std::vector<RunRef>& runs() const { return runs_; }
   bool done() const { return left_.empty() && next_run_ == runs_.size(); }
 
-  // Plans fewer than `rows` rows and one more block. The plan may be empty.
-  ReadPlan next(uint64_t rows);
+  // Plans fewer than `rows` rows and one more block. The plan may be empty. Without a limit on
+  // rows, the pieces are the same whatever the memory and the threads.
+  ReadPlan next(uint64_t rows, size_t pieces = kMostPieces);
+  // For the plans to come. It must test the same fields, and pass no further record.
+  void narrow(const std::optional<RowFilter>& filter) { selection_.filter = filter; }
 
  private:
   void enter(RunRef run);

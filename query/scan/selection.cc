@@ -30,16 +30,23 @@ Cut cut_at_rank(StepReader& step, KeyRange keys, uint64_t rank) {
 
 }  // namespace
 
-Selection Selection::unsharded(const StepReader& step) {
-  const Query& query = step.execution().query();
+Selection Selection::matching(const StepReader& step, KeyRange keys,
+                              std::shared_ptr<const Predicate> condition) {
   Selection selection;
-  selection.keys = query.keys;
-  if (query.where) {
-    RowFilter filter(*query.where, step.schema(), step.entry());
-    selection.keys = selection.keys.intersect(filter.keys());
+  selection.keys = keys;
+  if (condition) {
+    RowFilter filter(std::move(condition), step.schema(), step.entry());
+    selection.keys = keys.intersect(filter.keys());
     if (!filter.is_key_range()) selection.filter = std::move(filter);
   }
   return selection;
+}
+
+Selection Selection::unsharded(StepReader& step) {
+  Execution& execution = step.execution();
+  return matching(
+      step, execution.query().keys,
+      execution.evers() > 0 ? execution.settler->condition_in(step) : execution.condition());
 }
 
 Selection Selection::of(StepReader& step) {
@@ -69,6 +76,22 @@ Selection Selection::within(KeyRange range) const {
   Selection narrowed = *this;
   narrowed.keys = keys.intersect(range);
   return narrowed;
+}
+
+Selection Selection::passing(const StepReader& step, Predicate test) const {
+  std::vector<Predicate> both;
+  if (filter) both.push_back(filter->predicate());
+  both.push_back(std::move(test));
+  Selection narrowed = *this;
+  narrowed.filter.emplace(std::make_shared<const Predicate>(
+                              Predicate::of_several(Predicate::Kind::all_of, std::move(both))),
+                          step.schema(), step.entry());
+  return narrowed;
+}
+
+Selection Selection::within(const StepReader& step, const Column& column, KeyRange range) const {
+  if (column.is_field(step.schema().key)) return within(range);
+  return passing(step, Predicate::of_range(column, range.intersect(comparable_keys(column.type))));
 }
 
 RunShare Selection::share_of(Target run) const {

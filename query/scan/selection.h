@@ -1,4 +1,4 @@
-// The records of one step that a query matches: its range, its where-expression and its shard.
+// The records of one step that a query matches: its range, its condition and its shard.
 //
 // A step's records have one order, by key, then by run, then by row. A shard is a stretch of that
 // order, so it can end in the midst of equal keys.
@@ -31,9 +31,16 @@ struct Selection {
 
   // What the step's query asks for, with and without regard to its shard.
   static Selection of(StepReader& step);
-  static Selection unsharded(const StepReader& step);
+  static Selection unsharded(StepReader& step);
+  // The records with these keys that pass a condition, which may be null.
+  static Selection matching(const StepReader& step, KeyRange keys,
+                            std::shared_ptr<const Predicate> condition);
 
   Selection within(KeyRange range) const;
+  // Those of its records that also pass a test.
+  Selection passing(const StepReader& step, Predicate test) const;
+  // Those whose value of a numeric column has its key in the range. Only the key can be NaN.
+  Selection within(const StepReader& step, const Column& column, KeyRange range) const;
   RunShare share_of(Target run) const;
   // Whether it is exactly the records with a key in `keys`, so that indexes can answer for it,
   // unless damage is skipped.

@@ -7,7 +7,22 @@ namespace {
 
 constexpr size_t kMostDamageLines = 1000;
 
+std::shared_ptr<const Predicate> condition_of(const Query& query) {
+  if (!query.sample) return query.where;
+  std::vector<Predicate> both;
+  if (query.where) both.push_back(*query.where);
+  both.push_back(Predicate::of_set(query.sample));
+  return std::make_shared<const Predicate>(
+      Predicate::of_several(Predicate::Kind::all_of, std::move(both)));
+}
+
 }  // namespace
+
+Execution::Execution(Query query)
+    : query_(std::move(query)),
+      io_(&query_.dataset->counters()),
+      condition_(condition_of(query_)),
+      evers_(condition_ ? condition_->count_evers() : 0) {}
 
 bool Execution::attempt(int64_t step, Part part, uint64_t lost, FunctionRef<void()> read) {
   if (!query_.skip_damaged) {

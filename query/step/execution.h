@@ -20,15 +20,31 @@ struct Part {
   auto operator<=>(const Part&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
+class StepReader;
+
+// Settles what a condition says of other steps. query/ids/ has the means.
+class EverSettler {
+ public:
+  virtual ~EverSettler() = default;
+  // The condition for the records of this step, with a member in place of each ever.
+  virtual std::shared_ptr<const Predicate> condition_in(StepReader& step) = 0;
+};
+
 // Safe to share between threads.
 class Execution {
  public:
-  explicit Execution(Query query) : query_(std::move(query)), io_(&query_.dataset->counters()) {}
+  explicit Execution(Query query);
 
   const Query& query() const { return query_; }
   Dataset& dataset() const { return *query_.dataset; }
   const KeyedSchema& schema() const { return dataset().schema(); }
   IoCounters& io() { return io_; }
+
+  // The where-expression and the sample together, or null.
+  const std::shared_ptr<const Predicate>& condition() const { return condition_; }
+  // ReaderMemory::window is for rows or bins, but half of it goes to any evers in the condition.
+  size_t window() const { return dataset().memory().window / (evers_ > 0 ? 2 : 1); }
+  size_t evers() const { return evers_; }
 
   // Runs `read`, and returns true. But if the query skips damage and the part proves damaged, now
   // or earlier, notes once that up to `lost` matches went with it and returns false.
@@ -37,6 +53,7 @@ class Execution {
   // As riffle_query_stats gives them.
   Values stats() const;
 
+  std::unique_ptr<EverSettler> settler;  // whoever runs a query with evers sets it
   std::atomic<uint64_t> rows = 0;
   std::atomic<uint64_t> data_blocks_read = 0;
   std::atomic<uint64_t> blocks_skipped = 0;
@@ -47,6 +64,8 @@ class Execution {
  private:
   Query query_;
   IoCounters io_;
+  std::shared_ptr<const Predicate> condition_;
+  size_t evers_;
   mutable std::mutex mutex_;
   std::map<std::pair<int64_t, Part>, uint64_t> lost_;
   std::string damage_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/dataset/dataset.h"
+#include "query/expression/names.h"
 #include "query/expression/predicate.h"
 
 namespace riffle {
@@ -22,28 +23,39 @@ struct Shard {
 struct Query {
   // Every record of every step that the dataset now shows.
   explicit Query(std::shared_ptr<Dataset> of)
-      : dataset(std::move(of)), catalog(dataset->catalog()), steps(catalog->steps) {}
+      : dataset(std::move(of)),
+        catalog(dataset->catalog()),
+        steps(catalog->steps),
+        names(dataset->schema()) {}
 
-  // Those among the columns.
+  void choose(std::vector<CatalogEntry> entries) {
+    chosen_ = std::make_shared<const std::vector<CatalogEntry>>(std::move(entries));
+    steps = *chosen_;
+  }
+
+  // Those that the columns are made of.
   FieldList fields() const {
     if (columns.empty()) return dataset->schema().all_fields();
     FieldList list;
-    for (const Column& column : columns) {
-      if (column.is_field()) add_field(list, column.field);
-    }
+    for (const Column& column : columns) column.add_fields(list);
     return list;
   }
 
   std::shared_ptr<Dataset> dataset;
   std::shared_ptr<const Catalog> catalog;
-  std::span<const CatalogEntry> steps;     // in `catalog`
-  KeyRange keys;                           // by default all, NaN too
-  std::shared_ptr<const Predicate> where;  // may be null
-  std::vector<Column> columns;             // if empty, the step and then every field
+  std::span<const CatalogEntry> steps;  // some of those in `catalog`, ascending
+  Names names;
+  KeyRange keys;                            // by default all, NaN too
+  std::shared_ptr<const Predicate> where;   // may be null
+  std::shared_ptr<const RecordSet> sample;  // may be null
+  std::vector<Column> columns;              // if empty, the step and then every field
   uint64_t limit = kNoLimit;
   Shard shard;
   bool unordered = false;
   bool skip_damaged = false;
+
+ private:
+  std::shared_ptr<const std::vector<CatalogEntry>> chosen_;
 };
 
 }  // namespace riffle

@@ -13,6 +13,10 @@ struct RunRef {
   const Run* run = nullptr;
 
   const Run* operator->() const { return run; }
+  // One of its blocks of records, as the ID index names it.
+  Target block(size_t number) const {
+    return {id.log, static_cast<uint32_t>(run->first_block + number)};
+  }
 };
 
 // The keys of one block and, if they were asked for, its weights.

@@ -1,8 +1,8 @@
 #include "query/track/id_search.h"
 
 #include "libindex/id_hash.h"
+#include "query/ids/id_probe.h"
 #include "query/step/scattered_blocks.h"
-#include "query/track/id_probe.h"
 
 namespace riffle {
 
@@ -65,18 +65,12 @@ std::vector<IdSearch::Task> IdSearch::plan(size_t rows) {
 }
 
 // `held` are the keys of the tile's block.
-void IdSearch::keep_matches(ThreadBuffers& buffers, KeyRange held, uint32_t id_count) const {
+void IdSearch::keep_matches(ThreadBuffers& buffers, Target block, KeyRange held,
+                            uint32_t id_count) const {
   const KeyedSchema& schema = step_->schema();
   Tile& tile = buffers.tile;
-  tile.keep_if([&](uint8_t* mask) {
-    const auto ids = ids_of(tile, schema, buffers.ids);
-    // Free of branches, this loop waits for many misses of the cache at once.
-    std::ranges::transform(ids, mask, [this](uint64_t id) { return set_.may_hold(id); });
-    for (size_t row = 0; row < ids.size(); ++row) {
-      if (mask[row] != 0) [[unlikely]]
-        mask[row] = set_.find(ids[row]) < id_count;
-    }
-  });
+  tile.keep_if(
+      [&](uint8_t* mask) { set_.test(ids_of(tile, schema, buffers.ids), mask, id_count); });
   if (!selection_.keys.covers(held)) {
     tile.keep_if([&](uint8_t* mask) {
       const StridedValues keys = tile.values(schema.key);
@@ -85,7 +79,7 @@ void IdSearch::keep_matches(ThreadBuffers& buffers, KeyRange held, uint32_t id_c
       }
     });
   }
-  if (selection_.filter) selection_.filter->apply(tile);
+  if (selection_.filter) selection_.filter->apply(tile, block);
 }
 
 void IdSearch::add_rows(ThreadBuffers& buffers, IdMatches& matches) const {
@@ -114,7 +108,7 @@ IdMatches IdSearch::search(Task& task, ThreadBuffers& buffers, uint32_t id_count
       [&](size_t i) {
         buffers.tile.open(buffers.blocks, task.blocks[i]);
         if (step_->execution().query().skip_damaged) buffers.tile.load_all();
-        keep_matches(buffers, index->keys(task.blocks[i]), id_count);
+        keep_matches(buffers, run.block(task.blocks[i]), index->keys(task.blocks[i]), id_count);
         if (buffers.tile.size() > 0) add_rows(buffers, matches);
       });
   step_->execution().data_blocks_read += task.blocks.size();

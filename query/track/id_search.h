@@ -1,8 +1,8 @@
 // Finds the records of one step that have some IDs, a bounded number of blocks at a time.
 #pragma once
 
+#include "query/ids/id_set.h"
 #include "query/scan/selection.h"
-#include "query/track/id_set.h"
 
 namespace riffle {
 
@@ -43,7 +43,7 @@ class IdSearch {
   std::vector<Task> plan(size_t rows);
   RunRef run_of(Target block);
   IdMatches search(Task& task, ThreadBuffers& buffers, uint32_t id_count);
-  void keep_matches(ThreadBuffers& buffers, KeyRange held, uint32_t id_count) const;
+  void keep_matches(ThreadBuffers& buffers, Target block, KeyRange held, uint32_t id_count) const;
   void add_rows(ThreadBuffers& buffers, IdMatches& matches) const;
 
   std::unique_ptr<StepReader> step_;

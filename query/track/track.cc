@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "query/ids/ever.h"
 #include "query/track/id_search.h"
 
 namespace riffle {
@@ -55,10 +56,10 @@ class TrackStream final : public RowStream {
     constexpr size_t kMostMemory = 2048 * kMiB;
     constexpr size_t kRowOverhead = 2 * (sizeof(uint32_t) + sizeof(void*));
     constexpr size_t kIdMemory = 64;
-    const size_t memory = std::min(execution.dataset().memory().window, kMostMemory);
+    const size_t memory = std::min(execution.window(), kMostMemory);
     rows_at_once_ = divide_up(memory / 8, row_size_ + kRowOverhead);
     most_rows_ = 3 * rows_at_once_;
-    most_ids_ = memory / 4 / kIdMemory;
+    most_ids_ = memory / 4 / kIdMemory / std::max<size_t>(execution.evers(), 1);
     rows_per_id_ = std::max<size_t>(steps_.size(), 1);
   }
 
@@ -89,6 +90,7 @@ class TrackStream final : public RowStream {
     const size_t least = std::clamp<size_t>(most_rows_ / rows_per_id_, 1, 256);
     const size_t count = std::min({left_.size(), most_ids_, std::max(fitting, least)});
     set_.emplace(left_.first(count));
+    if (execution_.evers() > 0) execution_.settler = ever_settler(execution_, left_.first(count));
     rows_of_id_.assign(count, 0);
     latest_step_.assign(count, 0);
     repeats_.assign(count, false);
@@ -192,7 +194,7 @@ class TrackStream final : public RowStream {
 
   void end_batch() {
     const Query& query = execution_.query();
-    if (query.where || query.keys != KeyRange())
+    if (execution_.condition() || query.keys != KeyRange())
       execution_.ids_filtered_out += count_filtered_out();
     repeats_.resize(rows_of_id_.size());
     execution_.ids_repeated += static_cast<uint64_t>(std::ranges::count(repeats_, true));

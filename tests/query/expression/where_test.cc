@@ -99,7 +99,7 @@ TEST_F(WhereTest, NamesTheMistakeAndKeepsTheOldCondition) {
            {"x > 0 and mas > 1", "character 11: there is no field 'mas'; did you mean 'mass'?"},
            {"x", "expected one of < <= > >= == !="},
            {"x > 1 y > 2", "expected 'and' or 'or', not 'y'"},
-           {"x * 2 > 1", "arithmetic"},
+           {"x ^ 2 > 1", "character 3: a power is written **"},
            {"(x > 1", "character 1: this bracket is never closed"},
            {"x > 1)", "this bracket closes none"},
            {"x > 1,5", "'1,5' is not a number"},

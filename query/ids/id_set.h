@@ -1,4 +1,4 @@
-// The IDs being tracked, arranged to turn down the many records that have none of them.
+// Some IDs, arranged to turn down the many records that have none of them.
 #pragma once
 
 #include <span>
@@ -12,7 +12,7 @@ class IdSet {
  public:
   static constexpr uint32_t kAbsent = ~uint32_t{0};
 
-  // The IDs are distinct, fewer than 2^31, and outlive the set.
+  // The IDs are fewer than 2^31, and outlive the set. One that repeats has its last position.
   explicit IdSet(std::span<const uint64_t> ids)
       : ids_(ids),
         slots_(std::bit_ceil(2 * ids.size() + 256), kAbsent),
@@ -33,6 +33,16 @@ class IdSet {
 
   // The ID's position in the list, or kAbsent.
   uint32_t find(uint64_t id) const { return slots_[slot_of(id)]; }
+
+  // Sets mask[i] to whether ids[i] is in the set, and at a position below `end`.
+  void test(std::span<const uint64_t> ids, uint8_t* mask, uint32_t end = kAbsent) const {
+    // Free of branches, this loop waits for many misses of the cache at once.
+    for (size_t i = 0; i < ids.size(); ++i) mask[i] = may_hold(ids[i]);
+    for (size_t i = 0; i < ids.size(); ++i) {
+      if (mask[i] != 0) [[unlikely]]
+        mask[i] = find(ids[i]) < end;
+    }
+  }
 
  private:
   static uint64_t filter_bits(uint64_t hash) {

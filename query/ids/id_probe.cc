@@ -1,4 +1,4 @@
-#include "query/track/id_probe.h"
+#include "query/ids/id_probe.h"
 
 #include <numeric>
 

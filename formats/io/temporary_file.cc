@@ -1,0 +1,60 @@
+#include "formats/io/temporary_file.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+namespace riffle {
+
+TemporaryFile::TemporaryFile() {
+  const char* chosen = std::getenv("TMPDIR");
+  directory_ = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  std::string path = directory_ + "/riffle-XXXXXX";
+  descriptor_ = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor_ < 0) fail_to("create", errno);
+  unlink(path.c_str());
+}
+
+TemporaryFile::~TemporaryFile() { close(descriptor_); }
+
+// The error has no system code, so that it cannot pass for damage to a dataset.
+void TemporaryFile::fail_to(std::string_view action, int code) const {
+  fail(code == ENOSPC || code == EDQUOT || code == EFBIG ? RIFFLE_NO_SPACE : RIFFLE_IO_ERROR,
+       "cannot ", action, " a temporary file in ", directory_, ": ",
+       std::generic_category().message(code),
+       "; set TMPDIR to a directory with more room, or raise the memory option");
+}
+
+uint64_t TemporaryFile::append(Bytes bytes) {
+  // Writing past this limit would send the host a signal that ends it.
+  if (rlimit limit{};
+      getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_ + bytes.size() > limit.rlim_cur) {
+    fail_to("write", EFBIG);
+  }
+  const uint64_t start = size_;
+  while (!bytes.empty()) {
+    const ssize_t written =
+        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(size_));
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) fail_to("write", written < 0 ? errno : ENOSPC);
+    size_ += written;
+    bytes = bytes.subspan(written);
+  }
+  return start;
+}
+
+void TemporaryFile::read(uint64_t offset, MutableBytes into) const {
+  while (!into.empty()) {
+    const ssize_t size = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+    if (size < 0 && errno == EINTR) continue;
+    if (size <= 0) fail_to("read", size < 0 ? errno : EIO);
+    offset += size;
+    into = into.subspan(size);
+  }
+}
+
+}  // namespace riffle

@@ -1,0 +1,49 @@
+#include "query/expression/names.h"
+
+#include <algorithm>
+
+#include "query/expression/lexer.h"
+
+namespace riffle {
+
+std::optional<Column> Names::find(std::string_view name) const {
+  if (const auto field = schema_->find(name)) return Column::of_field(*schema_, *field);
+  if (name == "step") return Column::of_step();
+  if (name == "time") return Column::of_time();
+  const auto found = std::ranges::find(defined_, name, &Column::name);
+  return found == defined_.end() ? std::nullopt : std::optional(*found);
+}
+
+std::vector<std::string> Names::all() const {
+  std::vector<std::string> names;
+  for (const Field& field : schema_->fields()) names.push_back(field.name);
+  names.insert(names.end(), {"step", "time"});
+  for (const Column& column : defined_) names.push_back(column.name);
+  return names;
+}
+
+void Names::define(std::string_view name, Column column) {
+  check_name("the name of a definition", name);
+  if (!is_plain_name(name)) {
+    fail(RIFFLE_INVALID_ARGUMENT, "cannot define '", name,
+         "': a name starts with a letter, has no ",
+         "blank, bracket, quote or operator, and is not a word such as 'and' or 'inf'");
+  }
+  column.name = name;
+  if (const auto earlier = std::ranges::find(defined_, name, &Column::name);
+      earlier != defined_.end()) {
+    *earlier = std::move(column);
+    return;
+  }
+  if (find(name)) {
+    fail(RIFFLE_INVALID_ARGUMENT, "cannot define '", name,
+         "': there is a field of that name; choose another");
+  }
+  if (defined_.size() == kMostDefinitions) {
+    fail(RIFFLE_INVALID_ARGUMENT, "cannot define '", name, "': the limit is ", kMostDefinitions,
+         " definitions");
+  }
+  defined_.push_back(std::move(column));
+}
+
+}  // namespace riffle
