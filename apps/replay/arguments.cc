@@ -109,6 +109,11 @@ terminal::Reply run_command_line(int argc, const char* const* argv,
   add_option(command, "-o,--output", "DATASET", into(arguments.output), "The dataset to write")
       ->required();
   command.add_flag("-q,--quiet", arguments.quiet, "Print only notes and errors");
+  add_option(
+      command, "--define", "NAME[:TYPE]=EXPR",
+      [&](const auto& text) { arguments.definitions.push_back(Definition::parse(text)); },
+      "Also store a field that is computed from the others, and can be the key; repeat it for more")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   add_input_options(command, arguments.input);
   add_synthetic_options(command, arguments);
   add_writer_options(command, arguments.writer_options);
@@ -117,6 +122,9 @@ terminal::Reply run_command_line(int argc, const char* const* argv,
               "mpirun -n 8 riffle-replay particles/ -o run.riffle");
   add_example(command, "A LAMMPS dump",
               "mpirun -n 4 riffle-replay dump.lammpstrj --key c_ke -o md.riffle");
+  add_example(command, "The same, sorted by a kinetic energy that the dump lacks",
+              "mpirun -n 4 riffle-replay dump.lammpstrj --define "
+              "'energy:f32=mass*(vx**2+vy**2+vz**2)/2' -o md.riffle");
   add_example(command, "Headerless records in files named NAME.STEP.RANK",
               "mpirun -n 4 riffle-replay trace/ --schema energy:f32,id:u64 -o trace.riffle");
   add_example(command, "Synthetic particles",

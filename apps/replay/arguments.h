@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "apps/replay/defined_fields.h"
 #include "apps/replay/synthetic.h"
 #include "apps/terminal/usage.h"
 #include "formats/import/common/input.h"
@@ -21,6 +22,7 @@ struct Arguments {
 
   std::string output;
   importing::InputOptions input;
+  std::vector<Definition> definitions;
 
   std::optional<synthetic::Shape> shape;
   std::optional<uint64_t> records, steps, seed;

@@ -77,10 +77,11 @@ void replay(Arguments arguments, const importing::Team& team) {
   const std::unique_ptr<importing::Input> input = open_input(arguments, team);
   const importing::Contents& contents = input->contents();
   ProgressLog progress(contents, team.share().ranks, team.share().rank == 0 && !arguments.quiet);
-  Replayer replayer(*input, arguments.output, arguments.writer_options, arguments.input.appended_to,
-                    team, progress);
+  Replayer replayer(*input, arguments, team, progress);
   for (const std::string& note : contents.notes) tell(team, "note: " + note);
-  if (!contents.why_no_energy.empty()) {
+  const bool defines_energy =
+      std::ranges::count(arguments.definitions, "energy", &Definition::name) > 0;
+  if (!contents.why_no_energy.empty() && !defines_energy) {
     tell(team, "note: there is no field 'energy': " + contents.why_no_energy);
   }
   write_steps(replayer, contents, arguments.output, team, progress);

@@ -14,16 +14,17 @@ using Schema = api::Handle<riffle_schema, riffle_schema_destroy>;
 // Large enough for the writer to sort a whole run where it lies, without copying it first.
 constexpr size_t kBatchBytes = size_t{16} << 20;
 
-void settle_roles(WriterOptions& options, const importing::Contents& contents) {
+void settle_roles(WriterOptions& options, const importing::Contents& contents,
+                  const importing::InputSchema& stored) {
   if (!options.contains("key")) {
-    options["key"] = importing::choose_key(contents.schema, contents.why_no_energy);
-  } else if (options["key"] == "energy" && contents.schema.find("energy") == nullptr &&
+    options["key"] = importing::choose_key(stored, contents.why_no_energy);
+  } else if (options["key"] == "energy" && stored.find("energy") == nullptr &&
              !contents.why_no_energy.empty()) {
     fail(RIFFLE_INVALID_ARGUMENT,
          "the input has no energy to be the key: ", contents.why_no_energy);
   }
   const std::string& id = options.try_emplace("id", contents.default_id).first->second;
-  if (id.empty() || (lower_case(id) == "none" && contents.schema.find(id) == nullptr)) {
+  if (id.empty() || (lower_case(id) == "none" && stored.find(id) == nullptr)) {
     options.erase("id");
   }
   if (!contents.default_weight.empty()) options.try_emplace("weight", contents.default_weight);
@@ -40,30 +41,34 @@ void set_attributes(Setter set, riffle_writer* writer,
 
 }  // namespace
 
-Replayer::Replayer(importing::Input& input, const std::string& dataset, WriterOptions options,
-                   const std::optional<importing::InputSchema>& appended_to,
-                   const importing::Team& team, ProgressLog& progress)
+Replayer::Replayer(importing::Input& input, const Arguments& arguments, const importing::Team& team,
+                   ProgressLog& progress)
     : input_(input),
       team_(team),
       progress_(progress),
       writer_(nullptr, riffle_writer_close),
-      stored_(input.contents().schema, appended_to, options) {
+      stored_(input.contents().schema, arguments.input.appended_to, arguments.writer_options) {
   const importing::Contents& contents = input.contents();
   std::optional<Schema> schema;
   std::optional<api::Options> writer_options;
   team.agree([&] {
     schema.emplace(api::result_of<riffle_schema*>(riffle_schema_create));
-    for (const Field& field : stored_.fields()) {
+    defined_.emplace(contents.schema, arguments.definitions, arguments.input.appended_to);
+    importing::InputSchema all{stored_.fields()};
+    all.fields.insert(all.fields.end(), defined_->fields().begin(), defined_->fields().end());
+    for (const Field& field : all.fields) {
       check(riffle_schema_add(schema->get(), field.name.c_str(), field.type, field.unit.c_str()));
     }
-    settle_roles(options, contents);
+    WriterOptions options = arguments.writer_options;
+    settle_roles(options, contents, all);
     writer_options.emplace();
     for (const auto& [name, value] : options) writer_options->set(name, value);
     start_batch();
   });
 
-  writer_.reset(api::result_of<riffle_writer*>(riffle_writer_open, MPI_COMM_WORLD, dataset.c_str(),
-                                               schema->get(), writer_options->get()));
+  writer_.reset(api::result_of<riffle_writer*>(riffle_writer_open, MPI_COMM_WORLD,
+                                               arguments.output.c_str(), schema->get(),
+                                               writer_options->get()));
   team.agree([&] {
     set_attributes(riffle_set_dataset_attribute, writer_.get(), contents.attributes);
     set_attributes(riffle_set_dataset_attribute, writer_.get(),
@@ -85,7 +90,8 @@ void Replayer::start_batch() {
 }
 
 void Replayer::append(const std::byte* records, size_t count) {
-  const std::vector<riffle_column> columns = stored_.columns_of(records, count);
+  std::vector<riffle_column> columns = stored_.columns_of(records, count);
+  defined_->add_columns(records, count, columns);
   const riffle_status status =
       timed([&] { return riffle_append(writer_.get(), columns.data(), columns.size(), count); });
   append_failed_ = status != RIFFLE_OK;
@@ -103,6 +109,7 @@ Replayer::Outcome Replayer::write_step(size_t index) {
   std::exception_ptr input_failure;
   try {
     progress_.begin_step(step);
+    defined_->begin_step(step.number, step.time);
     set_attributes(riffle_set_step_attribute, writer_.get(), step.attributes);
     input_.read(index, team_.share(), *batcher_);
     batcher_->flush();

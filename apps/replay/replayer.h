@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/replay/arguments.h"
 #include "apps/replay/progress_log.h"
 #include "apps/replay/stored_fields.h"
 #include "formats/import/common/input.h"
@@ -18,8 +19,7 @@ namespace riffle::replay {
 class Replayer {
  public:
   // Opens the dataset. The key and id default to the input's own.
-  Replayer(importing::Input& input, const std::string& dataset, WriterOptions options,
-           const std::optional<importing::InputSchema>& appended_to, const importing::Team& team,
+  Replayer(importing::Input& input, const Arguments& arguments, const importing::Team& team,
            ProgressLog& progress);
 
   struct Outcome {
@@ -42,6 +42,7 @@ class Replayer {
   ProgressLog& progress_;
   std::unique_ptr<riffle_writer, riffle_status (*)(riffle_writer*)> writer_;
   StoredFields stored_;
+  std::optional<DefinedFields> defined_;
   std::optional<importing::Batcher> batcher_;
   bool append_failed_ = false;
 };

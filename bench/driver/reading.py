@@ -6,7 +6,8 @@ from .results import Section, ratio
 RANGE_CASE = "{question}, {cache}, {percent:g}%"
 CASE = "{question}, {cache}"
 # The four-byte fields that each analysis names.
-ANALYSES = {"spectrum": 2, "moments": 2, "phase-space": 3, "band": 1, "box": 3}
+ANALYSES = {"spectrum": 2, "moments": 2, "phase-space": 3, "expression": 3, "band": 1, "box": 3}
+FIGURES = ("moments", "phase-space", "expression")
 
 
 def read_ranges(programs: Programs) -> Section:
@@ -71,10 +72,13 @@ def analyse(programs: Programs) -> Section:
         most = fields * 6.5 * 64 / facts["record_size"]
         read = percent_read("columnar", question)
         section.report(f"columnar: % read, {question}", read, f"≤ {most:.3g}")
-        for cache, target in (("warm", "≥ 2"), ("cold", "≥ 1")):
+        targets = [("columnar", "warm", "≥ 2"), ("columnar", "cold", "≥ 1")]
+        if question in FIGURES:
+            targets[:1] = [("pointer", "warm", "≥ 1"), ("columnar", "warm", "≥ 3")]
+        for store, cache, target in targets:
             case = CASE.format(question=question, cache=cache)
-            value = ratio(section.median("duckdb-dump", case), section.median("columnar", case))
-            section.report(f"duckdb-dump ÷ columnar: {case}", value, target)
+            value = ratio(section.median("duckdb-dump", case), section.median(store, case))
+            section.report(f"duckdb-dump ÷ {store}: {case}", value, target)
     return section
 
 

@@ -7,13 +7,17 @@
 namespace riffle::bench {
 namespace {
 
-const Field& field_of(const Trace& trace, const std::string& name) {
-  return trace.schema().fields()[trace.schema().index_of(name)];
-}
-
 std::vector<double> values_of(const Trace& trace, const std::string& name) {
-  const Field& field = field_of(trace, name);
   std::vector<double> values(trace.count());
+  if (name == kRadius) {
+    for (const char* axis : {"x", "y", "z"}) {
+      const std::vector<double> along = values_of(trace, axis);
+      for (size_t row = 0; row < values.size(); ++row) values[row] += along[row] * along[row];
+    }
+    for (double& value : values) value = std::sqrt(value);
+    return values;
+  }
+  const Field& field = trace.schema().fields()[trace.schema().index_of(name)];
   for (size_t row = 0; row < values.size(); ++row) {
     const uint8_t* value = trace.record(row) + field.offset;
     values[row] = field.type == RIFFLE_F64 ? load<double>(value) : load<float>(value);
@@ -55,6 +59,8 @@ std::vector<Extent> choose_extents(const Trace& trace, AnalysisKind kind, uint64
     }
     case AnalysisKind::phase_space:
       return {widened(extent("x", 0, 1)), widened(extent("ux", 0.001, 0.999))};
+    case AnalysisKind::expression:
+      return {widened(extent(kRadius, 0, 1))};
     case AnalysisKind::band:
       return {slice("ux", 0.01, std::numbers::phi)};
     case AnalysisKind::box:
@@ -77,9 +83,10 @@ Totals brute_force(const Trace& trace, AnalysisKind kind, std::span<const Extent
     return moments_of(sums[0], sums[1], sums[2]);
   }
   const bool is_spectrum = kind == AnalysisKind::spectrum;
-  const size_t bins = is_spectrum                         ? kSpectrumBins
-                      : kind == AnalysisKind::phase_space ? kPhaseBins
-                                                          : 1;
+  const bool is_weighted = is_spectrum || kind == AnalysisKind::phase_space;
+  const size_t bins = is_spectrum || kind == AnalysisKind::expression ? kSpectrumBins
+                      : kind == AnalysisKind::phase_space             ? kPhaseBins
+                                                                      : 1;
   std::vector<std::vector<double>> columns;
   size_t cells = 1;
   for (const Extent& extent : extents) {
@@ -96,7 +103,7 @@ Totals brute_force(const Trace& trace, AnalysisKind kind, std::span<const Extent
           is_spectrum ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
       cell = cell * bins + static_cast<size_t>(share * bins);
     }
-    if (axis == extents.size()) totals[cell] += bins == 1 ? 1 : w[row];
+    if (axis == extents.size()) totals[cell] += is_weighted ? w[row] : 1;
   }
   return totals;
 }
@@ -108,7 +115,6 @@ Analysis::Analysis(const Trace& trace, AnalysisKind asked, uint64_t number) : ki
     fail(RIFFLE_INVALID_ARGUMENT,
          "the analyses need a key, ux and w of type f32, and real x, y and z");
   }
-  x_is_double = field_of(trace, "x").type == RIFFLE_F64;
   extents = choose_extents(trace, kind, number);
   answer = brute_force(trace, kind, extents);
 }

@@ -15,14 +15,17 @@ enum class AnalysisKind {
   spectrum,     // the weight in kSpectrumBins bins of the key, of equal ratio
   moments,      // the total weight, and the weighted mean and variance of ux
   phase_space,  // the weight in kPhaseBins × kPhaseBins cells of x and ux, x outermost
+  expression,   // the number of records in kSpectrumBins equal bins of sqrt(x² + y² + z²)
   band,         // the number of records in a band of ux that holds 1% of them
   box,          // the same for a box of x, y and z, a tenth of the records wide in each
 };
 
-constexpr std::array<const char*, 5> kAnalysisNames{"spectrum", "moments", "phase-space", "band",
-                                                    "box"};
+constexpr std::array<const char*, 6> kAnalysisNames{"spectrum",   "moments", "phase-space",
+                                                    "expression", "band",    "box"};
 constexpr size_t kSpectrumBins = 100;
 constexpr size_t kPhaseBins = 128;
+// What `expression` has in place of a field.
+constexpr const char* kRadius = "sqrt(x**2 + y**2 + z**2)";
 
 // The values of a field from `low` up to, but not including, `high`.
 struct Extent {
@@ -44,7 +47,6 @@ struct Analysis {
   void expect(const Totals& totals, std::string_view who) const;
 
   AnalysisKind kind;
-  bool x_is_double = false;
   std::vector<Extent> extents;
   Totals answer;
 };

@@ -3,50 +3,36 @@
 namespace riffle::bench {
 namespace {
 
-api::Cursor unordered_rows(api::Query& query, const std::vector<std::string>& fields) {
-  query.fields(fields);
-  api::check(riffle_query_unordered(query.get(), 1));
-  return query.rows();
+api::Options axis_of(const Extent& extent, size_t bins) {
+  api::Options options;
+  options.set("field", extent.field).set("bins", concat(bins));
+  options.set("range", concat(extent.low, ':', extent.high));
+  return options;
 }
 
 Totals spectrum(api::Query& query, const Extent& keys) {
-  api::Options options;
-  options.set("bins", concat(kSpectrumBins)).set("range", concat(keys.low, ':', keys.high));
+  api::Options options = axis_of(keys, kSpectrumBins);
   options.set("log", "true").set("weight", "w").set("outside", "false");
   return query.histogram(options).numbers<double>("counts");
 }
 
 Totals moments(api::Query& query) {
-  api::Cursor cursor = unordered_rows(query, {"ux", "w"});
-  double weight = 0, first = 0, second = 0;
-  while (const size_t rows = cursor.next()) {
-    const auto* ux = cursor.column<float>(0);
-    const auto* w = cursor.column<float>(1);
-    for (size_t row = 0; row < rows; ++row) {
-      const double product = static_cast<double>(w[row]) * ux[row];
-      weight += w[row];
-      first += product;
-      second += product * ux[row];
-    }
-  }
-  return moments_of(weight, first, second);
+  api::Cursor row =
+      query.moments(std::array<std::string, 1>{"ux"}, api::Options().set("weight", "w"));
+  row.next();
+  // The weight, the mean and the variance.
+  return {*row.column<double>(2), *row.column<double>(6), *row.column<double>(7)};
 }
 
-template <typename Position>
 Totals phase_space(api::Query& query, const Extent& across, const Extent& up) {
-  api::Cursor cursor = unordered_rows(query, {across.field, up.field, "w"});
-  const double per_x = across.bins_per_unit(kPhaseBins), per_ux = up.bins_per_unit(kPhaseBins);
-  Totals totals(kPhaseBins * kPhaseBins);
-  while (const size_t rows = cursor.next()) {
-    const auto* x = cursor.column<Position>(0);
-    const auto* ux = cursor.column<float>(1);
-    const auto* w = cursor.column<float>(2);
-    for (size_t row = 0; row < rows; ++row) {
-      if (!across.contains(x[row]) || !up.contains(ux[row])) continue;
-      const auto column = static_cast<int>((x[row] - across.low) * per_x);
-      totals[column * kPhaseBins + static_cast<int>((ux[row] - up.low) * per_ux)] += w[row];
-    }
+  const std::array axes{axis_of(across, kPhaseBins), axis_of(up, kPhaseBins)};
+  std::vector<api::Cursor> edges;
+  api::Cursor counts = query.grid(axes, api::Options().set("weight", "w"), edges);
+  Totals totals;
+  while (const size_t rows = counts.next()) {
+    totals.insert(totals.end(), counts.column<double>(2), counts.column<double>(2) + rows);
   }
+  totals.pop_back();  // what is in no bin
   return totals;
 }
 
@@ -67,10 +53,10 @@ Totals analyse_with_riffle(api::Query& query, const Analysis& analysis) {
       return spectrum(query, analysis.extents[0]);
     case AnalysisKind::moments:
       return moments(query);
-    case AnalysisKind::phase_space: {
-      const auto bin = analysis.x_is_double ? phase_space<double> : phase_space<float>;
-      return bin(query, analysis.extents[0], analysis.extents[1]);
-    }
+    case AnalysisKind::phase_space:
+      return phase_space(query, analysis.extents[0], analysis.extents[1]);
+    case AnalysisKind::expression:
+      return query.histogram(axis_of(analysis.extents[0], kSpectrumBins)).numbers<double>("counts");
     default:
       return count_within(query, analysis.extents);
   }

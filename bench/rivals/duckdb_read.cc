@@ -47,23 +47,34 @@ class DuckDbReader : public ReadContender {
 
   Totals analyse(const Analysis& analysis) override {
     const std::vector<Extent>& extents = analysis.extents;
-    const std::string source = concat(" FROM ", parquet_table(path()), " WHERE ", within(extents));
+    const std::string table = concat(" FROM ", parquet_table(path()));
     const auto bin = [](const std::string& value, const Extent& extent, size_t bins) {
       return concat("floor((", value, " - ", real(extent.low), ") * ",
                     real(extent.bins_per_unit(bins)), ")");
     };
+    if (analysis.kind == AnalysisKind::expression) {
+      // The extent holds every record, so DuckDB is spared a filter.
+      const auto squared = [&](const char* axis) {
+        return concat(column(axis), "::DOUBLE * ", column(axis), "::DOUBLE");
+      };
+      const std::string radius =
+          concat("sqrt(", squared("x"), " + ", squared("y"), " + ", squared("z"), ")");
+      return total_cells(bin(radius, extents[0], kSpectrumBins), "count(*)", kSpectrumBins, table);
+    }
+    const std::string source = concat(table, " WHERE ", within(extents));
+    const std::string weight = concat("sum(", column("w"), ")");
     if (analysis.kind == AnalysisKind::spectrum) {
       const auto& [key, low, high] = extents[0];
       const Extent logs{key, std::log(low), std::log(high)};
-      return weigh_cells(bin(concat("ln(", column(key), ")"), logs, kSpectrumBins), kSpectrumBins,
-                         source);
+      return total_cells(bin(concat("ln(", column(key), ")"), logs, kSpectrumBins), weight,
+                         kSpectrumBins, source);
     }
     if (analysis.kind == AnalysisKind::phase_space) {
       const auto axis = [&](const Extent& extent) {
         return bin(column(extent.field), extent, kPhaseBins);
       };
-      return weigh_cells(concat(axis(extents[0]), " * ", kPhaseBins, " + ", axis(extents[1])),
-                         kPhaseBins * kPhaseBins, source);
+      return total_cells(concat(axis(extents[0]), " * ", kPhaseBins, " + ", axis(extents[1])),
+                         weight, kPhaseBins * kPhaseBins, source);
     }
     const std::string w = concat(column("w"), "::DOUBLE"), ux = column("ux");
     const std::string sums =
@@ -107,10 +118,11 @@ class DuckDbReader : public ReadContender {
     return test;
   }
 
-  // The total weight of each cell. Small unsigned numbers get DuckDB's fastest grouping.
-  Totals weigh_cells(const std::string& cell, size_t cells, const std::string& source) const {
-    const std::unique_ptr<Result> result = session_->run(
-        concat("SELECT (", cell, ")::USMALLINT, sum(", column("w"), ")", source, " GROUP BY 1"));
+  // Small unsigned numbers get DuckDB's fastest grouping.
+  Totals total_cells(const std::string& cell, const std::string& total, size_t cells,
+                     const std::string& source) const {
+    const std::unique_ptr<Result> result =
+        session_->run(concat("SELECT (", cell, ")::USMALLINT, ", total, source, " GROUP BY 1"));
     Totals totals(cells);
     for (idx_t row = 0; row < duckdb_row_count(&result->value); ++row) {
       totals.at(duckdb_value_uint64(&result->value, 0, row)) =

@@ -55,7 +55,8 @@ double library_result(Operation operation, double a, double b) {
     case Operation::atan2:
       return std::atan2(a, b);
     case Operation::power:
-      return std::pow(a, b);
+      // The library would tell a signalling NaN from a quiet one, here and in hypot.
+      return a == 1 || b == 0 ? 1 : std::pow(a, b);
     default:
       return modulo(a, b);
   }
@@ -152,7 +153,7 @@ class Expression::Machine {
       for (size_t row = 0; row < count_; ++row) {
         if (lengths[row] >= 0) continue;
         lengths[row] = 0;
-        for (size_t i = 0; i < dimensions; ++i) {
+        for (size_t i = 0; i < dimensions && !std::isinf(lengths[row]); ++i) {
           lengths[row] = std::hypot(lengths[row], doubles(level + i)[row]);
         }
       }

@@ -107,8 +107,13 @@ bool RowFilter::may_match(const Predicate& predicate, BlockRange blocks, ZoneOf 
                              : predicate.keys.overlaps(zone.keys);
   }
 
-  const Interval left = bounds_of(predicate.column, zone_of);
+  Interval left = bounds_of(predicate.column, zone_of);
   if (predicate.kind == Kind::in_range) {
+    // Integers that fit no one type are rounded before their keys are taken.
+    if (predicate.column.type == RIFFLE_F64) {
+      left.low = static_cast<double>(left.low);
+      left.high = static_cast<double>(left.high);
+    }
     const Interval wanted = Interval::of_zone(predicate.column.type, {predicate.keys, false});
     return predicate.negated ? left.has_nan || !left.lies_within(wanted.low, wanted.high)
                              : (relations_between(left, wanted) & Predicate::kEqual) != 0;

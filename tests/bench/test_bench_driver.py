@@ -73,7 +73,7 @@ def test_the_analyses_take_positions_of_double_precision(drive, tmp_path):
     report = drive("--trace", tmp_path / "wide.0.0", "--sections=analysis",
                    "--schema=energy:f32,x:f64,y:f64,z:f64,ux:f32,w:f32")
     asked = {sample["question"] for sample in report["analysis"]["samples"]}
-    assert asked == {"spectrum", "moments", "phase-space", "band", "box"}
+    assert asked == {"spectrum", "moments", "phase-space", "expression", "band", "box"}
 
 
 def test_a_missing_rival_is_skipped_visibly(drive, bin_dir, tmp_path):

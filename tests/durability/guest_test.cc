@@ -155,13 +155,17 @@ void run_every_query(const std::string& path) {
   const Reader reader(path, "threads=2");
   const auto query = made(riffle_query_destroy, riffle_query_create, reader.get());
   const double half = 0.5;
-  for (const char* where : {static_cast<const char*>(nullptr), "key > 1e-3 or key != key"}) {
+  for (const char* where : {static_cast<const char*>(nullptr), "key > 1e-3 or key != key",
+                            "log(key) / flag < key**9 or not ever(all, sqrt(key) > id % flag)"}) {
     must(riffle_query_where(query.get(), where));
     count_rows(riffle_query_rows, query.get());
     count_rows(riffle_query_top, query.get(), 10, 0);
     count_rows(riffle_query_quantiles, query.get(), &half, 1);
-    for (const char* settings :
-         {"", "log=true", "range=-1:1", "field=flag weight=key", "weight=key"}) {
+    const std::array computed{"key", "key * 1e300 / flag"};
+    count_rows(riffle_query_top_by, query.get(), computed[1], 10, 0);
+    count_rows(riffle_query_moments, query.get(), computed.data(), computed.size(), nullptr);
+    for (const char* settings : {"", "field=1/key weight=exp(key)", "log=true", "range=-1:1",
+                                 "field=flag weight=key", "weight=key"}) {
       made(riffle_values_destroy, riffle_query_histogram, query.get(),
            make_options(settings).get());
     }

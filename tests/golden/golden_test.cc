@@ -2,6 +2,7 @@
 
 #include "formats/dataset/dataset_directory.h"
 #include "tests/golden/goldens.h"
+#include "tests/model/thinning.h"
 
 namespace riffle::model {
 namespace {
@@ -10,6 +11,22 @@ TEST(Golden, EveryDatasetIsReadWhole) {
   for (const Golden& golden : goldens()) {
     SCOPED_TRACE(golden.name);
     EXPECT_NO_THROW(check_dataset(golden.path(RIFFLE_GOLDEN_FOLDER), golden.type, golden.contents));
+  }
+}
+
+// They have every placement and layout, in both formats. Each --gtest_repeat draws new ones.
+TEST(Golden, RandomAnalysesAgreeWithTheModel) {
+  static Random random(1);
+  for (const Golden& golden : goldens()) {
+    const Reader reader(golden.path(RIFFLE_GOLDEN_FOLDER), "threads=2 memory=4MiB");
+    for (const auto& [step, recipe] : golden.contents) {
+      SCOPED_TRACE(testing::Message() << golden.name << ", step " << step);
+      const Records records(golden.type, recipe);
+      for (int left = (golden.making == Making::in_turns ? 20 : 150) / kThinning; left > 0;
+           --left) {
+        EXPECT_NO_THROW(ask_for_an_analysis({reader, step, records}, random));
+      }
+    }
   }
 }
 

@@ -12,10 +12,6 @@ namespace {
 using Serials = std::vector<uint32_t>;
 using Filter = std::function<bool(uint32_t)>;
 
-void require(bool holds, const char* otherwise) {
-  if (!holds) throw Wrong(otherwise);
-}
-
 bool before(Number a, Number b) { return std::isnan(b) ? !std::isnan(a) : a < b; }
 
 template <typename Run, typename... Arguments>
@@ -276,7 +272,8 @@ void ask_for_everything(const Subject& subject, Random&) {
 std::span<const Question> all_questions() {
   static constexpr std::array kQuestions{ask_for_everything,  ask_for_a_range,  ask_for_a_count,
                                          ask_where,           ask_for_the_top,  ask_for_a_quantile,
-                                         ask_for_a_histogram, ask_with_weights, ask_for_tracks};
+                                         ask_for_a_histogram, ask_with_weights, ask_for_tracks,
+                                         ask_for_an_analysis};
   return kQuestions;
 }
 

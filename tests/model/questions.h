@@ -14,6 +14,10 @@ struct Wrong : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline void require(bool holds, const char* otherwise) {
+  if (!holds) throw Wrong(otherwise);
+}
+
 class Reader {
  public:
   explicit Reader(const std::string& path, const std::string& settings = "threads=1");
@@ -38,6 +42,8 @@ struct Subject {
 // Rows are compared whole and as they arrive, so a wrong one is noticed even if a refusal follows.
 using Question = void (*)(const Subject&, Random&);
 void ask_for_everything(const Subject& subject, Random& random);
+// One of many kinds, on random expressions.
+void ask_for_an_analysis(const Subject& subject, Random& random);
 std::span<const Question> all_questions();
 
 size_t next_batch(const Handle<riffle_cursor>& cursor);

@@ -111,6 +111,7 @@ uint64_t Random::next() {
 }
 
 Number number_at(riffle_type type, const void* value) {
+  if (type == RIFFLE_U8) return *static_cast<const uint8_t*>(value);
   return with_type(type, [value](auto number) -> Number {
     std::memcpy(&number, value, sizeof(number));
     return number;

@@ -3,7 +3,7 @@ target_link_libraries(riffle_query_fixture PUBLIC riffle_query Riffle::read)
 target_compile_options(riffle_query_fixture PRIVATE -O1)
 
 riffle_unit_test(query_test
-  SOURCES dataset/dataset_test.cc dataset/descriptor_test.cc expression/where_test.cc
+  SOURCES dataset/dataset_test.cc dataset/descriptor_test.cc
     rows/rows_test.cc scan/reading_test.cc step/damage_test.cc
   USES riffle_query_fixture LABELS threads)
 
@@ -12,3 +12,8 @@ riffle_unit_test(analysis_test
     maintenance/maintenance_test.cc maintenance/verify_test.cc
     track/track_test.cc
   USES riffle_query_fixture LABELS threads)
+
+riffle_unit_test(expression_test
+  SOURCES aggregate/large_answers_test.cc arithmetic/arithmetic_test.cc
+    expression/expression_test.cc expression/where_test.cc ids/ever_test.cc
+  USES riffle_query_fixture riffle_model LABELS threads)
