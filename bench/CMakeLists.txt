@@ -4,7 +4,7 @@ endif()
 
 # Builds all that the driver runs.
 add_custom_target(benchmarks)
-add_dependencies(benchmarks riffle_cli)
+add_dependencies(benchmarks riffle_cli riffle-replay)
 
 # riffle_benchmark(name SOURCES ... USES ...): the program riffle-bench-<name>.
 function(riffle_benchmark name)

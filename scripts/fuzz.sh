@@ -37,6 +37,8 @@ seed() {
 }
 samples=${RIFFLE_SAMPLE_DATA:-../shared/data}
 echo -n 'key < 1e9 and not (speed >= -1 or 2 < id <= 700) and flag != 3' >"$work/where/seed"
+echo -n 'hypot(key - 8e8, id % 7) / -speed**2 < log(flag) or ever(3:4, min(id, step) > 3)' >"$work/where/sum"
+echo -n 'atan2(floor(id * serial), abs(key)) + asin(speed) * exp(time)' >"$work/where/value"
 seed lammps 1 "$samples"/lammps-forms/*
 seed vpic 24 "$samples"/vpic-probe/*/*.0
 

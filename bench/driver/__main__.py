@@ -10,6 +10,7 @@ from .environment import describe_environment
 from .programs import Failure, Programs, say, scratch
 from .reading import analyse, find_ids, read_ranges
 from .report import Report, targets, write_report
+from .selecting import select_across_time
 from .settings import parse_settings
 from .writing import grow_the_step, write_paced, write_species, write_to_disk, write_to_tmpfs
 
@@ -21,6 +22,7 @@ RUNNERS = {
     "species": write_species,
     "read": read_ranges,
     "analysis": analyse,
+    "selection": select_across_time,
     "ids": find_ids,
     "costs": count_costs,
 }

@@ -126,6 +126,10 @@ class Programs:
     def riffle(self, *arguments: object) -> Finished:
         return run(self.settings.build / "bin" / "riffle", *arguments)
 
+    def replay(self, *arguments: object) -> Finished:
+        launcher = [*self.settings.mpiexec, "-n", self.settings.ranks]
+        return run(*launcher, self.settings.build / "bin" / "riffle-replay", *arguments)
+
     def _path(self, program: str) -> Path:
         return self.settings.build / "bin" / f"riffle-bench-{program}"
 

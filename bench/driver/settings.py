@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SECTIONS = ("paced", "write", "tmpfs", "growth", "species", "read", "analysis", "ids", "costs")
+SECTIONS = (
+    "paced", "write", "tmpfs", "growth", "species", "read", "analysis", "selection", "ids", "costs"
+)
 RIVALS = ("sort", "hdf5", "adios2", "rocksdb", "duckdb")
 
 

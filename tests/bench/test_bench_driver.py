@@ -37,7 +37,7 @@ def checksums(section):
 
 def test_every_section_runs_and_judges_its_targets(drive, tmp_path):
     report = drive("--records=20000")
-    assert len(report["sections"]) == 9
+    assert len(report["sections"]) == 10
     assert len(set.union(*(checksums(report[name]) for name in ("paced", "write", "tmpfs")))) == 1
     for sample in report["paced"]["samples"]:
         assert sample["seconds"] >= sample["paced_bytes"] / 2 / 100e6 > 0

@@ -12,14 +12,6 @@ namespace {
 
 bool same(Number a, Number b) { return a == b || (std::isnan(a) && std::isnan(b)); }
 
-riffle_type type_of_column(const Handle<riffle_cursor>& cursor, size_t index) {
-  const riffle_schema* schema = nullptr;
-  riffle_type type = 0;
-  must(riffle_cursor_schema(cursor.get(), &schema));
-  must(riffle_schema_field(schema, index, nullptr, &type, nullptr));
-  return type;
-}
-
 // Reads a cursor to its end.
 std::vector<std::vector<Number>> columns_in(const Handle<riffle_cursor>& cursor, size_t count) {
   std::vector<std::vector<Number>> columns(count);

@@ -254,6 +254,14 @@ const char* column_of(const Handle<riffle_cursor>& cursor, size_t index) {
   return static_cast<const char*>(data);
 }
 
+riffle_type type_of_column(const Handle<riffle_cursor>& cursor, size_t index) {
+  const riffle_schema* schema = nullptr;
+  riffle_type type = 0;
+  must(riffle_cursor_schema(cursor.get(), &schema));
+  must(riffle_schema_field(schema, index, nullptr, &type, nullptr));
+  return type;
+}
+
 size_t next_batch(const Handle<riffle_cursor>& cursor) {
   size_t rows = 0;
   must(riffle_cursor_next(cursor.get(), &rows));

@@ -47,6 +47,7 @@ void ask_for_an_analysis(const Subject& subject, Random& random);
 std::span<const Question> all_questions();
 
 size_t next_batch(const Handle<riffle_cursor>& cursor);
+riffle_type type_of_column(const Handle<riffle_cursor>& cursor, size_t index);
 const char* column_of(const Handle<riffle_cursor>& cursor, size_t index);
 
 // Reads the cursor that run(arguments..., &cursor) gives to its end.
