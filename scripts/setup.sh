@@ -26,7 +26,8 @@ packages_for() {
       ;;
     test)
       echo libgtest-dev locales libgmock-dev libbenchmark-dev gfortran pkg-config time \
-        pybind11-dev python3-dev python3-pytest python3-numpy python3-h5py python3-pandas
+        pybind11-dev python3-dev python3-pytest python3-numpy python3-h5py python3-pandas \
+        python3-matplotlib
       if open_mpi_suits; then echo liblammps-dev; fi
       ;;
     bench)

@@ -109,6 +109,23 @@ void for_each_field(const riffle_schema* schema, Visit visit) {
   }
 }
 
+// Lists the fields as (name, type, unit).
+py::list fields_of(const riffle_schema* schema) {
+  py::list fields;
+  for_each_field(schema, [&](const char* name, riffle_type type, const char* unit) {
+    fields.append(py::make_tuple(py::bytes(name), type_name(type), py::bytes(unit)));
+  });
+  return fields;
+}
+
+// The pointers last as long as the tuple, which no other thread can change.
+std::vector<const char*> c_strings(const py::tuple& names) {
+  std::vector<const char*> texts;
+  for (const py::handle name : names) texts.push_back(PyBytes_AsString(name.ptr()));
+  if (PyErr_Occurred() != nullptr) throw py::error_already_set();
+  return texts;
+}
+
 // One column of a result. It grows by realloc, which remaps large blocks instead of copying them,
 // so a result of unknown length is copied once and never held twice.
 class Column {
@@ -156,12 +173,16 @@ class Column {
 
 class Cursor : public Handle<riffle_cursor, riffle_cursor_close> {
  public:
+  const riffle_schema* schema() const {
+    const riffle_schema* found = nullptr;
+    check(riffle_cursor_schema(owner.get(), &found));
+    return found;
+  }
+
   // The next `wanted` rows, or as many as are left.
   py::list read(uint64_t wanted) {
-    const riffle_schema* schema = nullptr;
-    check(riffle_cursor_schema(owner.get(), &schema));
     std::vector<Column> columns;
-    for_each_field(schema, [&](const char* name, riffle_type type, const char*) {
+    for_each_field(schema(), [&](const char* name, riffle_type type, const char*) {
       columns.emplace_back(name, type);
     });
     while (wanted > 0 && !ended_) {
@@ -225,11 +246,7 @@ void define_dataset(py::module_& module) {
       .def("fields", [](const Dataset& self) {
         const riffle_schema* schema = nullptr;
         call(riffle_dataset_schema, self.owner.get(), &schema);
-        py::list fields;
-        for_each_field(schema, [&](const char* name, riffle_type type, const char* unit) {
-          fields.append(py::make_tuple(py::bytes(name), type_name(type), py::bytes(unit)));
-        });
-        return fields;
+        return fields_of(schema);
       });
 }
 
@@ -239,6 +256,23 @@ auto setter(riffle_status (*function)(riffle_query*, Numbers...)) {
       [function](Query& self, Numbers... values) { call(function, self.owner.get(), values...); };
 }
 
+// Returns a list with the cursor of each axis's edges, and the cursor of the counts.
+py::tuple run_grid(Query& query, const py::list& axes, const py::dict& options) {
+  std::vector<Options> owned;
+  std::vector<const riffle_options*> pointers;
+  for (const py::handle axis : axes) {
+    pointers.push_back(owned.emplace_back(to_options(axis.cast<py::dict>())).owner.get());
+  }
+  std::vector<riffle_cursor*> made(pointers.size());
+  std::vector<Cursor> edges(pointers.size());
+  auto counts = make<Cursor>(riffle_query_grid, query.owner.get(), pointers.data(), pointers.size(),
+                             to_options(options).owner.get(), made.data());
+  for (size_t axis = 0; axis < made.size(); ++axis) edges[axis].owner.reset(made[axis]);
+  py::list listed;
+  for (Cursor& cursor : edges) listed.append(std::move(cursor));
+  return py::make_tuple(listed, std::move(counts));
+}
+
 void define_query(py::module_& module) {
   py::class_<Query>(module, "Query")
       .def(py::init([](const Dataset& dataset) {
@@ -246,6 +280,8 @@ void define_query(py::module_& module) {
       }))
       .def("steps", setter(riffle_query_steps))
       .def("range", setter(riffle_query_range))
+      .def("define", setter(riffle_query_define))
+      .def("sample", setter(riffle_query_sample))
       .def("where", setter(riffle_query_where))
       .def("limit", setter(riffle_query_limit))
       .def("unordered", setter(riffle_query_unordered))
@@ -253,9 +289,7 @@ void define_query(py::module_& module) {
       .def("skip_damaged", setter(riffle_query_skip_damaged))
       .def("fields",
            [](Query& self, const py::tuple& names) {
-             std::vector<const char*> texts;
-             for (const py::handle name : names) texts.push_back(PyBytes_AsString(name.ptr()));
-             if (PyErr_Occurred() != nullptr) throw py::error_already_set();
+             const auto texts = c_strings(names);
              call(riffle_query_fields, self.owner.get(), texts.data(), texts.size());
            })
       .def("stats", [](Query& self) { return values_from(riffle_query_stats, self.owner.get()); })
@@ -274,10 +308,17 @@ void define_query(py::module_& module) {
              edges.owner.reset(edge_rows);
              return py::make_tuple(std::move(edges), std::move(counts));
            })
+      .def("grid", run_grid)
+      .def("moments",
+           [](Query& self, const py::tuple& names, const py::dict& options) {
+             const auto texts = c_strings(names);
+             return make<Cursor>(riffle_query_moments, self.owner.get(), texts.data(), texts.size(),
+                                 to_options(options).owner.get());
+           })
       .def("rows", [](Query& self) { return make<Cursor>(riffle_query_rows, self.owner.get()); })
       .def("top",
-           [](Query& self, uint64_t count, int lowest) {
-             return make<Cursor>(riffle_query_top, self.owner.get(), count, lowest);
+           [](Query& self, const char* by, uint64_t count, int lowest) {
+             return make<Cursor>(riffle_query_top_by, self.owner.get(), by, count, lowest);
            })
       .def("track",
            [](Query& self, const py::buffer& ids, bool is_signed) {
@@ -299,7 +340,9 @@ void define_query(py::module_& module) {
 PYBIND11_MODULE(_native, module) {
   module.def("version", riffle_version);
   py::class_<Column>(module, "Column", py::buffer_protocol()).def_buffer(&Column::buffer);
-  py::class_<Cursor>(module, "Cursor").def("read", &Cursor::read);
+  py::class_<Cursor>(module, "Cursor")
+      .def("read", &Cursor::read)
+      .def("fields", [](const Cursor& self) { return fields_of(self.schema()); });
   define_dataset(module);
   define_query(module);
 }

@@ -19,7 +19,10 @@ from ._errors import (
     StaleError,
     StorageError,
 )
-from ._results import Columns, Field, Histogram
+from ._histogram import Grid, Histogram
+from ._results import Columns, Field
+from ._stats import Stats
+from ._tracks import Tracks
 
 __version__: str = _native.version()
 
@@ -31,13 +34,16 @@ __all__ = [
     "DatasetNotFoundError",
     "Error",
     "Field",
+    "Grid",
     "Histogram",
     "InvalidArgumentError",
     "NewerFormatError",
     "NotFoundError",
     "OutOfMemoryError",
     "StaleError",
+    "Stats",
     "StorageError",
+    "Tracks",
     "open",
 ]
 

@@ -1,7 +1,7 @@
 """Turns Python arguments into what the C API takes, without rounding any of them."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, SupportsFloat, SupportsIndex
 
 import numpy as np
@@ -9,7 +9,11 @@ import numpy.typing as npt
 
 from ._errors import InvalidArgumentError
 
-Steps = SupportsIndex | str | tuple[SupportsIndex | None, SupportsIndex | None] | None
+Step = SupportsIndex | str
+Steps = Step | tuple[SupportsIndex | None, ...] | Iterable[Step] | None
+Definitions = Mapping[str, str | float] | None
+Shard = tuple[int, int] | None
+Options = dict[str, bytes]
 Range = str | tuple[SupportsFloat | None, SupportsFloat | None] | None
 Fields = str | Iterable[str] | None
 Ids = SupportsIndex | Iterable[SupportsIndex]
@@ -25,6 +29,17 @@ def text(name: str, value: str) -> bytes:
     return value.encode(errors="surrogateescape")
 
 
+def text_options(**values: str | None) -> Options:
+    """The options that are not None."""
+    return {name: text(name, value) for name, value in values.items() if value is not None}
+
+
+def real(name: str, value: Any) -> float:
+    if isinstance(value, (str, bytes)) or not isinstance(value, SupportsFloat):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    return float(value)
+
+
 def integer(name: str, value: Any, low: int = 0, high: int = U64_MAX) -> int:
     try:
         number = operator.index(value)
@@ -33,6 +48,12 @@ def integer(name: str, value: Any, low: int = 0, high: int = U64_MAX) -> int:
     if not low <= number <= high:
         raise InvalidArgumentError(f"{name} must be from {low} to {high}, not {number}")
     return number
+
+
+def is_collection(value: Any) -> bool:
+    """Texts and arrays without an axis count as single values."""
+    is_single = isinstance(value, (str, bytes)) or getattr(value, "ndim", None) == 0
+    return isinstance(value, Iterable) and not is_single
 
 
 def step_number(value: Any) -> int:
@@ -46,16 +67,47 @@ def pair(name: str, value: Any, form: str) -> tuple[Any, Any]:
     return first, second
 
 
-def steps_text(steps: Steps) -> bytes:
-    if isinstance(steps, str):
-        return text("step", steps)
+def _step_text(step: Any) -> bytes:
+    return text("step", step) if isinstance(step, str) else b"%d" % step_number(step)
+
+
+def _span_text(span: tuple[Any, ...]) -> bytes:
+    if len(span) not in (2, 3):
+        raise TypeError(
+            f"as a tuple, step must be (first, last) or (first, last, stride), not {span!r}; "
+            "single steps go in a list"
+        )
+    parts = [b"" if end is None else b"%d" % step_number(end) for end in span[:2]]
+    if len(span) == 3 and span[2] is not None:
+        parts.append(b"%d" % integer("the stride of step", span[2], low=1))
+    return b":".join(parts)
+
+
+def steps_text(steps: Any) -> bytes:
     # A list such as [0, 100] reads as two steps, so only a tuple is taken for a span.
     if isinstance(steps, tuple):
-        ends = pair("step", steps, "(first, last)")
-        return b":".join(b"" if end is None else b"%d" % step_number(end) for end in ends)
-    if isinstance(steps, list):
-        raise TypeError(f"step must be one step or a tuple (first, last), not the list {steps!r}")
-    return b"%d" % step_number(steps)
+        return _span_text(steps)
+    items = [_step_text(step) for step in (steps if is_collection(steps) else [steps])]
+    if not items:
+        raise InvalidArgumentError("step is empty; name at least one, or pass None for all")
+    return b",".join(items)
+
+
+def definitions(define: Definitions) -> list[tuple[bytes, bytes]]:
+    if define is None:
+        return []
+    if not isinstance(define, Mapping):
+        raise TypeError(f'define must be a dict such as {{"r": "hypot(x, z)"}}, not {define!r}')
+    return [
+        (text("a defined name", name), _expression_text(f"the definition of {name}", value))
+        for name, value in define.items()
+    ]
+
+
+def _expression_text(name: str, value: Any) -> bytes:
+    if isinstance(value, (int, np.integer)):
+        return b"%d" % value
+    return text(name, repr(float(value)) if isinstance(value, (float, np.floating)) else value)
 
 
 def _bound_text(name: str, bound: Any) -> bytes:
@@ -84,19 +136,28 @@ def field_names(fields: str | Iterable[str]) -> tuple[bytes, ...]:
     return tuple(text("a field's name", name) for name in names)
 
 
-def id_array(ids: Any, signed: bool) -> tuple[npt.NDArray[Any], int]:
-    """The IDs as 64-bit integers, and how many were left out as beyond the id field's type."""
+def id_array(ids: Any, signed: bool) -> npt.NDArray[Any]:
+    """The IDs in their order: as the id field's kind of integer, or as objects if one is not."""
+    limits = np.iinfo(np.int64 if signed else np.uint64)
     if hasattr(ids, "__array__"):
         ids = np.asarray(ids).ravel()
-        if ids.dtype.kind in "iu":
-            return np.ascontiguousarray(ids, f"{ids.dtype.kind}8"), 0
-    elif isinstance(ids, (str, bytes)) or not isinstance(ids, Iterable):
+    elif not is_collection(ids):
         ids = [ids]
-    try:
-        # NumPy would make floats of a list that has both negative and very large numbers.
-        numbers = set(map(operator.index, ids))
-    except TypeError as error:
-        raise TypeError(f"ids must be integers (a float cannot hold every ID): {error}") from None
-    low, high = (-(2**63), 2**63 - 1) if signed else (0, U64_MAX)
-    kept = [number for number in numbers if low <= number <= high]
-    return np.array(kept, "i8" if signed else "u8"), len(numbers) - len(kept)
+    if not (isinstance(ids, np.ndarray) and ids.dtype.kind in "iu"):
+        try:
+            # NumPy would make floats of a list that has both negative and very large numbers.
+            ids = np.array([operator.index(each) for each in ids], object)
+        except TypeError as error:
+            message = f"ids must be integers (a float cannot hold every ID): {error}"
+            raise TypeError(message) from None
+    fit = ids.size == 0 or (limits.min <= int(ids.min()) and int(ids.max()) <= limits.max)
+    return np.ascontiguousarray(ids, limits.dtype if fit else object)
+
+
+def possible_ids(ids: npt.NDArray[Any], signed: bool) -> tuple[npt.NDArray[Any], npt.NDArray[Any]]:
+    """Those of an `id_array` that the id field can hold, and a mask of where they are in it."""
+    if ids.dtype != object:
+        return ids, np.ones(len(ids), bool)
+    limits = np.iinfo(np.int64 if signed else np.uint64)
+    possible = (ids >= limits.min) & (ids <= limits.max)
+    return ids[possible].astype(limits.dtype), possible

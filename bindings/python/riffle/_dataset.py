@@ -1,30 +1,23 @@
 """An open dataset, and the questions it answers."""
 
 import functools
-import os
 import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, overload
 
 import numpy as np
 import numpy.typing as npt
 
 from . import _arguments as arguments
 from . import _native
-from ._arguments import U64_MAX, Fields, Ids, Range, Steps
-from ._errors import DamageWarning, DatasetNotFoundError, InvalidArgumentError, NotFoundError
-from ._results import (
-    Columns,
-    Field,
-    Histogram,
-    decode,
-    to_columns,
-    to_dtype,
-    to_histogram,
-    to_values,
-)
-
-AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+from ._arguments import U64_MAX, Definitions, Fields, Ids, Range, Shard, Steps
+from ._axes import Bins, Edges, Ranges, axis_options, grid_options
+from ._dataset_base import AnyPath, DatasetBase
+from ._errors import DamageWarning, InvalidArgumentError
+from ._histogram import Grid, Histogram, read_grid, read_histogram
+from ._results import Columns, to_columns, to_values
+from ._stats import Stats, read_stats
+from ._tracks import Tracks, read_tracks
 
 
 def open(
@@ -43,43 +36,22 @@ def open(
     return Dataset(path, memory=memory, threads=threads, open_files=open_files)
 
 
-class Dataset:
+class Dataset(DatasetBase):
     """A dataset, made by `riffle.open`. Threads may share it; a pickled copy opens it anew.
 
     The queries share these arguments:
 
-    step          a step number, "last", or (first, last); by default all steps
+    step          a step number, "last", a list of them, (first, last) or (first, last, stride);
+                  by default all steps
     range         (low, high) of the key, ends included; None leaves an end open
-    where         an expression such as "x > 0 and ux <= 2"
+    where         a condition such as "hypot(x, z) < 2 and ever(0, energy < 0.3)"
+    define        names for expressions, as in {"r": "hypot(x, z)"}; each may use those before it
+    sample, seed  the share of the particles to keep, from 0 to 1, and which sample that is
     fields        the columns to return; by default "step" and then every field
     skip_damaged  return what is left of damaged data, with a DamageWarning, instead of raising
+
+    Wherever a field is named, an expression or a defined name can stand.
     """
-
-    def __init__(self, path: AnyPath, **options: int | str | None) -> None:
-        """The same as `riffle.open`."""
-        name = os.fsdecode(path)
-        self._path = name if os.path.isabs(name) else os.path.join(os.getcwd(), name)
-        self._options = options
-        if "\0" in self._path:
-            raise InvalidArgumentError(f"path holds a NUL character: {path!r}")
-        texts = {
-            name: arguments.text(name, str(value))
-            for name, value in options.items()
-            if value is not None
-        }
-        self._handle: _native.Dataset | None = None
-        try:
-            self._handle = _native.Dataset(os.fsencode(self._path), texts)
-        except NotFoundError as error:
-            raise DatasetNotFoundError(*error.args) from None
-
-    def close(self) -> None:
-        """Releases the dataset, once the queries that are still running have ended."""
-        self._handle = None
-
-    def refresh(self) -> None:
-        """Shows later queries the steps committed, replaced or dropped since it was opened."""
-        self._opened().refresh()
 
     def __enter__(self) -> "Dataset":
         return self
@@ -91,69 +63,6 @@ class Dataset:
         self._opened()
         return functools.partial(Dataset, **self._options), (self._path,)
 
-    def __repr__(self) -> str:
-        state = "closed" if self.closed else f"key={self.key!r} steps={len(self.steps)}"
-        return f"<riffle.Dataset {self._path!r} {state}>"
-
-    @property
-    def path(self) -> str:
-        """The absolute path."""
-        return self._path
-
-    @property
-    def closed(self) -> bool:
-        """Whether `close` has been called."""
-        return self._handle is None
-
-    @property
-    def key(self) -> str:
-        """The name of the field that records are sorted by."""
-        return str(self.info()["key"])
-
-    @property
-    def id(self) -> str | None:
-        """The name of the field that `track` looks up, if there is one."""
-        name: str | None = self.info()["id"]
-        return name
-
-    @property
-    def fields(self) -> dict[str, Field]:
-        """The fields of a record, in order, by name."""
-        return {
-            decode(name): Field(decode(name), to_dtype(kind), decode(unit))
-            for name, kind, unit in self._opened().fields()
-        }
-
-    @property
-    def steps(self) -> npt.NDArray[np.int64]:
-        """The step numbers, ascending."""
-        return np.asarray(self.info()["steps"], np.int64)
-
-    @property
-    def times(self) -> npt.NDArray[np.float64]:
-        """The time of each of `steps`."""
-        return np.asarray(self.info()["times"], np.float64)
-
-    @property
-    def attributes(self) -> dict[str, Any]:
-        """The dataset's attributes: texts, numbers and arrays."""
-        return to_values(self._opened().attributes())
-
-    def info(self) -> dict[str, Any]:
-        """format_version, key and id, and for each step: steps, times and records."""
-        values = to_values(self._opened().info(), arrays=("steps", "times", "records"))
-        values.setdefault("id", None)
-        return values
-
-    def step_info(self, step: int | str) -> dict[str, Any]:
-        """How a step, or "last", was written: records, key_min, owner_records, cuts and more."""
-        entries = self._opened().step_info(self._one_step(step))
-        return to_values(entries, arrays=("owner_records", "cuts"))
-
-    def step_attributes(self, step: int | str) -> dict[str, Any]:
-        """The attributes of a step, or of "last"."""
-        return to_values(self._opened().step_attributes(self._one_step(step)))
-
     def query(
         self,
         *,
@@ -163,7 +72,10 @@ class Dataset:
         fields: Fields = None,
         limit: int | None = None,
         unordered: bool = False,
-        shard: tuple[int, int] | None = None,
+        shard: Shard = None,
+        define: Definitions = None,
+        sample: float | None = None,
+        seed: int = 0,
         skip_damaged: bool = False,
     ) -> Columns:
         """The matching records, by step and then key.
@@ -171,7 +83,10 @@ class Dataset:
         `limit` is the most rows in all. `unordered` lets a step's rows come in the fastest order.
         `shard=(i, n)` keeps part i, from 0, of n disjoint and balanced parts.
         """
-        query = self._select(step, range, where, skip_damaged, fields, limit, unordered, shard)
+        query = self._select(
+            step, range, where, define, sample, seed, skip_damaged,
+            fields=fields, limit=limit, unordered=unordered, shard=shard,
+        )
         return to_columns(query.rows().read(U64_MAX), _final_stats(query))
 
     def batches(
@@ -184,12 +99,18 @@ class Dataset:
         fields: Fields = None,
         limit: int | None = None,
         unordered: bool = False,
-        shard: tuple[int, int] | None = None,
+        shard: Shard = None,
+        define: Definitions = None,
+        sample: float | None = None,
+        seed: int = 0,
         skip_damaged: bool = False,
     ) -> Iterator[Columns]:
         """The rows of `query`, `size` at a time, for results that do not fit in memory."""
         size = arguments.integer("size", size, low=1)
-        query = self._select(step, range, where, skip_damaged, fields, limit, unordered, shard)
+        query = self._select(
+            step, range, where, define, sample, seed, skip_damaged,
+            fields=fields, limit=limit, unordered=unordered, shard=shard,
+        )
         return _read_batches(query, query.rows(), size)
 
     def count(
@@ -198,11 +119,14 @@ class Dataset:
         step: Steps = None,
         range: Range = None,
         where: str | None = None,
-        shard: tuple[int, int] | None = None,
+        shard: Shard = None,
+        define: Definitions = None,
+        sample: float | None = None,
+        seed: int = 0,
         skip_damaged: bool = False,
     ) -> int:
         """The number of matching records, over all chosen steps."""
-        query = self._select(step, range, where, skip_damaged, shard=shard)
+        query = self._select(step, range, where, define, sample, seed, skip_damaged, shard=shard)
         count = query.count()
         _final_stats(query)
         return count
@@ -211,74 +135,126 @@ class Dataset:
         self,
         n: int,
         *,
+        by: str | None = None,
         lowest: bool = False,
         step: Steps = None,
         range: Range = None,
         where: str | None = None,
         fields: Fields = None,
+        define: Definitions = None,
+        sample: float | None = None,
+        seed: int = 0,
         skip_damaged: bool = False,
     ) -> Columns:
-        """For each step, the n records with the highest keys, descending; or the lowest."""
-        query = self._select(step, range, where, skip_damaged, fields)
-        cursor = query.top(arguments.integer("n", n), bool(lowest))
+        """For each step, the n records with the highest keys, descending; or the lowest.
+
+        `by` ranks them by another field.
+        """
+        ranking = None if by is None else arguments.text("by", by)
+        query = self._select(step, range, where, define, sample, seed, skip_damaged, fields=fields)
+        cursor = query.top(ranking, arguments.integer("n", n), bool(lowest))
         return to_columns(cursor.read(U64_MAX), _final_stats(query))
 
     def quantile(
         self,
         q: npt.ArrayLike,
         *,
+        field: str | None = None,
         weight: str | None = None,
         step: Steps = None,
         range: Range = None,
         where: str | None = None,
+        define: Definitions = None,
+        sample: float | None = None,
+        seed: int = 0,
         skip_damaged: bool = False,
     ) -> Columns:
-        """For each step and each q in [0, 1], the ceil(q N)-th smallest key that is not NaN.
+        """For each step and each q in [0, 1], the ceil(q N)-th smallest value that is not NaN.
 
-        With a `weight`, it is the smallest key at which that field's running sum reaches q of its
-        total. The columns are "step", "quantile" and the key.
+        The values are those of `field`, by default the key. With a `weight`, it is the smallest
+        value at which that field's running sum reaches q of its total. The columns are "step",
+        "quantile" and the field.
         """
-        options = {} if weight is None else {"weight": arguments.text("weight", weight)}
-        query = self._select(step, range, where, skip_damaged)
+        options = arguments.text_options(field=field, weight=weight)
+        query = self._select(step, range, where, define, sample, seed, skip_damaged)
         cursor = query.quantiles(np.array(q, np.float64).ravel(), options)
         return to_columns(cursor.read(U64_MAX), _final_stats(query))
 
-    def hist(
+    @overload
+    def hist(  # type: ignore[misc]  # A str is also a sequence of str.
+        self, field: str | None = None, **arguments: Any
+    ) -> Histogram:
+        ...
+
+    @overload
+    def hist(self, field: Sequence[str], **arguments: Any) -> Grid:
+        ...
+
+    def hist(  # type: ignore[misc]  # It takes only these keywords.
         self,
-        field: str | None = None,
+        field: str | Sequence[str] | None = None,
         *,
-        bins: int = 20,
-        range: Range = None,
-        log: bool = False,
+        bins: Bins = None,
+        range: Ranges = None,
+        log: bool | Sequence[bool] = False,
+        edges: Edges = None,
         weight: str | None = None,
         outside: bool = True,
         step: Steps = None,
         key_range: Range = None,
         where: str | None = None,
+        shard: Shard = None,
+        define: Definitions = None,
+        sample: float | None = None,
+        seed: int = 0,
         skip_damaged: bool = False,
-    ) -> Histogram:
+    ) -> Histogram | Grid:
         """A histogram of `field`, by default the key, for each step and on shared bins.
 
-        Here `range` spans the bins, and `key_range` chooses the records. `log` makes bins of equal
-        ratio. `weight` names a field to sum in place of counting. Without `outside`, the totals
-        below, above and nan are left at 0, and those records need not be read.
+        `bins` is their number, by default 20. Here `range` spans the bins, and `key_range` chooses
+        the records. `log` makes bins of equal ratio. `edges`, or an array as `bins`, gives the
+        edges themselves. `weight` names a field to sum in place of counting. Without `outside`,
+        the totals of what is in no bin are left at 0, and those records need not be read.
+
+        A list of up to three fields gives a `Grid`. Then `bins`, `range`, `log` and `edges` each
+        have a value for every field, or one for all.
         """
-        options = {"bins": b"%d" % arguments.integer("bins", bins, low=1)}
-        if field is not None:
-            options["field"] = arguments.text("field", field)
-        if range is not None:
-            options["range"] = arguments.range_text("range", range)
-        if not outside:
-            options["outside"] = b"false"
-        if log:
-            options["log"] = b"true"
-        if weight is not None:
-            options["weight"] = arguments.text("weight", weight)
-        query = self._select(step, key_range, where, skip_damaged)
-        edges, counts = query.histogram(options)
-        histogram = to_histogram(edges.read(U64_MAX), counts.read)
-        histogram.stats.update(_final_stats(query))
-        return histogram
+        options = arguments.text_options(weight=weight, outside=None if outside else "false")
+        query = self._select(
+            step, key_range, where, define, sample, seed, skip_damaged, shard=shard
+        )
+        result: Histogram | Grid
+        if arguments.is_collection(field):
+            result = read_grid(query, grid_options(field, bins, range, log, edges), options)
+        else:
+            result = read_histogram(query, axis_options(field, bins, range, log, edges) | options)
+        result.stats.update(_final_stats(query))
+        return result
+
+    def stats(
+        self,
+        fields: Fields = None,
+        *,
+        weight: str | None = None,
+        step: Steps = None,
+        range: Range = None,
+        where: str | None = None,
+        shard: Shard = None,
+        define: Definitions = None,
+        sample: float | None = None,
+        seed: int = 0,
+        skip_damaged: bool = False,
+    ) -> Stats:
+        """For each step, the count, extremes, means and covariances of `fields`, or of the key.
+
+        `weight` names a field that weighs the means and covariances. The results of shards add up
+        to that of the whole.
+        """
+        names = arguments.field_names(self.key if fields is None else fields)
+        query = self._select(step, range, where, define, sample, seed, skip_damaged, shard=shard)
+        result = read_stats(query, names, weight, self._times_of)
+        _warn_of_damage(result.stats)
+        return result
 
     def track(
         self,
@@ -288,6 +264,9 @@ class Dataset:
         range: Range = None,
         where: str | None = None,
         fields: Fields = None,
+        define: Definitions = None,
+        sample: float | None = None,
+        seed: int = 0,
         skip_damaged: bool = False,
     ) -> Columns:
         """The records that have one of the IDs, by ID and then step.
@@ -298,64 +277,55 @@ class Dataset:
         ids_filtered_out  those of them that the steps hold, but `range` or `where` rejects
         ids_repeated      IDs that have several rows in one step, and so no single trajectory
         """
-        signed = self.id is not None and self.fields[self.id].dtype.kind == "i"
-        array, impossible = arguments.id_array(ids, signed)
-        query = self._select(step, range, where, skip_damaged, fields)
-        cursor = query.track(array, array.dtype.kind == "i")
+        signed = self._has_signed_ids()
+        wanted = arguments.id_array(ids, signed)
+        array, possible = arguments.possible_ids(wanted, signed)
+        query = self._select(step, range, where, define, sample, seed, skip_damaged, fields=fields)
+        cursor = query.track(array, signed)
         columns = to_columns(cursor.read(U64_MAX), _final_stats(query))
-        columns.stats["ids_not_found"] += impossible
+        columns.stats["ids_not_found"] += len(set(wanted[~possible]))
         return columns
 
-    def _opened(self) -> _native.Dataset:
-        handle = self._handle
-        if handle is None:
-            raise InvalidArgumentError(f"{self._path} is closed; open it again")
-        return handle
-
-    def _one_step(self, step: int | str) -> int:
-        if step != "last":
-            return arguments.step_number(step)
-        steps = self.steps
-        if steps.size == 0:
-            raise NotFoundError(f"{self._path} has no steps yet")
-        return int(steps[-1])
-
-    def _select(
+    def tracks(
         self,
-        step: Steps,
-        range: Range,
-        where: str | None,
-        skip_damaged: bool,
+        ids: Ids,
+        *,
+        unwrap: Mapping[str, float] | None = None,
+        step: Steps = None,
+        range: Range = None,
+        where: str | None = None,
         fields: Fields = None,
-        limit: int | None = None,
-        unordered: bool = False,
-        shard: tuple[int, int] | None = None,
-    ) -> _native.Query:
-        query = _native.Query(self._opened())
-        query.skip_damaged(bool(skip_damaged))
-        query.unordered(bool(unordered))
-        if step is not None:
-            query.steps(arguments.steps_text(step))
-        if range is not None:
-            query.range(arguments.range_text("range", range))
-        if where is not None:
-            query.where(arguments.text("where", where))
-        if fields is not None:
-            query.fields(arguments.field_names(fields))
-        if limit is not None:
-            query.limit(arguments.integer("limit", limit))
-        if shard is not None:
-            index, count = arguments.pair("shard", shard, "(index, count)")
-            query.shard(arguments.integer("shard", index), arguments.integer("shard", count))
-        return query
+        define: Definitions = None,
+        sample: float | None = None,
+        seed: int = 0,
+        skip_damaged: bool = False,
+    ) -> Tracks:
+        """The records of `track` as arrays, with a row for each of `ids` and a column a step.
+
+        `fields` are by default all but the id. `unwrap` maps periodic fields to their periods, and
+        makes them continuous: a particle is taken to move less than half a period from one of its
+        records to the next.
+        """
+        if self.id is None:
+            raise InvalidArgumentError(f"{self.path} has no id field, so it has no tracks")
+        if fields is None:
+            fields = [name for name in self.fields if name != self.id] or [self.id]
+        query = self._select(step, range, where, define, sample, seed, skip_damaged)
+        result = read_tracks(query, self.fields[self.id], ids, fields, unwrap, self._times_of)
+        _warn_of_damage(result.stats)
+        return result
+
+
+def _warn_of_damage(stats: dict[str, Any], stacklevel: int = 3) -> None:
+    if stats["damaged_parts"]:
+        message = f"up to {stats['lost_records']} records are lost to damage:\n{stats['damage']}"
+        warnings.warn(message.rstrip(), DamageWarning, stacklevel=stacklevel)
 
 
 def _final_stats(query: _native.Query) -> dict[str, Any]:
     """The statistics of a query that has ended. Warns its caller's caller of what was lost."""
     stats = to_values(query.stats())
-    if stats["damaged_parts"]:
-        message = f"up to {stats['lost_records']} records are lost to damage:\n{stats['damage']}"
-        warnings.warn(message.rstrip(), DamageWarning, stacklevel=3)
+    _warn_of_damage(stats, stacklevel=4)
     return stats
 
 

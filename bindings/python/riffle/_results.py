@@ -1,13 +1,15 @@
 """What queries return, and how it is made from the native module's buffers."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
+from ._errors import InvalidArgumentError
+
 Entries = list[tuple[bytes, str, bytes]]
+TimesOf = Callable[[npt.NDArray[np.int64]], npt.NDArray[np.float64]]
 
 
 class Field(NamedTuple):
@@ -24,21 +26,11 @@ class Columns(dict[str, npt.NDArray[Any]]):
     stats: dict[str, Any]
 
 
-@dataclass(frozen=True, eq=False)
-class Histogram:
-    """`counts[i, j]` is for `steps[i]`, from `edges[j]` up to `edges[j + 1]`.
-
-    `below`, `above` and `nan` hold, for each step, what fell in no bin.
-    """
-
-    field: str
-    edges: npt.NDArray[np.float64]
-    steps: npt.NDArray[np.int64]
-    counts: npt.NDArray[Any]
-    below: npt.NDArray[Any]
-    above: npt.NDArray[Any]
-    nan: npt.NDArray[Any]
-    stats: dict[str, Any]
+def place_of(name: str, fields: Sequence[str]) -> int:
+    """Where a field is among those of a result."""
+    if name not in fields:
+        raise InvalidArgumentError(f"{name!r} is not among the fields {', '.join(fields)}")
+    return fields.index(name)
 
 
 def decode(text: bytes) -> str:
@@ -52,10 +44,16 @@ def to_dtype(type_name: str) -> np.dtype[Any]:
     return np.dtype(f"{type_name[0]}{int(type_name[1:]) // 8}")
 
 
+def to_fields(entries: Entries) -> list[Field]:
+    return [Field(decode(name), to_dtype(kind), decode(unit)) for name, kind, unit in entries]
+
+
+def to_arrays(entries: Entries) -> list[npt.NDArray[Any]]:
+    return [np.frombuffer(data, to_dtype(kind)) for _, kind, data in entries]
+
+
 def to_columns(entries: Entries, stats: dict[str, Any]) -> Columns:
-    columns = Columns(
-        (decode(name), np.frombuffer(data, to_dtype(kind))) for name, kind, data in entries
-    )
+    columns = Columns(zip((decode(name) for name, _, _ in entries), to_arrays(entries)))
     columns.stats = stats
     return columns
 
@@ -71,19 +69,3 @@ def to_values(entries: Entries, arrays: Collection[str] = ()) -> dict[str, Any]:
             array = np.frombuffer(bytearray(data), to_dtype(kind))
             values[name] = array.item() if array.size == 1 and name not in arrays else array
     return values
-
-
-def to_histogram(edge_entries: Entries, read: Callable[[int], Entries]) -> Histogram:
-    """Gathers the rows of riffle_query_histogram_rows a few at a time. Leaves `stats` empty."""
-    ((field, edges),) = to_columns(edge_entries, {}).items()
-    # A bytearray grows without a copy, so the counts are never held twice.
-    binned, unbinned, steps = bytearray(), bytearray(), bytearray()
-    while len((rows := to_columns(read(16384), {}))["bin"]) > 0:
-        in_bin = rows["bin"] >= 0
-        binned += rows["count"][in_bin].tobytes()
-        unbinned += rows["count"][~in_bin].tobytes()
-        steps += rows["step"][rows["bin"] == 0].tobytes()
-    dtype = rows["count"].dtype
-    counts = np.frombuffer(binned, dtype).reshape(-1, len(edges) - 1)
-    below, above, nan = np.frombuffer(unbinned, dtype).reshape(-1, 3).T.copy()
-    return Histogram(field, edges, np.frombuffer(steps, np.int64), counts, below, above, nan, {})

@@ -5,10 +5,12 @@ import shutil
 
 import numpy as np
 import pytest
-from particles import STEPS
+from particles import RECORD, STEPS
 
 import riffle
 from riffle import InvalidArgumentError, NotFoundError
+
+XE = ["x", "energy"]
 
 
 @pytest.mark.parametrize(
@@ -20,7 +22,19 @@ from riffle import InvalidArgumentError, NotFoundError
         ("query", {"step": 299}, NotFoundError, "300"),
         ("query", {"step": 2**63}, InvalidArgumentError, "step must be from"),
         ("query", {"step": 1.5}, TypeError, "step must be an integer"),
-        ("query", {"step": [0, 300]}, TypeError, "tuple"),
+        ("query", {"step": (0, 10, 20, 300)}, TypeError, "single steps go in a list"),
+        ("query", {"step": (0, 300, 0)}, InvalidArgumentError, "stride of step must be from 1"),
+        ("query", {"step": []}, InvalidArgumentError, "step is empty"),
+        ("query", {"step": [0, 299]}, NotFoundError, "no step 299"),
+        ("query", {"step": range(0, 10**15, 10)}, NotFoundError, "no step 30"),
+        ("query", {"step": np.array([0.0])}, TypeError, "step must be an integer"),
+        ("query", {"define": "r=x"}, TypeError, "define must be a dict"),
+        ("query", {"define": {"r": None}}, TypeError, "definition of r must be a str"),
+        ("query", {"define": {"a": "b", "b": "x"}}, InvalidArgumentError, "'b'"),
+        ("query", {"define": {"x": "1"}}, InvalidArgumentError, "'x'"),
+        ("count", {"sample": 1.5}, InvalidArgumentError, "1.5"),
+        ("count", {"sample": "1%"}, TypeError, "sample must be a number"),
+        ("count", {"sample": 0.5, "seed": -1}, InvalidArgumentError, "seed must be from 0"),
         ("query", {"range": 3}, TypeError, "range must be a pair"),
         ("query", {"range": (1, 2, 3)}, TypeError, "range must be a pair"),
         ("query", {"range": ("a", 2)}, TypeError, "must be a number"),
@@ -34,7 +48,24 @@ from riffle import InvalidArgumentError, NotFoundError
         ("top", {"n": -1}, InvalidArgumentError, "n must be from 0"),
         ("quantile", {"q": 50}, InvalidArgumentError, "50"),
         ("hist", {"field": "tag"}, InvalidArgumentError, "tag"),
-        ("hist", {"bins": [0, 1]}, TypeError, "bins must be an integer"),
+        ("hist", {"bins": 2.5}, TypeError, "bins must be an integer"),
+        ("hist", {"bins": [1, 0]}, InvalidArgumentError, "rise"),
+        ("hist", {"edges": []}, InvalidArgumentError, "edge"),
+        ("hist", {"edges": 3}, TypeError, "edges must be a sequence"),
+        ("hist", {"edges": [0, 1], "bins": 5}, InvalidArgumentError, "edges fix the bins"),
+        ("hist", {"log": (False, False)}, TypeError, "for one field"),
+        ("hist", {"field": ["x"] * 4}, InvalidArgumentError, "1 to 3 fields, not 4"),
+        ("hist", {"field": XE, "bins": (2, 3, 4)}, InvalidArgumentError, "3 values for 2 fields"),
+        ("hist", {"field": XE, "range": [(0, 1)]}, InvalidArgumentError, "1 values for 2 fields"),
+        ("hist", {"field": XE, "bins": 16384}, InvalidArgumentError, "limit"),
+        ("hist", {"field": ["x", None]}, TypeError, "must be a str"),
+        ("stats", {"fields": ["x", "tag"]}, InvalidArgumentError, "tag"),
+        ("stats", {"weight": "w"}, InvalidArgumentError, "weight"),
+        ("top", {"n": 1, "by": "tag"}, InvalidArgumentError, "tag"),
+        ("tracks", {"ids": 1, "unwrap": {"y": 1}}, InvalidArgumentError, "'y' is not among"),
+        ("tracks", {"ids": 1, "unwrap": {"x": 0}}, InvalidArgumentError, "period of x"),
+        ("tracks", {"ids": 1, "unwrap": {"tag": 1}}, InvalidArgumentError, "not a number"),
+        ("tracks", {"ids": 1, "unwrap": 5}, TypeError, "unwrap must be a dict"),
         ("track", {"ids": np.array([2.0**63])}, TypeError, "ids must be integers"),
         ("track", {"ids": b"12"}, TypeError, "ids must be integers"),
         ("step_info", {"step": 7}, NotFoundError, "7"),
@@ -86,6 +117,9 @@ def test_damage_raises_unless_it_is_skipped(copy):
         left = dataset.query(skip_damaged=True)
     assert warned[0].filename == __file__
     assert 0 < sum(STEPS.values()) - len(left["id"]) <= left.stats["lost_records"]
+    with pytest.warns(riffle.DamageWarning, match=log.name) as warned:
+        assert dataset.stats(RECORD.names[:3], skip_damaged=True).count.sum() == len(left["id"])
+    assert [warning.filename for warning in warned] == [__file__]
     with pytest.warns(riffle.DamageWarning, match=log.name):
         batches = list(dataset.batches(5000, skip_damaged=True))
     assert sum(len(batch["id"]) for batch in batches) == len(left["id"])

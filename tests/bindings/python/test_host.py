@@ -118,18 +118,19 @@ def test_a_dataset_works_after_a_fork(run, path, dataset):
     assert int(run(sys.executable, "-c", script, path).stdout) == dataset.count()
 
 
-def test_a_histogram_is_held_once(run, path):
+@pytest.mark.parametrize("arguments", ["bins=2**20", "['x', 'n_u1'], bins=2**10"])
+def test_a_histogram_is_held_once(run, path, arguments):
     script = """if True:
-        import re, riffle, sys
+        import numpy, re, riffle, sys
         def peak():
             return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
         dataset = riffle.open(sys.argv[1], memory="4MiB")
         dataset.hist()
         before = peak()
-        hist = dataset.hist(bins=2**20)
-        print(peak() - before - hist.counts.nbytes - hist.edges.nbytes)
+        hist = dataset.hist(%s)
+        print(peak() - before - hist.counts.nbytes - numpy.asarray(hist.edges).nbytes)
     """
-    assert int(run(sys.executable, "-c", script, path).stdout) < 12 * 2**20
+    assert int(run(sys.executable, "-c", script % arguments, path).stdout) < 12 * 2**20
 
 
 def test_no_mpi_is_loaded(run, path):

@@ -46,7 +46,22 @@ def test_a_returned_key_finds_its_record(dataset):
 
 @pytest.mark.parametrize(
     "step, numbers",
-    [(0, [0]), (np.int64(10), [10]), ("last", [300]), ((5, 20), [10, 20]), ((20, None), [20, 300])],
+    [
+        (0, [0]),
+        (np.int64(10), [10]),
+        (np.array(20), [20]),
+        ("last", [300]),
+        ((5, 20), [10, 20]),
+        ((20, None), [20, 300]),
+        ([0, 300], [0, 300]),
+        (["last", 20, 20], [20, 300]),
+        (np.array([300, 0]), [0, 300]),
+        (range(0, 21, 20), [0, 20]),
+        ((0, None, 100), [0, 300]),
+        ((20, 300, None), [20, 300]),
+        ("0,300", [0, 300]),
+        ("20:300:280", [20, 300]),
+    ],
 )
 def test_steps(dataset, steps, step, numbers):
     assert_same_rows(dataset.query(step=step), select({n: steps[n] for n in numbers}))
@@ -102,6 +117,48 @@ def test_quantile(dataset, steps):
     for name in ("step", "energy"):
         np.testing.assert_array_equal(result[name], expected[name])
     assert dataset.quantile(0.5, step=0)["energy"].tolist() == [expected["energy"][2]]
+
+
+def test_top_and_quantile_of_an_expression(dataset, steps):
+    size = np.sort(np.abs(steps[0]["x"]))
+    define = {"size": "abs(x)"}
+    top = dataset.top(5, by="size", define=define, step=0, fields="size")
+    assert top["size"].tolist() == size[::-1][:5].tolist()
+    assert dataset.top(1, by="x", lowest=True, step=0)["x"] == steps[0]["x"].min()
+    assert dataset.quantile(0.5, field="size", define=define, step=0)["size"] == size[14_999]
+    running = np.cumsum(steps[0]["n_u1"][np.argsort(np.abs(steps[0]["x"]))], dtype="f8")
+    weighted = dataset.quantile(0.25, field="abs(x)", weight="n_u1", step=0)
+    assert weighted["abs(x)"] == size[np.searchsorted(running, running[-1] / 4)]
+
+
+@pytest.mark.parametrize(
+    "count",
+    [
+        lambda d, **how: d.count(**how),
+        lambda d, **how: len(d.query(**how)["id"]),
+        lambda d, **how: sum(len(batch["id"]) for batch in d.batches(1000, **how)),
+        lambda d, **how: len(d.top(10**6, by="x", **how)["id"]),
+        lambda d, **how: len(set(d.quantile(np.linspace(0, 1, 2000), field="x", **how)["x"])),
+        lambda d, **how: d.hist("x", **how).counts.sum(),
+        lambda d, **how: d.hist(["x", "far"], **how).counts.sum(),
+        lambda d, **how: d.stats("far", **how).count.sum(),
+        lambda d, **how: len(d.track(d.query(step=0)["id"], **how)["id"]),
+        lambda d, **how: d.tracks(d.query(step=0)["id"], **how).present.sum(),
+    ],
+)
+def test_every_question_takes_definitions_and_a_sample(dataset, steps, count):
+    define = {"shift": -1.5, "times": np.int64(2), "far": "times * (x + shift)"}
+    how = {"step": [0], "define": define, "where": "far > 1"}
+    far = steps[0]["id"][steps[0]["x"] > 2]
+    assert count(dataset, **how) == len(far)
+    sampled = dataset.query(step=300, sample=0.25, seed=3)["id"]
+    assert count(dataset, sample=0.25, seed=3, **how) == np.isin(far, sampled).sum()
+
+
+def test_a_seed_picks_a_sample(dataset):
+    one, other = (set(dataset.query(step=0, sample=0.1, seed=n)["id"]) for n in (0, 2**64 - 1))
+    assert one == set(dataset.query(step=0, sample=0.1)["id"])
+    assert 2800 < len(one) < 3200 and 230 < len(one & other) < 370
 
 
 def test_quantile_with_weights(dataset, steps):
