@@ -8,4 +8,4 @@ if(TARGET riffle_python)
   endif()
 endif()
 riffle_pytest(python NEEDS riffle_python_is_loadable riffle-replay
-  ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python" RIFFLE_TEST_HDF5=$<BOOL:${RIFFLE_WITH_HDF5}>)
