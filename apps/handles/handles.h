@@ -70,6 +70,10 @@ struct Value {
   riffle_type type = 0;
   const void* data = nullptr;
   size_t count = 0;
+
+  Value part(size_t first, size_t length) const {
+    return {type, static_cast<const char*>(data) + first * type_size(type), length};
+  }
 };
 
 class Values : public Handle<riffle_values, riffle_values_destroy> {
@@ -172,6 +176,7 @@ class Query : public Handle<riffle_query, riffle_query_destroy> {
   void define(const std::string& name, const std::string& expression) {
     check(riffle_query_define(get(), name.c_str(), expression.c_str()));
   }
+  void sample(double share, uint64_t seed) { check(riffle_query_sample(get(), share, seed)); }
   void fields(std::span<const std::string> names) {
     check(riffle_query_fields(get(), c_strings(names).data(), names.size()));
   }
@@ -179,6 +184,9 @@ class Query : public Handle<riffle_query, riffle_query_destroy> {
   uint64_t count() { return result_of<uint64_t>(riffle_query_count, get()); }
   Cursor rows() { return run(riffle_query_rows); }
   Cursor top(uint64_t k, bool lowest = false) { return run(riffle_query_top, k, lowest ? 1 : 0); }
+  Cursor top_by(const std::string& by, uint64_t k, bool lowest = false) {
+    return run(riffle_query_top_by, by.c_str(), k, lowest ? 1 : 0);
+  }
   Cursor quantiles(std::span<const double> fractions, const Options& options = {}) {
     return run(riffle_query_quantiles_with, fractions.data(), fractions.size(), options.get());
   }
@@ -189,7 +197,13 @@ class Query : public Handle<riffle_query, riffle_query_destroy> {
   Values histogram(const Options& options) {
     return values_of(riffle_query_histogram, get(), options.get());
   }
-  // The cursor of the counts. Those of the axes' edges are added to `edges`.
+  // These two give the cursor of the counts, and add those of the axes' edges to `edges`.
+  Cursor histogram_rows(const Options& options, std::vector<Cursor>& edges) {
+    riffle_cursor* made = nullptr;
+    Cursor counts = run(riffle_query_histogram_rows, options.get(), &made);
+    edges.emplace_back(made);
+    return counts;
+  }
   Cursor grid(std::span<const Options> axes, const Options& options, std::vector<Cursor>& edges) {
     std::vector<const riffle_options*> pointers;
     pointers.reserve(axes.size());

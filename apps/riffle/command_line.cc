@@ -2,7 +2,9 @@
 #include "apps/terminal/command_line.h"
 
 #include "apps/riffle/commands.h"
-#include "apps/riffle/lists/row_reader.h"
+#include "apps/riffle/histogram_pictures.h"
+#include "apps/riffle/lists/field_list.h"
+#include "apps/terminal/quantities.h"
 #include "formats/base/words.h"
 
 namespace riffle::cli {
@@ -12,6 +14,8 @@ using terminal::add_example;
 using terminal::add_option;
 using terminal::into;
 using terminal::UsageError;
+
+constexpr const char* kStepsHelp = "N, A:B, A:B:STRIDE, last, all, or a list such as 0,800,1600";
 
 Shard parse_shard(std::string_view text) {
   const size_t slash = text.find('/');
@@ -23,12 +27,37 @@ Shard parse_shard(std::string_view text) {
   return {*index, *count};
 }
 
-void add_fraction(std::vector<double>& fractions, const std::string& text) {
+double parse_fraction(const std::string& text, const char* example) {
   const std::optional<double> fraction = parse_number<double>(text);
   if (!fraction || !(*fraction >= 0 && *fraction <= 1)) {
-    throw UsageError(concat("'", text, "' is not a fraction from 0 to 1, such as 0.99"));
+    throw UsageError(concat("'", text, "' is not a fraction from 0 to 1, such as ", example));
   }
-  fractions.push_back(*fraction);
+  return *fraction;
+}
+
+Definition parse_definition(std::string_view text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string_view::npos || trim(text.substr(0, equals)).empty()) {
+    throw UsageError(concat("'", text, "' is not NAME=EXPR, such as 'r=hypot(x,z)'"));
+  }
+  return {std::string(trim(text.substr(0, equals))), std::string(text.substr(equals + 1))};
+}
+
+// In a list, an empty item leaves its axis the default.
+std::vector<std::optional<uint64_t>> parse_bins(const std::string& text) {
+  const std::vector<std::string> items = lists::split_at_commas(text);
+  std::vector<std::optional<uint64_t>> bins(items.size());
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (items.size() == 1 || !items[i].empty()) bins[i] = terminal::parse_count(items[i]);
+  }
+  return bins;
+}
+
+terminal::Setter into_field_list(std::optional<std::string>& target) {
+  return [&target](const std::string& list) {
+    if (lists::split_fields(list, {}).empty()) throw UsageError("name at least one field");
+    target = list;
+  };
 }
 
 CLI::App& add_command(CLI::App& program, const std::string& name, const std::string& summary) {
@@ -48,7 +77,7 @@ void add_dataset_argument(CLI::App& command, std::string& path) {
 }
 
 void add_step_option(CLI::App& command, const terminal::Setter& set) {
-  add_option(command, "--step", "S", set, "N, A:B, last or all (default: all)");
+  add_option(command, "--step", "S", set, concat(kStepsHelp, " (default: all)"));
 }
 
 void add_resources(CLI::App& command, Resources& resources) {
@@ -62,31 +91,42 @@ void add_resources(CLI::App& command, Resources& resources) {
 void add_steps_and_filter(CLI::App& command, QuestionArguments& arguments) {
   add_dataset_argument(command, arguments.dataset);
   add_step_option(command, into(arguments.steps));
+  const auto define = [&arguments](const std::string& text) {
+    arguments.definitions.push_back(parse_definition(text));
+  };
+  add_option(command, "--define", "NAME=EXPR", define,
+             "Name an expression, such as 'r=hypot(x,z)', to use wherever a field can stand; may "
+             "be repeated")
+      ->take_all();
   add_option(command, "--where", "TEST", into(arguments.where),
-             "Keep records that pass a test such as 'x > 0 and not (ux <= 2 or id == 7)'");
+             "Keep records that pass a test such as 'x > 0 and not ux**2 <= 2'; ever(STEPS, TEST) "
+             "tests the same ID in other steps");
+  const auto set_sample = [&arguments](const std::string& text) {
+    arguments.sample = parse_fraction(text, "0.01");
+  };
+  add_option(command, "--sample", "P", set_sample,
+             "Keep a random share P, from 0 to 1: with an id field, the same IDs in every step");
+  add_option(command, "--seed", "N", into(arguments.seed), "Choose another sample (default: 0)");
 }
 
 void add_key_range(CLI::App& command, QuestionArguments& arguments) {
-  add_option(command, "--range", "LO:HI", into(arguments.range),
+  add_option(command, "--range,--key-range", "LO:HI", into(arguments.range),
              "Keep keys from LO to HI, both included; either may be left out");
 }
 
 void add_fields(CLI::App& command, QuestionArguments& arguments) {
-  const auto set = [&arguments](const std::string& names) {
-    arguments.fields = lists::split_at_commas(names);
-    if (arguments.fields.empty()) throw UsageError("name at least one field");
-  };
-  add_option(command, "--fields", "A,B", set,
-             "The columns: fields, step and time (default: step and every field)");
+  add_option(command, "--fields", "A,B", into_field_list(arguments.fields),
+             "The columns: fields, step, time and expressions (default: step and every field)");
 }
 
-void add_output(CLI::App& command, QuestionArguments& arguments) {
+void add_output(
+    CLI::App& command, QuestionArguments& arguments,
+    const char* help = "Write a .csv, .npy or .h5part file (default: CSV on standard output)") {
   const auto set = [&arguments](const std::string& path) {
     exporting::table_format(path);  // refuses a wrong ending before any work is done
     arguments.output = path;
   };
-  add_option(command, "-o,--output", "FILE", set,
-             "Write a .csv, .npy or .h5part file (default: CSV on standard output)");
+  add_option(command, "-o,--output", "FILE", set, help);
 }
 
 void add_last_options(CLI::App& command, QuestionArguments& arguments) {
@@ -131,16 +171,20 @@ void add_query(CLI::App& program) {
               "riffle query run.riffle --step last --range 16:64 --fields id,x,y,z");
   add_example(command, "How many keys are 200 or more",
               "riffle query run.riffle --range 200: --count");
+  add_example(command, "One in a hundred of the records that were cold at step 0",
+              "riffle query run.riffle --step last --where 'ever(0, energy < 0.3)' --sample 0.01");
   add_example(command, "A file for ParaView or VisIt",
               "riffle query run.riffle --range 100: --where 'x > 0' -o tail.h5part");
 }
 
 void add_top(CLI::App& program) {
-  CLI::App& command =
-      add_command(program, "top", "Print each step's records with the highest keys");
+  CLI::App& command = add_command(
+      program, "top", "Print each step's records with the highest keys, or values of a field");
   auto& arguments = arguments_for(command, run_top);
   add_option(command, "-n", "K", into(arguments.count), "Records for each step")->required();
-  command.add_flag("--lowest", arguments.lowest, "Take the lowest keys, ascending");
+  add_option(command, "--by", "F", into(arguments.by),
+             "The field or expression to rank by (default: the key)");
+  command.add_flag("--lowest", arguments.lowest, "Take the lowest, ascending");
   add_steps_and_filter(command, arguments);
   add_key_range(command, arguments);
   add_fields(command, arguments);
@@ -150,39 +194,82 @@ void add_top(CLI::App& program) {
               "riffle top run.riffle -n 100 --step last");
   add_example(command, "Each step's lowest key among the records with x > 0",
               "riffle top run.riffle -n 1 --lowest --where 'x > 0'");
+  add_example(command, "The 10 fastest across the x axis",
+              "riffle top run.riffle -n 10 --define 'u=hypot(uy,uz)' --by u --fields id,u");
+}
+
+void add_axes(CLI::App& command, HistArguments& arguments) {
+  add_option(
+      command, "--field", "F[,G[,H]]", into(arguments.field),
+      "The field or expression to bin, or one for each of up to three axes (default: the key)");
+  const auto set_bins = [&arguments](const std::string& text) {
+    arguments.bins = parse_bins(text);
+  };
+  add_option(command, "--bins", "N[,N...]", set_bins,
+             "The number of bins, for all axes or for each (default: 20)");
+  add_option(command, "--range", "LO:HI[,LO:HI...]", into(arguments.field_range),
+             "The span of each axis, in the values of its --field; an end left out is that "
+             "field's finite extreme. It is no cut on the key: for that, use --key-range");
+  add_option(command, "--edges", "E,E,...", into(arguments.edges),
+             "Rising edges, in place of --bins and --range. Repeat it for each axis; '' leaves an "
+             "axis to those two")
+      ->take_all();
+  command.add_flag("--log", arguments.log,
+                   "Bins of equal ratio on every axis; zero and less fall in no bin");
+  add_option(command, "--log-axes", "F[,G]", into(arguments.log_axes),
+             "The same, but only for these items of --field");
+}
+
+void add_hist_output(CLI::App& command, HistArguments& arguments) {
+  command.add_flag("--json", arguments.json, "Print JSON");
+  command.add_flag("--bars", arguments.bars,
+                   "Draw bars, or a map of two axes, even into a file or pipe, in place of CSV");
+  const auto set = [&arguments](const std::string& path) {
+    try {
+      if (!is_picture(path)) exporting::table_format(path);
+    } catch (const Error& error) {
+      throw UsageError(concat(error.what(), "; for a picture, use .svg"));
+    }
+    arguments.output = path;
+  };
+  add_option(command, "-o,--output", "FILE", set,
+             "Write a .csv, .npy or .h5part file, or an .svg picture: spectra of up to 64 steps, "
+             "or maps of up to 12");
 }
 
 void add_hist(CLI::App& program) {
-  CLI::App& command = add_command(program, "hist", "Show a histogram of each step");
+  CLI::App& command =
+      add_command(program, "hist", "Show each step's histogram of one, two or three fields");
   auto& arguments = arguments_for(command, run_hist);
-  add_option(command, "--field", "F", into(arguments.field), "The field to bin (default: the key)");
-  add_option(command, "--bins", "N", into(arguments.bins), "The number of bins (default: 20)");
-  add_option(command, "--range", "LO:HI", into(arguments.field_range),
-             "The span of the bins (default: the field's finite extremes)");
-  command.add_flag("--log", arguments.log, "Bins of equal ratio; zero and less count as below");
+  add_axes(command, arguments);
   add_option(command, "--weight", "F", into(arguments.weight),
-             "Sum this field in place of counting");
+             "Sum this field or expression in place of counting");
   add_steps_and_filter(command, arguments);
-  command.add_flag("--json", arguments.json, "Print JSON");
-  command.add_flag("--bars", arguments.bars, "Draw bars even into a file or pipe, in place of CSV");
-  add_output(command, arguments);
+  add_option(command, "--key-range", "LO:HI", into(arguments.range),
+             "Keep only records with keys from LO to HI, whatever is binned");
+  add_hist_output(command, arguments);
   add_last_options(command, arguments);
   add_example(command, "The last step's spectrum", "riffle hist run.riffle --log --step last");
-  add_example(command, "A weighted profile along x",
-              "riffle hist run.riffle --field x --bins 100 --weight w --json");
+  add_example(command, "A weighted profile along x, of the records with keys of 2 or more",
+              "riffle hist run.riffle --field x --bins 100 --key-range 2: --weight w --json");
+  add_example(command, "A picture of phase space",
+              "riffle hist run.riffle --field x,ux --bins 256,128 --range 0:320,-4:4 -o plot.svg");
 }
 
 void add_quantile(CLI::App& program) {
-  CLI::App& command = add_command(program, "quantile", "Print exact quantiles of each step's keys");
+  CLI::App& command =
+      add_command(program, "quantile", "Print exact quantiles of each step's keys, or of a field");
   auto& arguments = arguments_for(command, run_quantile);
+  add_option(command, "--field", "F", into(arguments.field),
+             "The field or expression to rank (default: the key)");
   add_option(command, "--weight", "F", into(arguments.weight),
-             "Take fractions of this field's sum, not of the count");
+             "Take fractions of the sum of this field or expression, not of the count");
   add_steps_and_filter(command, arguments);
   const auto add = [&arguments](const std::string& text) {
-    add_fraction(arguments.fractions, text);
+    arguments.fractions.push_back(parse_fraction(text, "0.99"));
   };
   add_option(command, "FRACTION", "", add,
-             "From 0 to 1: q gives the ceil(qN)-th smallest of N keys")
+             "From 0 to 1: q gives the ceil(qN)-th smallest of N values")
       ->required()
       ->expected(1, -1)
       ->allow_extra_args();
@@ -190,6 +277,29 @@ void add_quantile(CLI::App& program) {
   add_output(command, arguments);
   add_last_options(command, arguments);
   add_example(command, "The median and the 99th percentile", "riffle quantile run.riffle 0.5 0.99");
+  add_example(command, "The radius that holds 90% of the weight",
+              "riffle quantile run.riffle 0.9 --field 'hypot(x,y)' --weight w");
+}
+
+void add_stats(CLI::App& program) {
+  CLI::App& command =
+      add_command(program, "stats", "Show each step's count, extremes, means and covariances");
+  auto& arguments = arguments_for(command, run_stats);
+  add_option(command, "--fields", "A,B", into_field_list(arguments.summarised),
+             "Up to 32 fields or expressions (default: the key)");
+  add_option(command, "--weight", "F", into(arguments.weight),
+             "Weigh the means and covariances by this field or expression");
+  add_steps_and_filter(command, arguments);
+  add_key_range(command, arguments);
+  command.add_flag("--json", arguments.json, "Print JSON");
+  add_output(
+      command, arguments,
+      "Write a .csv, .npy or .h5part file (default: tables on a terminal, and otherwise CSV)");
+  add_last_options(command, arguments);
+  add_example(command, "The moments that give a beam's emittance",
+              "riffle stats run.riffle --fields x,ux --weight w --json");
+  add_example(command, "How far from the axis the keys of 2 or more are",
+              "riffle stats run.riffle --define 'r=hypot(x,y)' --fields r --range 2:");
 }
 
 void add_track(CLI::App& program) {
@@ -230,7 +340,7 @@ void add_drop(CLI::App& program) {
   CLI::App& command = add_command(program, "drop", "Delete steps for good, and free their space");
   auto& arguments = arguments_for(command, run_drop);
   add_dataset_argument(command, arguments.dataset);
-  add_option(command, "--step", "S", into(arguments.steps), "N, A:B, last or all")->required();
+  add_option(command, "--step", "S", into(arguments.steps), kStepsHelp)->required();
   add_example(command, "Delete the steps up to 4000", "riffle drop run.riffle --step :4000");
 }
 
@@ -267,7 +377,7 @@ void add_report(CLI::App& program) {
 
 terminal::Reply run_command_line(int argc, const char* const* argv) {
   terminal::Program program("riffle", "Query and maintain the datasets that Riffle writes.");
-  for (const auto add : {add_info, add_query, add_top, add_hist, add_quantile, add_track,
+  for (const auto add : {add_info, add_query, add_top, add_hist, add_quantile, add_stats, add_track,
                          add_verify, add_drop, add_compact, add_report}) {
     add(program);
   }

@@ -27,13 +27,16 @@ struct QueryArguments : QuestionArguments {
 
 struct TopArguments : QuestionArguments {
   uint64_t count = 0;
+  std::optional<std::string> by;
   bool lowest = false;
 };
 
 struct HistArguments : QuestionArguments {
   std::optional<std::string> field;
-  std::optional<uint64_t> bins;
+  std::vector<std::optional<uint64_t>> bins;
   std::optional<std::string> field_range;
+  std::vector<std::string> edges;
+  std::optional<std::string> log_axes;
   std::optional<std::string> weight;
   bool log = false;
   bool json = false;
@@ -42,7 +45,14 @@ struct HistArguments : QuestionArguments {
 
 struct QuantileArguments : QuestionArguments {
   std::vector<double> fractions;
+  std::optional<std::string> field;
   std::optional<std::string> weight;
+};
+
+struct StatsArguments : QuestionArguments {
+  std::optional<std::string> summarised;
+  std::optional<std::string> weight;
+  bool json = false;
 };
 
 struct TrackArguments : QuestionArguments {
@@ -81,6 +91,7 @@ void run_query(const QueryArguments& arguments);
 void run_top(const TopArguments& arguments);
 void run_hist(const HistArguments& arguments);
 void run_quantile(const QuantileArguments& arguments);
+void run_stats(const StatsArguments& arguments);
 void run_track(const TrackArguments& arguments);
 void run_verify(const VerifyArguments& arguments);
 void run_drop(const DropArguments& arguments);

@@ -7,13 +7,8 @@
 #include "formats/export/utf8.h"
 
 namespace riffle::cli {
-namespace {
 
-size_t characters_in(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; });
-}
-
-}  // namespace
+using exporting::characters_in;
 
 void print(std::string_view result) {
   auto out = exporting::OutputStream::standard_output();
@@ -46,6 +41,14 @@ std::string printable(std::string_view text) {
     if (byte < ' ' || (byte > '~' && !is_utf8)) c = byte == '\t' ? ' ' : '?';
   }
   return safe;
+}
+
+std::string listed(std::span<const std::string> words) {
+  std::string text;
+  for (size_t i = 0; i < words.size(); ++i) {
+    text += concat(i == 0 ? "" : i + 1 < words.size() ? ", " : " and ", words[i]);
+  }
+  return text;
 }
 
 void Aligner::make_room_for(const TextRow& row) {

@@ -1,6 +1,7 @@
 // Text for the user: results on standard output, messages on standard error.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ void tell(std::string_view message) noexcept;
 
 // A dataset's own text, made safe for one line of a terminal.
 std::string printable(std::string_view text);
+
+// "a", "a and b", "a, b and c".
+std::string listed(std::span<const std::string> words);
 
 using TextRow = std::vector<std::string>;
 using TextRows = std::vector<TextRow>;

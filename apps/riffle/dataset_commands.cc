@@ -1,8 +1,10 @@
 // The commands that take a dataset as a whole: verify, drop, compact and report.
+#include <algorithm>
 #include <chrono>
 
 #include "apps/riffle/commands.h"
 #include "apps/riffle/console.h"
+#include "apps/riffle/lists/field_list.h"
 #include "apps/riffle/question.h"
 #include "apps/riffle/report/report.h"
 #include "apps/terminal/progress_bar.h"
@@ -25,6 +27,27 @@ void rebuild_catalog(const std::string& path) {
   const api::Values report = api::values_of(riffle_rebuild_catalog, path.c_str());
   tell(lines_in(report, "problems"));
   tell(concat("rebuilt the catalog, with ", counted(report.value("steps").count, "step")));
+}
+
+// Whether it is empty, or a range with neither end.
+bool names_no_step(std::string_view item) {
+  if (std::ranges::count(item, ':') > 1) item = item.substr(0, item.rfind(':'));
+  return item.find_first_not_of(": \t") == std::string_view::npos;
+}
+
+// With gaps, "A to B" would claim the steps between.
+std::string describe_steps(std::span<const int64_t> steps, bool has_gaps) {
+  constexpr size_t kMostListed = 10;
+  if (steps.size() == 1) return concat("step ", steps[0]);
+  std::string count = counted(steps.size(), "step");
+  if (steps.empty()) return count;
+  if (!has_gaps) return concat(count, ", ", steps.front(), " to ", steps.back(), ',');
+  if (steps.size() > kMostListed) {
+    return concat(count, ", the first ", steps.front(), " and the last ", steps.back(), ',');
+  }
+  std::vector<std::string> numbers;
+  for (const int64_t step : steps) numbers.push_back(concat(step));
+  return concat(count, ", ", listed(numbers), ',');
 }
 
 }  // namespace
@@ -52,15 +75,16 @@ void run_verify(const VerifyArguments& arguments) {
 
 void run_drop(const DropArguments& arguments) {
   // An unset shell variable must not come to mean every step.
-  if (const std::string_view steps = trim(arguments.steps); steps.empty() || steps == ":") {
-    throw terminal::UsageError("--step names no step; to drop every step, say --step all");
+  const std::vector<std::string> items = lists::split_at_commas(arguments.steps);
+  if (std::ranges::any_of(items, names_no_step)) {
+    throw terminal::UsageError(concat(items.size() > 1 ? "an item of " : "",
+                                      "--step names no step; to drop every step, say --step all"));
   }
   const api::Values report =
       api::values_of(riffle_drop, arguments.dataset.c_str(), arguments.steps.c_str());
   const std::vector<int64_t> steps = report.numbers<int64_t>("steps");
-  std::string dropped = counted(steps.size(), "step");
-  if (steps.size() == 1) dropped = concat("step ", steps[0]);
-  if (steps.size() > 1) dropped += concat(", ", steps.front(), " to ", steps.back(), ',');
+  const bool has_gaps = items.size() > 1 || std::ranges::count(items[0], ':') > 1;
+  const std::string dropped = describe_steps(steps, has_gaps);
   print(concat("dropped ", dropped, " and freed ", format_bytes(report.u64("bytes")), '\n'));
 }
 

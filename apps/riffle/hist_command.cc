@@ -1,12 +1,14 @@
-// `riffle hist`: a histogram for each step, as bars, rows or JSON.
+// `riffle hist`: a histogram for each step, as rows, JSON, a drawing in text, or a picture.
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
 #include "apps/riffle/commands.h"
-#include "apps/riffle/console.h"
+#include "apps/riffle/histogram_axes.h"
 #include "apps/riffle/histogram_bars.h"
+#include "apps/riffle/histogram_pictures.h"
+#include "apps/riffle/histogram_table.h"
 #include "apps/riffle/json_output.h"
 #include "apps/riffle/question.h"
 #include "apps/terminal/progress_bar.h"
@@ -14,40 +16,24 @@
 namespace riffle::cli {
 namespace {
 
-api::Options histogram_options(const HistArguments& arguments) {
-  api::Options options;
-  if (arguments.field) options.set("field", *arguments.field);
-  if (arguments.bins) options.set("bins", concat(*arguments.bins));
-  if (arguments.field_range) options.set("range", *arguments.field_range);
-  if (arguments.weight) options.set("weight", *arguments.weight);
-  if (arguments.log) options.set("log", "true");
-  return options;
-}
-
-void write_bins(HistogramRows& histogram, const Question& question) {
-  const auto table = question.open_output({{"step", RIFFLE_I64, ""},
-                                           {"low", RIFFLE_F64, ""},
-                                           {"high", RIFFLE_F64, ""},
-                                           {"count", histogram.count_type(), ""}});
-  std::array<double, kUnbinned.size()> unbinned{};
-  histogram.for_each_batch([&](const BinBatch& batch) {
-    if (batch.ends_step()) {
-      for (size_t i = 0; i < unbinned.size(); ++i) unbinned[i] += batch.amount(i);
-    } else {
-      table->write(
-          std::array<const void*, 4>{batch.steps, batch.lows, batch.highs, batch.counts.data},
-          batch.counts.count);
-    }
-  });
-  table->finish();
-
-  // Rows have no place for what falls in no bin.
-  std::string amounts;
-  for (size_t i = 0; i < unbinned.size(); ++i) {
-    if (unbinned[i] == 0) continue;
-    amounts += concat(amounts.empty() ? "" : ", ", format_amount(unbinned[i]), ' ', kUnbinned[i]);
+void print_or_write(const HistArguments& arguments, std::span<const AxisChoice> axes,
+                    Question& question) {
+  const size_t own_columns = terminal::terminal_columns(STDOUT_FILENO);
+  const size_t columns = own_columns > 0 ? own_columns : 80;
+  const bool draws = arguments.bars || (own_columns > 0 && !arguments.writes_file());
+  // Rows only remark on what falls in no bin, which is not worth reading those records' weights.
+  const bool has_span = arguments.field_range || !arguments.edges.empty();
+  const bool outside = !(arguments.weight && has_span) || arguments.json || draws;
+  HistogramRows histogram(question.query(), axes, arguments.weight, outside);
+  if (arguments.json) {
+    print_histogram_json(histogram);
+  } else if (!draws) {
+    write_histogram_table(histogram, question);
+  } else if (axes.size() == 1) {
+    print_histogram_bars(histogram, arguments.weight, columns);
+  } else {
+    print_histogram_maps(histogram, axes, arguments.weight, columns);
   }
-  if (!amounts.empty()) tell(concat("in no bin: ", amounts, "; --json gives these for each step"));
 }
 
 }  // namespace
@@ -58,19 +44,11 @@ void run_hist(const HistArguments& arguments) {
     throw terminal::UsageError("choose one of --json, --bars and --output");
   }
   Question question(arguments);
-  const size_t columns = terminal::terminal_columns(STDOUT_FILENO);
-  const bool draws_bars = arguments.bars || (columns > 0 && !arguments.writes_file());
-  api::Options options = histogram_options(arguments);
-  // Rows only remark on what falls in no bin, which is not worth reading those records' weights.
-  if (arguments.weight && arguments.field_range && !arguments.json && !draws_bars)
-    options.set("outside", "false");
-  HistogramRows histogram(question.query(), options);
-  if (arguments.json) {
-    print_histogram_json(histogram);
-  } else if (draws_bars) {
-    print_histogram_bars(histogram, arguments.weight, columns > 0 ? columns : 80);
+  const std::vector<AxisChoice> axes = choose_axes(arguments, question);
+  if (is_picture(arguments.output)) {
+    write_histogram_picture(arguments, axes, question);
   } else {
-    write_bins(histogram, question);
+    print_or_write(arguments, axes, question);
   }
   question.conclude();
 }

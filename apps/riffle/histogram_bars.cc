@@ -13,6 +13,8 @@
 namespace riffle::cli {
 namespace {
 
+using terminal::format_amount;
+
 // At least four digits, and enough to tell neighbouring edges apart.
 int digits_for(std::span<const double> edges) {
   constexpr int kMostDigits = 17;
@@ -50,11 +52,12 @@ class BarChart {
   }
 
   // Draws the bins that were added since the last call.
-  void draw(const BinBatch& unbinned, exporting::OutputStream& out) {
+  void draw(const BinBatch& unbinned, std::span<const char* const> names,
+            exporting::OutputStream& out) {
     TextRows footer;
-    for (size_t i = 0; i < kUnbinned.size(); ++i) {
+    for (size_t i = 0; i < names.size(); ++i) {
       const double amount = unbinned.amount(i);
-      if (amount != 0) footer.push_back({"", kUnbinned[i], format_amount(amount)});
+      if (amount != 0) footer.push_back({"", names[i], format_amount(amount)});
     }
     Aligner aligner("rrrl");
     aligner.make_room_for(titles_);
@@ -92,28 +95,20 @@ class BarChart {
 
 }  // namespace
 
-std::string format_amount(double amount) {
-  const bool is_count = amount >= 0 && amount < 0x1p53 && amount == std::floor(amount);
-  return is_count ? terminal::format_count(static_cast<uint64_t>(amount))
-                  : terminal::format_significant(amount, 6);
-}
-
 void print_histogram_bars(HistogramRows& histogram, const std::optional<std::string>& weight,
                           size_t columns) {
-  const api::Field field = histogram.field();
+  const api::Field field = histogram.field(0);
   const std::string subject =
       printable(field.unit.empty() ? field.name : concat(field.name, " (", field.unit, ')'));
-  std::vector<double> edges;
-  histogram.for_each_edges(
-      [&](std::span<const double> some) { edges.insert(edges.end(), some.begin(), some.end()); });
-  BarChart chart(std::move(edges), weight ? "sum of " + printable(*weight) : "records", columns);
+  BarChart chart(histogram.all_edges(0), weight ? "sum of " + printable(*weight) : "records",
+                 columns);
 
   auto out = exporting::OutputStream::standard_output();
   const char* separator = "";
   histogram.for_each_batch([&](const BinBatch& batch) {
     if (!batch.ends_step()) return chart.add(batch);
     out.write(concat(std::exchange(separator, "\n"), "step ", *batch.steps, ": ", subject, '\n'));
-    chart.draw(batch, out);
+    chart.draw(batch, histogram.unbinned(), out);
   });
   out.flush();
 }

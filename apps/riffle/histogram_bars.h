@@ -1,4 +1,4 @@
-// A histogram drawn in text.
+// A histogram of one axis, drawn in text.
 #pragma once
 
 #include <optional>
@@ -12,8 +12,5 @@ namespace riffle::cli {
 // scaled to a step's fullest bin, so the edges and one step's counts are kept in memory.
 void print_histogram_bars(HistogramRows& histogram, const std::optional<std::string>& weight,
                           size_t columns);
-
-// A count, or a sum of weights.
-std::string format_amount(double amount);
 
 }  // namespace riffle::cli

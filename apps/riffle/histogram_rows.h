@@ -2,26 +2,36 @@
 // memory.
 #pragma once
 
-#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "apps/handles/handles.h"
 #include "formats/base/function_ref.h"
 
 namespace riffle::cli {
 
-// The totals that end each step, in their order.
-inline constexpr std::array kUnbinned = {"below", "above", "nan"};
+// What is left out is the library's to choose.
+struct AxisChoice {
+  std::optional<std::string> field;
+  std::optional<uint64_t> bins;
+  std::optional<std::string> range;
+  std::optional<std::string> edges;
+  bool log = false;
+};
 
-// Consecutive bins of one step, or its three totals of kUnbinned.
+// Consecutive bins of one step, or the totals that end it. Bins are numbered with the first axis
+// outermost.
 struct BinBatch {
   const int64_t* steps;
   int64_t first_bin;
-  const double* lows;
+  const double* lows;  // these two only with one axis
   const double* highs;
   api::Value counts;
 
   bool starts_step() const { return first_bin == 0; }
-  bool ends_step() const { return first_bin == RIFFLE_BIN_BELOW; }
+  bool ends_step() const { return first_bin < 0; }
   double amount(size_t row) const {
     return counts.type == RIFFLE_F64
                ? static_cast<const double*>(counts.data)[row]
@@ -29,36 +39,25 @@ struct BinBatch {
   }
 };
 
-// The edges and the counts can each be visited once.
+// Each axis's edges, and the counts, can be visited once.
 class HistogramRows {
  public:
-  HistogramRows(const api::Query& query, const api::Options& options) {
-    riffle_cursor* edges = nullptr;
-    counts_ = api::Cursor(api::result_of<riffle_cursor*>(riffle_query_histogram_rows, query.get(),
-                                                         options.get(), &edges));
-    edges_ = api::Cursor(edges);
-  }
+  // Without `outside`, the totals that end a step are 0, and their records need not be read.
+  HistogramRows(api::Query& query, std::span<const AxisChoice> axes,
+                const std::optional<std::string>& weight, bool outside);
 
-  api::Field field() const { return edges_.fields().front(); }
+  size_t axis_count() const { return edges_.size(); }
+  api::Field field(size_t axis) const { return edges_[axis].fields().front(); }
   riffle_type count_type() const { return counts_.fields().back().type; }
+  // The names of the totals that end each step, in their order.
+  std::span<const char* const> unbinned() const;
 
-  void for_each_edges(FunctionRef<void(std::span<const double>)> visit) {
-    while (const size_t rows = edges_.next()) visit({edges_.column<double>(0), rows});
-  }
-
-  void for_each_batch(FunctionRef<void(const BinBatch&)> visit) {
-    const riffle_type type = count_type();
-    while (const size_t rows = counts_.next()) {
-      visit({counts_.column<int64_t>(0),
-             *counts_.column<int64_t>(1),
-             counts_.column<double>(2),
-             counts_.column<double>(3),
-             {type, counts_.column(4), rows}});
-    }
-  }
+  void for_each_edges(size_t axis, FunctionRef<void(std::span<const double>)> visit);
+  std::vector<double> all_edges(size_t axis);
+  void for_each_batch(FunctionRef<void(const BinBatch&)> visit);
 
  private:
-  api::Cursor edges_{nullptr};
+  std::vector<api::Cursor> edges_;
   api::Cursor counts_{nullptr};
 };
 

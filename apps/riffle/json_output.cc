@@ -1,5 +1,6 @@
 #include "apps/riffle/json_output.h"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -68,6 +69,51 @@ Json describe_step(const api::Dataset& dataset, int64_t number, Json step) {
   return step;
 }
 
+// Gives their number.
+size_t write_edges(HistogramRows& histogram, size_t axis, exporting::OutputStream& out) {
+  size_t count = 0;
+  histogram.for_each_edges(axis, [&](std::span<const double> edges) {
+    if (count > 0) out.write(",");
+    out.write(without_brackets({RIFFLE_F64, edges.data(), edges.size()}));
+    count += edges.size();
+  });
+  return count;
+}
+
+// The batch's part of the lists of lists, whose lengths are `bins`, with the brackets between them.
+void write_nested(const BinBatch& batch, std::span<const size_t> bins,
+                  exporting::OutputStream& out) {
+  for (size_t row = 0; row < batch.counts.count;) {
+    const size_t bin = batch.first_bin + row;
+    if (bin > 0) {
+      size_t ended = 0;
+      for (size_t rest = bin; rest % bins[bins.size() - 1 - ended] == 0; ++ended) {
+        rest /= bins[bins.size() - 1 - ended];
+      }
+      out.write(concat(std::string(ended, ']'), ',', std::string(ended, '[')));
+    }
+    const size_t length = std::min(batch.counts.count - row, bins.back() - bin % bins.back());
+    out.write(without_brackets(batch.counts.part(row, length)));
+    row += length;
+  }
+}
+
+Json describe_moments(const MomentRow& row) {
+  const auto number = [](double value) { return element({RIFFLE_F64, &value, 1}, 0); };
+  Json step = {{"step", row.step()}, {"count", row.count()}, {"weight", number(row.weight())}};
+  for (size_t i = 0; i < row.field_count(); ++i) {
+    step["min"].push_back(element(row.min(i), 0));
+    step["max"].push_back(element(row.max(i), 0));
+    step["nan"].push_back(row.nans(i));
+    step["mean"].push_back(number(row.mean(i)));
+    Json covariances;
+    for (size_t j = 0; j < row.field_count(); ++j)
+      covariances.push_back(number(row.covariance(i, j)));
+    step["covariance"].push_back(std::move(covariances));
+  }
+  return step;
+}
+
 }  // namespace
 
 std::string info_json(const api::Dataset& dataset, std::string& problems) {
@@ -106,29 +152,44 @@ std::string info_json(const api::Dataset& dataset, std::string& problems) {
 
 void print_histogram_json(HistogramRows& histogram) {
   auto out = exporting::OutputStream::standard_output();
-  out.write(concat(R"({"field":)", dump(histogram.field().name), R"(,"edges":[)"));
-  const char* separator = "";
-  histogram.for_each_edges([&](std::span<const double> edges) {
-    out.write(std::exchange(separator, ","));
-    out.write(without_brackets({RIFFLE_F64, edges.data(), edges.size()}));
-  });
+  const size_t axes = histogram.axis_count();
+  Json names;
+  for (size_t axis = 0; axis < axes; ++axis) names.push_back(histogram.field(axis).name);
+  out.write(axes == 1 ? concat(R"({"field":)", dump(names[0]), R"(,"edges":)")
+                      : concat(R"({"fields":)", dump(names), R"(,"edges":[)"));
+  std::vector<size_t> bins(axes);
+  for (size_t axis = 0; axis < axes; ++axis) {
+    out.write(axis > 0 ? ",[" : "[");
+    bins[axis] = write_edges(histogram, axis, out) - 1;
+    out.write("]");
+  }
 
-  out.write(R"(],"steps":[)");
-  separator = "\n";
+  out.write(axes == 1 ? R"(,"steps":[)" : R"(],"steps":[)");
+  const char* separator = "\n";
   histogram.for_each_batch([&](const BinBatch& batch) {
-    if (batch.ends_step()) {
-      out.write("]");
-      for (size_t i = 0; i < kUnbinned.size(); ++i) {
-        out.write(concat(",\"", kUnbinned[i], "\":", dump(element(batch.counts, i))));
-      }
-      out.write("}");
-      return;
+    if (batch.starts_step()) {
+      out.write(concat(std::exchange(separator, ",\n"), R"({"step":)", *batch.steps,
+                       R"(,"counts":)", std::string(axes, '[')));
     }
-    out.write(batch.starts_step() ? concat(std::exchange(separator, ",\n"), R"({"step":)",
-                                           *batch.steps, R"(,"counts":[)")
-                                  : ",");
-    out.write(without_brackets(batch.counts));
+    if (!batch.ends_step()) return write_nested(batch, bins, out);
+    out.write(std::string(axes, ']'));
+    for (size_t i = 0; i < batch.counts.count; ++i) {
+      out.write(concat(",\"", histogram.unbinned()[i], "\":", dump(element(batch.counts, i))));
+    }
+    out.write("}");
   });
+  out.write("\n]}\n");
+  out.flush();
+}
+
+void print_moments_json(const MomentRow& row, FunctionRef<size_t()> next_step) {
+  auto out = exporting::OutputStream::standard_output();
+  Json names;
+  for (size_t i = 0; i < row.field_count(); ++i) names.push_back(row.field(i).name);
+  out.write(concat(R"({"fields":)", dump(names), R"(,"steps":[)"));
+  for (const char* separator = "\n"; next_step() > 0; separator = ",\n") {
+    out.write(separator + dump(describe_moments(row)));
+  }
   out.write("\n]}\n");
   out.flush();
 }

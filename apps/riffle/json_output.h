@@ -9,14 +9,16 @@
 #include <string>
 
 #include "apps/riffle/histogram_rows.h"
+#include "apps/riffle/moment_row.h"
 
 namespace riffle::cli {
 
 // A step that cannot be read gets a member "error", whose message is also added to `problems`.
 std::string info_json(const api::Dataset& dataset, std::string& problems);
 
-// Writes to standard output as the rows come.
+// These write to standard output as the rows come. `next_step` moves `row` on, and is 0 at the end.
 void print_histogram_json(HistogramRows& histogram);
+void print_moments_json(const MomentRow& row, FunctionRef<size_t()> next_step);
 
 std::string explain_json(const std::map<std::string, uint64_t>& counters, double seconds);
 

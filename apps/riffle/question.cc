@@ -6,46 +6,112 @@
 
 #include "apps/riffle/console.h"
 #include "apps/riffle/json_output.h"
+#include "apps/riffle/lists/field_list.h"
 #include "apps/terminal/progress_bar.h"
 #include "apps/terminal/quantities.h"
+#include "apps/terminal/usage.h"
 
 namespace riffle::cli {
 namespace {
 
-// H5Part sorts rows into groups by step, whether or not the user asked for that column.
-std::vector<std::string> columns_to_fetch(const QuestionArguments& arguments,
-                                          const api::Dataset& dataset) {
-  std::vector<std::string> names = arguments.fields;
-  if (exporting::table_format(arguments.output) != exporting::TableFormat::kH5Part) return names;
-  if (names.empty()) {
-    for (const api::Field& field : dataset.fields()) names.push_back(field.name);
+const QuestionArguments& checked(const QuestionArguments& arguments) {
+  if (arguments.seed && !arguments.sample) {
+    throw terminal::UsageError(
+        "--seed chooses a sample, so give its share too, as in --sample 0.01");
   }
+  return arguments;
+}
+
+// HDF5 takes a slash for the end of a group's name, and H5Part's list of fields has a line for
+// each.
+std::string name_for_hdf5(const std::string& expression) {
+  std::string name;
+  for (const char c : expression) {
+    name += c == '/' ? "_over_" : std::string(1, c >= '\t' && c <= '\r' ? ' ' : c);
+  }
+  return name;
+}
+
+}  // namespace
+
+Question::Question(const QuestionArguments& arguments)
+    : arguments_(checked(arguments)),
+      dataset_(arguments.dataset, arguments.resources.options()),
+      query_(dataset_) {
+  for (const auto& [name, expression] : arguments.definitions) {
+    try {
+      query_.define(name, expression);
+    } catch (const Error& error) {
+      fail(error.status(), "--define ", printable(name), ": ", error.what());
+    }
+  }
+  if (arguments.steps) query_.steps(*arguments.steps);
+  if (arguments.range) query_.range(*arguments.range);
+  if (arguments.where) query_.where(*arguments.where);
+  if (arguments.sample) query_.sample(*arguments.sample, arguments.seed.value_or(0));
+  query_.fields(columns_to_fetch());
+  api::check(riffle_query_skip_damaged(query_.get(), arguments.skip_damaged ? 1 : 0));
+}
+
+std::vector<std::string> Question::field_names() const {
+  std::vector<std::string> names;
+  for (const api::Field& field : dataset_.fields()) names.push_back(field.name);
+  return names;
+}
+
+// H5Part sorts rows into groups by step, whether or not the user asked for that column.
+std::vector<std::string> Question::columns_to_fetch() const {
+  std::vector<std::string> names = split_fields(arguments_.fields.value_or(""));
+  if (!exporting::is_h5part(arguments_.output)) return names;
+  if (names.empty()) names = field_names();
   for (const char* name : {"step", "time"}) {
     if (std::ranges::find(names, name) == names.end()) names.emplace_back(name);
   }
   return names;
 }
 
-}  // namespace
+std::optional<api::Field> Question::find_field(const std::string& name) const {
+  const std::vector<api::Field> fields = dataset_.fields();
+  const auto found = std::ranges::find(fields, name, &api::Field::name);
+  return found == fields.end() ? std::nullopt : std::optional(*found);
+}
 
-Question::Question(const QuestionArguments& arguments)
-    : arguments_(arguments),
-      dataset_(arguments.dataset, arguments.resources.options()),
-      query_(dataset_) {
-  if (arguments.steps) query_.steps(*arguments.steps);
-  if (arguments.range) query_.range(*arguments.range);
-  if (arguments.where) query_.where(*arguments.where);
-  query_.fields(columns_to_fetch(arguments, dataset_));
-  api::check(riffle_query_skip_damaged(query_.get(), arguments.skip_damaged ? 1 : 0));
+std::vector<std::string> Question::split_fields(const std::string& list) const {
+  return lists::split_fields(list, field_names());
+}
+
+// The library names the steps only in an answer, so this asks for one that reads no record.
+std::vector<int64_t> Question::chosen_steps() const {
+  api::Query query(dataset_);
+  if (arguments_.steps) query.steps(*arguments_.steps);
+  query.range("0:0");
+  api::check(riffle_query_skip_damaged(query.get(), 1));
+  return query.histogram(api::Options().set("edges", "0,1")).numbers<int64_t>("steps");
 }
 
 std::unique_ptr<exporting::TableWriter> Question::open_output(
     std::vector<exporting::Column> columns) const {
+  // A stored field keeps its name or is refused, so that the file can be read back as it was.
+  std::string renamed;
+  for (exporting::Column& column : columns) {
+    if (!exporting::is_h5part(arguments_.output)) break;
+    const std::string name = name_for_hdf5(column.name);
+    if (name == column.name || find_field(column.name)) continue;
+    if (renamed.empty()) renamed = concat("'", column.name, "' is written as '", name, "'");
+    column.name = name;
+  }
+  if (!renamed.empty()) {
+    tell(concat("for HDF5, ", printable(renamed), "; --define gives a column a name of your own"));
+  }
   return exporting::open_table(arguments_.output, std::move(columns),
                                arguments_.resources.thread_count());
 }
 
 void Question::write_rows(api::Cursor cursor) const {
+  write_rows(cursor, [&cursor] { return cursor.next(); });
+}
+
+void Question::write_rows(const api::Cursor& cursor, FunctionRef<size_t()> next) const {
   std::vector<exporting::Column> columns;
   for (const auto& [name, type, unit] : cursor.fields()) columns.push_back({name, type, unit});
   std::vector<const void*> arrays(columns.size());
@@ -53,7 +119,7 @@ void Question::write_rows(api::Cursor cursor) const {
 
   terminal::ProgressBar progress("Rows written:", arguments_.writes_file());
   uint64_t written = 0;
-  while (const size_t rows = cursor.next()) {
+  while (const size_t rows = next()) {
     for (size_t i = 0; i < arrays.size(); ++i) arrays[i] = cursor.column(i);
     table->write(arrays, rows);
     progress.update(written += rows, 0);

@@ -1,5 +1,5 @@
-// What query, top, hist, quantile and track share: the arguments that choose records, and the
-// query that they describe.
+// What query, top, hist, quantile, stats and track share: the arguments that choose records, and
+// the query that they describe.
 #pragma once
 
 #include <chrono>
@@ -11,16 +11,25 @@
 
 #include "apps/handles/handles.h"
 #include "apps/riffle/resources.h"
+#include "formats/base/function_ref.h"
 #include "formats/export/table_writer.h"
 
 namespace riffle::cli {
 
+struct Definition {
+  std::string name;
+  std::string expression;
+};
+
 struct QuestionArguments {
   std::string dataset;
+  std::vector<Definition> definitions;
   std::optional<std::string> steps;
   std::optional<std::string> where;
   std::optional<std::string> range;
-  std::vector<std::string> fields;
+  std::optional<double> sample;
+  std::optional<uint64_t> seed;
+  std::optional<std::string> fields;  // as typed, since splitting it needs the dataset's names
   std::string output = exporting::kStandardOutput;
   bool skip_damaged = false;
   bool explain = false;
@@ -37,8 +46,16 @@ class Question {
   const api::Dataset& dataset() const { return dataset_; }
   api::Query& query() { return query_; }
 
+  std::string key() const { return dataset_.info().text("key"); }
+  // One of the dataset's own.
+  std::optional<api::Field> find_field(const std::string& name) const;
+  std::vector<std::string> split_fields(const std::string& list) const;
+  std::vector<int64_t> chosen_steps() const;
+
   std::unique_ptr<exporting::TableWriter> open_output(std::vector<exporting::Column> columns) const;
   void write_rows(api::Cursor cursor) const;
+  // For a caller that looks at the rows too: `next` moves the cursor on.
+  void write_rows(const api::Cursor& cursor, FunctionRef<size_t()> next) const;
 
   // Adds the query's latest run to what conclude() reports. For a query that is run again.
   void record_run();
@@ -47,6 +64,9 @@ class Question {
   void conclude();
 
  private:
+  std::vector<std::string> field_names() const;
+  std::vector<std::string> columns_to_fetch() const;
+
   const QuestionArguments& arguments_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   api::Dataset dataset_;

@@ -30,6 +30,14 @@ std::vector<uint64_t> bits_of(const lists::IdList& list, bool is_signed) {
   return bits;
 }
 
+std::string filters_of(const TrackArguments& arguments) {
+  std::vector<std::string> names;
+  if (arguments.range) names.emplace_back("--range");
+  if (arguments.where) names.emplace_back("--where");
+  if (arguments.sample) names.emplace_back("--sample");
+  return listed(names);
+}
+
 }  // namespace
 
 void run_track(const TrackArguments& arguments) {
@@ -60,10 +68,7 @@ void run_track(const TrackArguments& arguments) {
   if (list.size() == 0) tell("the list of IDs is empty");
   tell_of(stats.u64("ids_not_found") - filtered_out + list.size() - ids.size(), "never found",
           arguments.steps ? " in the chosen steps" : "");
-  tell_of(filtered_out, "found, but with no record that passes ",
-          !arguments.range  ? "--where"
-          : arguments.where ? "--range and --where"
-                            : "--range");
+  tell_of(filtered_out, "found, but with no record that passes ", filters_of(arguments));
   tell_of(stats.u64("ids_repeated"),
           "found more than once in a step: IDs repeat within a step, so '", printable(field.name),
           "' alone does not tell these trajectories apart");

@@ -69,6 +69,11 @@ std::string format_significant(double value, int digits) {
   return formatted(value, std::chars_format::general, digits);
 }
 
+std::string format_amount(double amount) {
+  const bool is_count = amount >= 0 && amount < 0x1p53 && amount == std::floor(amount);
+  return is_count ? format_count(static_cast<uint64_t>(amount)) : format_significant(amount, 6);
+}
+
 std::string counted(uint64_t count, std::string_view noun) {
   return concat(format_count(count), ' ', noun, count == 1 ? "" : "s");
 }

@@ -18,6 +18,9 @@ std::string format_seconds(double seconds);                // "3.20 ms", "12.5 s
 std::string format_fixed(double value, int decimals);      // "1.05"
 std::string format_significant(double value, int digits);  // "0.001234", "1.2e-30"
 
+// A count, or a sum of weights.
+std::string format_amount(double amount);
+
 // "1 step", "1,000 steps".
 std::string counted(uint64_t count, std::string_view noun);
 

@@ -44,7 +44,7 @@ class H5PartWriter : public TableWriter {
         time_column_ = i;
       } else if (name == "." || name.find('/') != std::string::npos) {
         fail(RIFFLE_INVALID_ARGUMENT, "HDF5 cannot name a dataset '", name,
-             "'; leave it out with --fields, or write .npy or .csv");
+             "'; leave it out with --fields, rename it with --define, or write .npy or .csv");
       } else {
         field_columns_.push_back(i);
       }

@@ -18,7 +18,7 @@ std::string python_string(const std::string& name) {
   std::string literal = "'";
   for (const char c : name) {
     const auto byte = static_cast<uint8_t>(c);
-    if (c == '\'' || c == '\\' || (!is_ascii(c) && !is_utf8)) {
+    if (byte < ' ' || c == '\'' || c == '\\' || (!is_ascii(c) && !is_utf8)) {
       literal += concat('\\', byte >> 6, (byte >> 3) & 7, byte & 7);
     } else {
       literal += c;

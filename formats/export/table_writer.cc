@@ -60,7 +60,7 @@ TableFormat table_format(const std::string& path) {
   const std::string name = lower_case(path);
   if (path == kStandardOutput || name.ends_with(".csv")) return TableFormat::kCsv;
   if (name.ends_with(".npy")) return TableFormat::kNpy;
-  if (!name.ends_with(".h5part")) {
+  if (!is_h5part(path)) {
     fail(RIFFLE_INVALID_ARGUMENT, "cannot tell the format of '", path,
          "'; end the name with .csv, .npy or .h5part");
   }
@@ -71,6 +71,8 @@ TableFormat table_format(const std::string& path) {
        "'; use .csv or .npy, or install HDF5 and build again");
 #endif
 }
+
+bool is_h5part(const std::string& path) { return lower_case(path).ends_with(".h5part"); }
 
 std::unique_ptr<TableWriter> open_table(const std::string& path, std::vector<Column> columns,
                                         size_t threads) {

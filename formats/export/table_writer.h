@@ -35,6 +35,9 @@ constexpr const char* kStandardOutput = "-";
 // By the path's ending. Throws for an unknown one, or one that this build cannot write.
 TableFormat table_format(const std::string& path);
 
+// By the same ending, but for any path.
+bool is_h5part(const std::string& path);
+
 // H5Part needs a column "step", and uses "time" if it is there. A failure leaves the path as it
 // was.
 std::unique_ptr<TableWriter> open_table(const std::string& path, std::vector<Column> columns,

@@ -3,6 +3,8 @@
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>
 
+#include <algorithm>
+
 namespace riffle::exporting {
 
 std::optional<unsigned> take_character(std::string_view& text) {
@@ -11,6 +13,10 @@ std::optional<unsigned> take_character(std::string_view& text) {
   const bool is_valid = rapidjson::UTF8<>::Decode(in, &code);
   text.remove_prefix(is_valid ? in.Tell() : 1);
   return is_valid ? std::optional(code) : std::nullopt;
+}
+
+size_t characters_in(std::string_view text) {
+  return std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; });
 }
 
 bool is_plain_text(std::string_view bytes) {

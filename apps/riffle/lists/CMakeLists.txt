@@ -1,3 +1,3 @@
 riffle_internal_library(riffle_lists
-  SOURCES id_list.cc list_file.cc query_batch.cc row_reader.cc
+  SOURCES field_list.cc id_list.cc list_file.cc query_batch.cc row_reader.cc
   USES riffle_export)

@@ -187,23 +187,6 @@ size_t RowReader::take_quoted(size_t position, std::string& cell, const Row& row
   }
 }
 
-std::vector<std::string> split_at_commas(std::string_view text) {
-  std::vector<std::string> words(1);
-  bool in_quotes = false;
-  for (const char c : text) {
-    if (c == '"') {
-      in_quotes = !in_quotes;
-    } else if (c == ',' && !in_quotes) {
-      words.emplace_back();
-    } else {
-      words.back() += c;
-    }
-  }
-  for (std::string& word : words) word = std::string(trim(word));
-  std::erase(words, "");
-  return words;
-}
-
 std::string excerpt(std::string_view cell) {
   constexpr size_t kLongest = 40;
   std::string shown = "'";

@@ -59,9 +59,6 @@ class RowReader {
   std::optional<Row> first_row_;
 };
 
-// The words of an option's value such as `a, b,"c,d"`.
-std::vector<std::string> split_at_commas(std::string_view text);
-
 // The start of a cell, in quotes and in printable ASCII: '1<U+202F>234'.
 std::string excerpt(std::string_view cell);
 

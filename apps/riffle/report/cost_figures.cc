@@ -3,14 +3,15 @@
 #include <cmath>
 #include <numeric>
 
-#include "apps/riffle/report/chart.h"
+#include "apps/riffle/plot/chart.h"
+#include "apps/riffle/plot/markup.h"
 #include "apps/riffle/report/figures.h"
-#include "apps/riffle/report/markup.h"
 #include "apps/terminal/quantities.h"
 
 namespace riffle::report {
 namespace {
 
+using namespace plot;
 using terminal::format_bytes;
 
 constexpr const char* kBlue = "#0072b2";
@@ -32,7 +33,7 @@ std::string extremes_figure(const History& history) {
   for (const double share : emptiest) low = std::fmin(low, share);
   const double high = highest(fullest, 1.05);
   const double margin = (high - low) / 20;
-  Chart chart(Chart::Width::kHalf, step_axis(history.step_numbers),
+  Chart chart(Chart::kHalf, step_axis(history.step_numbers),
               linear_axis("owner's records ÷ mean", std::max(0.0, low - margin), high + margin));
   chart.line({"emptiest owner", kBlue}, emptiest);
   chart.line({"fullest owner", kOrange}, fullest);
@@ -52,7 +53,7 @@ std::string owners_figure(const History& history) {
     bar = std::max(bar, loads[owner]);
   }
   const double mean = std::accumulate(loads.begin(), loads.end(), 0.0) / loads.size();
-  Chart chart(Chart::Width::kHalf, linear_axis("owner", -0.5, loads.size() - 0.5, true),
+  Chart chart(Chart::kHalf, linear_axis("owner", -0.5, loads.size() - 0.5, true),
               linear_axis("records", 0, highest(bars, 1) * 1.15, true));
   chart.bars({"records held", kLightBlue}, bars);
   chart.level({"mean", kOrange, Stroke::kDashed}, mean);
@@ -73,7 +74,7 @@ struct ByteLines {
   double top() const { return highest(raw, highest(stored, highest(shuffled, 1))); }
 
   Chart chart(const History& history, Axis y) const {
-    Chart chart(Chart::Width::kHalf, step_axis(history.step_numbers), std::move(y));
+    Chart chart(Chart::kHalf, step_axis(history.step_numbers), std::move(y));
     chart.line({"raw records", kGrey, Stroke::kDashed}, raw);
     chart.line({"stored", kBlue}, stored);
     chart.line({"shuffled", kOrange}, shuffled);
@@ -119,12 +120,12 @@ std::string record_bytes_figure(const History& history) {
 }  // namespace
 
 std::string balance_figures(const History& history) {
-  if (history.owner_records.empty()) return element("p", "No record was routed to an owner.");
+  if (history.owner_records.empty()) return plot::element("p", "No record was routed to an owner.");
   return extremes_figure(history) + owners_figure(history);
 }
 
 std::string byte_figures(const History& history) {
-  if (history.total(&StepFacts::records) == 0) return element("p", "No step has a record.");
+  if (history.total(&StepFacts::records) == 0) return plot::element("p", "No step has a record.");
   return step_bytes_figure(history) + record_bytes_figure(history);
 }
 

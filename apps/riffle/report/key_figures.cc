@@ -2,24 +2,20 @@
 #include <cmath>
 #include <functional>
 
-#include "apps/riffle/report/chart.h"
+#include "apps/riffle/plot/chart.h"
+#include "apps/riffle/plot/markup.h"
 #include "apps/riffle/report/figures.h"
-#include "apps/riffle/report/markup.h"
 #include "apps/terminal/quantities.h"
 
 namespace riffle::report {
 namespace {
 
+using namespace plot;
 using terminal::counted;
 using terminal::format_count;
 
 constexpr size_t kMostSpectra = 6;
 constexpr size_t kMostHeatColumns = 200;
-
-// The map's lightest colours are too faint for a line on white.
-std::string line_colour(size_t index, size_t count) {
-  return ramp(count > 1 ? 0.8 * index / (count - 1) : 0.25);
-}
 
 // Evenly spread over the steps that have something to draw, the first and last among them.
 std::vector<size_t> steps_to_draw(const Spectrum& spectrum) {
@@ -67,8 +63,7 @@ std::string weighted_figure(const History& history, const Spectrum& spectrum) {
       std::ranges::find(history.fields, history.weight, &api::Field::name)->unit;
   const std::string title =
       concat("sum of ", weight, unit.empty() ? "" : " [" + shorten(unit, 16) + "]");
-  Chart chart(Chart::Width::kFull, spectrum.axis,
-              log_axis(title, std::min(0.6 * least, high / 10), high));
+  Chart chart(Chart::kFull, spectrum.axis, log_axis(title, std::min(0.6 * least, high / 10), high));
   draw_steps(history, chosen, spectrum.weights, chart);
   return chart.figure(
       "weighted", concat("Spectrum of ", shorten(history.key.name, 60), ", weighted by ", weight),
@@ -82,7 +77,7 @@ std::string spectrum_figure(const History& history, const Spectrum& spectrum) {
   const std::vector<size_t> chosen = steps_to_draw(spectrum);
   double most = 5;
   for (const size_t index : chosen) most = std::max(most, std::ranges::max(spectrum.counts[index]));
-  Chart chart(Chart::Width::kFull, spectrum.axis, log_axis("records in a bin", 0.6, 2 * most));
+  Chart chart(Chart::kFull, spectrum.axis, log_axis("records in a bin", 0.6, 2 * most));
   draw_steps(history, chosen, spectrum.counts, chart);
   std::string note = spectrum.binning;
   if (chosen.size() < history.steps.size()) {
@@ -110,7 +105,7 @@ std::string heat_figure(const History& history, const Spectrum& spectrum) {
       }
     }
   }
-  Chart chart(Chart::Width::kHalf, step_axis(history.step_numbers), spectrum.axis);
+  Chart chart(Chart::kHalf, step_axis(history.step_numbers), spectrum.axis);
   chart.heat("records in a bin", cells);
   return chart.figure("evolution", "Spectrum over the steps",
                       concat("The same bins; colour is logarithmic, and empty bins are white.",
@@ -118,7 +113,7 @@ std::string heat_figure(const History& history, const Spectrum& spectrum) {
 }
 
 std::string cuts_figure(const History& history, const Spectrum& spectrum) {
-  Chart chart(Chart::Width::kHalf, step_axis(history.step_numbers), spectrum.axis);
+  Chart chart(Chart::kHalf, step_axis(history.step_numbers), spectrum.axis);
   chart.line({"lowest and highest key", "#8a93a0", Stroke::kDashed},
              history.each(&StepFacts::key_min));
   chart.line({"", "#8a93a0", Stroke::kDashed}, history.each(&StepFacts::key_max));
@@ -146,7 +141,7 @@ std::string cuts_figure(const History& history, const Spectrum& spectrum) {
 }  // namespace
 
 std::string key_figures(const History& history, const Spectrum& spectrum) {
-  if (spectrum.counts.empty()) return element("p", "No record has a finite key.");
+  if (spectrum.counts.empty()) return plot::element("p", "No record has a finite key.");
   return spectrum_figure(history, spectrum) + weighted_figure(history, spectrum) +
          heat_figure(history, spectrum) + cuts_figure(history, spectrum);
 }

@@ -3,8 +3,9 @@
 #include <cmath>
 #include <initializer_list>
 
+#include "apps/riffle/plot/markup.h"
+#include "apps/riffle/plot/style.h"
 #include "apps/riffle/report/figures.h"
-#include "apps/riffle/report/markup.h"
 #include "apps/riffle/report/style.h"
 #include "apps/terminal/quantities.h"
 #include "formats/export/output_stream.h"
@@ -14,6 +15,7 @@ namespace riffle {
 namespace report {
 namespace {
 
+using plot::element;
 using terminal::format_bytes;
 using terminal::format_count;
 
@@ -100,8 +102,8 @@ std::string page(const std::string& path) {
       "<meta name='viewport' content='width=device-width, initial-scale=1'/>\n"
       "<meta http-equiv='Content-Security-Policy'"
       " content=\"default-src 'none'; style-src 'unsafe-inline'\"/>\n",
-      element("title", path + " · Riffle report"), "\n<style>", kStyle, "</style></head>\n<body>\n",
-      header(path, history), body, field_table(history),
+      element("title", path + " · Riffle report"), "\n<style>", kStyle, plot::kChartStyle,
+      "</style></head>\n<body>\n", header(path, history), body, field_table(history),
       element("footer", concat("Made by Riffle ", riffle_version(), '.')), "\n</body></html>\n");
 }
 

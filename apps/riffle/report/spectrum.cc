@@ -6,11 +6,13 @@
 #include <limits>
 #include <optional>
 
-#include "apps/riffle/report/markup.h"
+#include "apps/riffle/plot/markup.h"
 #include "apps/terminal/quantities.h"
 
 namespace riffle::report {
 namespace {
+
+using namespace plot;
 
 constexpr size_t kBins = 96;
 constexpr size_t kFewestBinsOnASide = 8;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "apps/handles/handles.h"
-#include "apps/riffle/report/axis.h"
+#include "apps/riffle/plot/axis.h"
 #include "apps/riffle/report/history.h"
 
 namespace riffle::report {
@@ -19,7 +19,7 @@ struct Spectrum {
   std::vector<std::vector<double>> counts;
   // The same bins' sums of the history's weight, if it has one.
   std::vector<std::vector<double>> weights;
-  Axis axis;
+  plot::Axis axis;
   std::string binning;  // the bins, in words
   uint64_t zeros = 0;
   uint64_t not_finite = 0;

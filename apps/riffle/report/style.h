@@ -19,17 +19,6 @@ section { display: grid; grid-template-columns: 1fr 1fr; gap: 24px; }
 figure { margin: 0; min-width: 0; break-inside: avoid; }
 .full, section > p { grid-column: 1 / -1; margin: 0; }
 svg { display: block; width: 100%; }
-text { fill: #566070; font-size: 12px; }
-text:last-child { fill: #1c2430; font-size: 13px; }
-tspan { font-size: 9.5px; }
-.grid, .frame, .solid, .dashed, .dots { fill: none; stroke-linejoin: round; }
-.grid { stroke: #e6e9ee; }
-.frame { stroke: #566070; }
-.solid, .dashed { stroke-width: 1.6; }
-.solid:hover { stroke-width: 3; }
-.dashed { stroke-dasharray: 5 4; }
-.dots { stroke-width: 6; stroke-linecap: round; }
-.cells { shape-rendering: crispEdges; }
 .legend { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 16px; margin: 2px 0 6px;
   padding: 0; list-style: none; print-color-adjust: exact; }
 .legend i { display: inline-block; width: 20px; margin-right: 6px; vertical-align: middle; }

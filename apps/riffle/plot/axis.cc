@@ -1,4 +1,4 @@
-#include "apps/riffle/report/axis.h"
+#include "apps/riffle/plot/axis.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "apps/terminal/quantities.h"
 #include "formats/base/error.h"
 
-namespace riffle::report {
+namespace riffle::plot {
 namespace {
 
 // The span between two doubles can overflow a double.
@@ -74,6 +74,17 @@ Axis log_axis(std::string title, double low, double high, int tick_count) {
   return axis;
 }
 
+Axis with_enough_ticks(Axis axis, double low, double high) {
+  if (axis.ticks.size() >= 2) return axis;
+  axis.ticks = linear_axis("", low, high).ticks;
+  for (Tick& tick : axis.ticks) tick.position = axis.place(std::lerp(low, high, tick.position));
+  return axis;
+}
+
+bool spans_decades(double low, double high) {
+  return std::abs(std::log10(std::abs(high)) - std::log10(std::abs(low))) >= 2;
+}
+
 Axis step_axis(std::span<const int64_t> steps) {
   const auto count = static_cast<double>(steps.size());
   Axis axis{"step", [count](double index) { return (index + 0.5) / count; }, {}};
@@ -84,4 +95,4 @@ Axis step_axis(std::span<const int64_t> steps) {
   return axis;
 }
 
-}  // namespace riffle::report
+}  // namespace riffle::plot

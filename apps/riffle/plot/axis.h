@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace riffle::report {
+namespace riffle::plot {
 
 struct Tick {
   double position = 0;
@@ -28,7 +28,13 @@ Axis linear_axis(std::string title, double low, double high, bool whole = false)
 // low < high, both on one side of 0. `tick_count` is the most powers of ten to label.
 Axis log_axis(std::string title, double low, double high, int tick_count = 12);
 
+// A logarithmic axis from `low` to `high` that is too short for two ticks takes a linear one's.
+Axis with_enough_ticks(Axis axis, double low, double high);
+
+// Whether values of one sign differ by enough to call for a logarithmic axis.
+bool spans_decades(double low, double high);
+
 // Gives each step an equal width, however its numbers are spaced. The value to place is an index.
 Axis step_axis(std::span<const int64_t> steps);
 
-}  // namespace riffle::report
+}  // namespace riffle::plot
