@@ -60,12 +60,21 @@ void for_each_step(HistogramRows& histogram, size_t depth, plot::Raster& raster,
   });
 }
 
-std::string unbinned_note(double amount, bool is_weighted) {
+std::string unbinned_note(double amount, bool is_weighted, size_t steps = 1) {
   if (amount == 0) return "";
-  return concat("In no bin: ", is_weighted ? "a weight of " : "", format_amount(amount),
+  return concat("In no bin", steps > 1 ? ", over these steps: " : ": ",
+                is_weighted ? "a weight of " : "", format_amount(amount),
                 is_weighted   ? "."
                 : amount == 1 ? " record."
                               : " records.");
+}
+
+std::string range_note(const std::string& key, std::string_view range) {
+  const std::string_view low = trim(range.substr(0, range.find(':')));
+  const std::string_view high = trim(range.substr(range.find(':') + 1));
+  if (low.empty() && high.empty()) return "";
+  return concat("Records with ", low, low.empty() ? "" : " ≤ ", key, high.empty() ? "" : " ≤ ",
+                high, '.');
 }
 
 // A picture travels without its command line, so it says which records it shows.
@@ -75,7 +84,7 @@ std::vector<std::string> selection_notes(const QuestionArguments& arguments,
   for (const auto& [name, expression] : arguments.definitions) {
     notes.push_back(concat(name, " = ", trim(expression), '.'));
   }
-  if (arguments.range) notes.push_back(concat("Records with ", key, " in ", *arguments.range, '.'));
+  if (arguments.range) notes.push_back(range_note(key, *arguments.range));
   if (arguments.where) notes.push_back(concat("Records where ", *arguments.where, '.'));
   if (arguments.sample) {
     notes.push_back(concat("A sample of ", format_significant(100 * *arguments.sample, 6),
@@ -125,8 +134,8 @@ void write_histogram_picture(const HistArguments& arguments, std::span<const Axi
                   picture.add_step(step, std::move(cells));
                   all_unbinned += unbinned;
                 });
-  notes.insert(notes.end(),
-               {sides.note, unbinned_note(all_unbinned, arguments.weight.has_value())});
+  notes.insert(notes.end(), {sides.note, unbinned_note(all_unbinned, arguments.weight.has_value(),
+                                                       steps.size())});
   for (std::string& note : notes) note = printable(note);
 
   exporting::OutputStream stream(file.descriptor(), arguments.output);

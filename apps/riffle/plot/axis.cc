@@ -1,11 +1,14 @@
 #include "apps/riffle/plot/axis.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "apps/terminal/quantities.h"
 #include "formats/base/error.h"
+#include "formats/base/words.h"
 
 namespace riffle::plot {
 namespace {
@@ -26,6 +29,15 @@ std::string with_minus_sign(std::string number) {
   return number.starts_with('-') ? number.replace(0, 1, "−") : number;
 }
 
+// So that 0.0001 does not follow 9e-05. The value has at most `digits` significant digits.
+std::string with_exponent(double value, int digits) {
+  std::array<char, 32> text;
+  const double short_value =
+      parse_number<double>(terminal::format_significant(value, digits)).value_or(value);
+  return {text.data(),
+          std::to_chars(text.begin(), text.end(), short_value, std::chars_format::scientific).ptr};
+}
+
 }  // namespace
 
 Axis linear_axis(std::string title, double low, double high, bool whole) {
@@ -40,8 +52,10 @@ Axis linear_axis(std::string title, double low, double high, bool whole) {
   for (int i = 0; i <= 7; ++i) {
     const auto value = static_cast<double>((first + i) * stride);
     if (axis.place(value) > 1 + 1e-9) break;
-    axis.ticks.push_back(
-        {axis.place(value), with_minus_sign(terminal::format_significant(value, digits))});
+    const bool is_tiny = value != 0 && largest < 1e-3;
+    axis.ticks.push_back({axis.place(value),
+                          with_minus_sign(is_tiny ? with_exponent(value, digits)
+                                                  : terminal::format_significant(value, digits))});
   }
   return axis;
 }

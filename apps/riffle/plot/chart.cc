@@ -160,8 +160,10 @@ void Chart::cells(const Cells& cells, const ColourScale& scale) {
       pen.y = end;
     }
   }
-  marks_ += concat("<g class='cells' fill='none' transform='translate(", point(left_, bottom_),
-                   ")scale(", (x_pixel(1) - left_) / cells.size(), ' ',
+  // Strokes overlap by a little, since rounding can leave a column of pixels between them blank.
+  const double width = (x_pixel(1) - left_) / cells.size();
+  marks_ += concat("<g class='cells' fill='none' stroke-width='", 1 + 0.1 / width,
+                   "' transform='translate(", point(left_, bottom_), ")scale(", width, ' ',
                    (kTop - bottom_) / levels.size(), ")translate(0.5 0)'>\n");
   for (int level = 0; level <= kNotFinite; ++level) {
     if (pens[level].path.empty()) continue;

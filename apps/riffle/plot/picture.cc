@@ -24,7 +24,7 @@ constexpr size_t kMostPanelCells = 256;
 constexpr size_t kMostLegendLines = 8;
 constexpr size_t kLongestNote = 400;
 constexpr double kMargin = 10;
-constexpr double kHeadingHeight = 18;
+constexpr double kHeadingHeight = 24;
 constexpr double kLineHeight = 16;
 
 Raster raster_for(std::span<const BinnedAxis> axes, size_t steps) {
