@@ -1,5 +1,8 @@
+import fcntl
 import os
 import shutil
+import struct
+import termios
 
 import numpy as np
 import pytest
@@ -85,8 +88,9 @@ def h5py():
 def on_terminal(riffle):
     """on_terminal(stream, *args): what `riffle` writes to that stream when it is a terminal."""
 
-    def run(stream, *args):
+    def run(stream, *args, columns=0):
         ours, theirs = os.openpty()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 0, columns, 0, 0))
         try:
             riffle(*args, env={"TERM": "xterm"}, **{stream: theirs})
             os.write(theirs, b"\0")

@@ -97,6 +97,13 @@ def test_drop_removes_only_the_chosen_steps(riffle, copy):
     assert info(riffle, copy.path)["steps"] == []
 
 
+def test_drop_names_the_steps_of_a_list(riffle, copy):
+    for unset in "0,:", "0,", "::50", " : ":
+        assert "names no step" in riffle("drop", copy.path, "--step", unset, status=2).stderr
+    assert "2 steps, 0 and 250, and" in riffle("drop", copy.path, "--step", "0:250:125").stdout
+    assert_rows(riffle("query", copy.path).stdout, copy.rows(steps=[100]))
+
+
 def test_compact_writes_a_sorted_copy(riffle, sample, tmp_path):
     out = tmp_path / "sorted.riffle"
     assert "\r" not in riffle("compact", sample.path, "-o", out, "--step", "100:").stderr

@@ -69,6 +69,9 @@ def many_steps(write_sample):
     return write_sample(steps, "--key", "energy")
 
 
+GRID = ["--field", "energy,x"]
+
+
 @pytest.mark.parametrize(
     "options, held",
     [
@@ -76,6 +79,8 @@ def many_steps(write_sample):
         (["--json"], 0),
         (["--field", "x", "--weight", "x", "-o", "h.npy"], 0),
         (["--bars", "--step", "2:"], 16 * BINS),
+        (GRID, 0),
+        ([*GRID, "--json"], 0),
     ],
 )
 def test_a_histogram_keeps_to_its_memory(run, bin_dir, many_steps, tmp_path, options, held):
@@ -86,7 +91,7 @@ def test_a_histogram_keeps_to_its_memory(run, bin_dir, many_steps, tmp_path, opt
             result = run(*timed, stdout=nowhere, cwd=tmp_path)
         return int(result.stderr.split()[-1]) * 1024
 
-    assert peak(BINS) - peak(20) < 6 * 2**20 + held
+    assert peak(2**10 if GRID[1] in options else BINS) - peak(20) < 6 * 2**20 + held
 
 
 @pytest.mark.parametrize("form", [[], ["--json"], ["--bars"]])

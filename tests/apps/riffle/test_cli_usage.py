@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-COMMANDS = "info query top hist quantile track verify drop compact report".split()
+COMMANDS = "info query top hist quantile stats track verify drop compact report".split()
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -66,6 +66,32 @@ def test_version(riffle):
         ("hist D --weight ww", 2, "did you mean 'w'?"),
         ("hist D --bins 0", 2, "bins"),
         ("hist D --json --bars", 2, "choose one"),
+        ("hist D --field x,w,cell,id", 2, "1 to 3 axes, not 4"),
+        ("hist D --field ,", 2, "at least one field"),
+        ("hist D --field x,w --bins 2,3,4", 2, "3 items in --bins for 2 fields"),
+        ("hist D --bins 1,000", 2, "2 items in --bins for 1 field"),
+        ("hist D --field x,w --bins 8192", 2, "the limit is"),
+        ("hist D --field x,w --range 2:", 2, "--key-range"),
+        ("hist D --field x,w --edges 0,1", 2, "repeat it for each field"),
+        ("hist D --edges ''", 2, "--edges is empty"),
+        ("hist D --edges 1,0", 2, "rise"),
+        ("hist D --edges 0,1 --bins 3", 2, "leave out --bins"),
+        ("hist D --field x,w --log-axes ww", 2, "did you mean 'w'?"),
+        ("hist D -o plot.png", 2, ".svg"),
+        ("hist D --field enrgy -o plot.svg", 2, "did you mean 'energy'?"),
+        ("hist D -o nowhere/plot.svg", 1, "nowhere/plot.svg: No such file"),
+        ("query D -o plot.svg", 2, ".csv, .npy or .h5part"),
+        ("query D --fields 'id,hypot(x,w'", 2, "hypot(x,w"),
+        ("query D --define r", 2, "NAME=EXPR"),
+        ("query D --define x=1", 2, "there is a field of that name"),
+        ("query D --define a=b --define b=x", 2, "--define a: there is no field 'b'"),
+        ("query D --sample 5", 2, "from 0 to 1"),
+        ("query D --sample nan", 2, "from 0 to 1"),
+        ("query D --seed 1", 2, "--sample"),
+        ("query D --step 0:250:0", 2, "stride"),
+        ("top D -n 1 --by tag", 2, "numeric"),
+        ("stats D --fields tag", 2, "numeric"),
+        ("stats D --json -o moments.csv", 2, "choose one"),
         ("track D", 2, "--ids or --ids-from"),
         ("track D --ids 1,two", 2, "'two' is not an ID"),
         ("track D --ids-from .", 1, "Is a directory"),
@@ -85,6 +111,7 @@ def test_track_needs_an_id_field(riffle, keys_only):
 
 
 PRINTING = ["info", "query", "query --count", "hist --json", "top -n 1", "verify", "query --help"]
+PRINTING += ["hist --field x,w --bars", "stats --fields x --json"]
 
 
 @pytest.fixture
