@@ -87,8 +87,8 @@ Picture::Drawing Picture::spectra(std::vector<std::string>& notes) const {
   }
   if (extent_.has_non_finite) notes.emplace_back("Sums that are infinite or NaN are not drawn.");
 
-  std::vector<std::string> colours;
-  for (const Series& line : lines) colours.push_back(line.colour);
+  std::vector<std::string> colours(lines.size());
+  std::ranges::transform(lines, colours.begin(), &Series::colour);
   const Key key = lines.size() <= kMostLegendLines ? chart.legend(lines)
                                                    : chart.colour_bar(step_axis(steps_), colours);
   return {chart.svg() + moved(kSpectra.width, 0, "id='key'", key.markup),

@@ -86,7 +86,7 @@ def test_a_name_is_an_item_whatever_it_holds(riffle, table, replay, tmp_path):
         "a,b": (0, 1),
         ' "a,b" ,,b,': (2, 1),
         "it's,f(,p/x": (3, 4, 5),
-        'f(,max(`a,b`,b),"min(a,b)",-p/x': (4, 2, 0, -5),
+        'f(,max(`a,b`,b),"min(a, b)",-p/x': (4, 2, 0, -5),
     }.items():
         assert table("query", tmp_path / "odd", "--fields", typed).tolist() == [values]
     histogram = riffle("hist", tmp_path / "odd", "--field", "a,b", "--json")
