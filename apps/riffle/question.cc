@@ -82,11 +82,7 @@ std::vector<std::string> Question::split_fields(const std::string& list) const {
 
 // The library names the steps only in an answer, so this asks for one that reads no record.
 std::vector<int64_t> Question::chosen_steps() const {
-  api::Query query(dataset_);
-  if (arguments_.steps) query.steps(*arguments_.steps);
-  query.range("0:0");
-  api::check(riffle_query_skip_damaged(query.get(), 1));
-  return query.histogram(api::Options().set("edges", "0,1")).numbers<int64_t>("steps");
+  return api::values_of(riffle_query_info, query_.get()).numbers<int64_t>("steps");
 }
 
 std::unique_ptr<exporting::TableWriter> Question::open_output(

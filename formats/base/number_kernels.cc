@@ -79,24 +79,6 @@ void test_between(const double* __restrict values, size_t count, double low, dou
   for (size_t i = 0; i < count; ++i) mask[i] = (values[i] >= low) & (values[i] <= high);
 }
 
-bool find_cells(const double* __restrict values, size_t count, EvenCuts cuts,
-                uint32_t* __restrict cells) {
-  const double last = cuts.count + 0.5;
-  const double reach = 0.5 - cuts.margin;
-  uint32_t all = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const double place = (values[i] - cuts.first) * cuts.scale + 1;
-    const double above = place > 0.5 ? place : 0.5;
-    const double held = above < last ? above : last;
-    const double cell = static_cast<int32_t>(held);
-    const bool is_sure =
-        (__builtin_fabs(held - cell - 0.5) < reach) & (__builtin_fabs(place) < kInfinity);
-    cells[i] = static_cast<uint32_t>(static_cast<int32_t>(is_sure ? cell : -1));
-    all |= cells[i];
-  }
-  return all != EvenCuts::kUnsure;
-}
-
 Vector read(const double* from) {
   Vector value;
   __builtin_memcpy(&value, from, sizeof(value));
@@ -105,38 +87,87 @@ Vector read(const double* from) {
 
 void write(double* to, Vector value) { __builtin_memcpy(to, &value, sizeof(value)); }
 
-// Adds up term(i) for each vector's first index. Term i goes to the partial sum i % kSumWidth
-// whatever the width of vectors, so that all processors round alike.
-template <typename Term>
-double sum_of(size_t count, Term term) {
-  Vector sums[kSumWidth / kVectorSize] = {};
+Vector sizes_of(Vector values) {
+  return reinterpret_cast<Vector>(reinterpret_cast<VectorBits>(values) & ~uint64_t{0} >> 1);
+}
+
+bool find_cells(const double* values, size_t count, EvenCuts cuts, uint32_t* cells) {
+  using Cells [[gnu::vector_size(kVectorSize * sizeof(int32_t))]] = int32_t;
+  const Vector first = Vector{} + 0.5;
+  const Vector last = first + cuts.count;
+  const Vector unsure = Vector{} - 1;
+  Cells all{};
+  const auto cells_of = [&](Vector some) {
+    const Vector place = (some - cuts.first) * cuts.scale + 1;
+    const Vector above = place > first ? place : first;
+    const Vector held = above < last ? above : last;
+    const Vector cell = __builtin_convertvector(__builtin_convertvector(held, Cells), Vector);
+    // A place that is not finite makes this NaN.
+    const Vector off_centre = sizes_of(held - cell - 0.5) + place * 0;
+    const Cells found =
+        __builtin_convertvector(off_centre < 0.5 - cuts.margin ? cell : unsure, Cells);
+    all |= found;
+    return found;
+  };
+  size_t i = 0;
+  for (; i + kVectorSize <= count; i += kVectorSize) {
+    const Cells found = cells_of(read(values + i));
+    __builtin_memcpy(cells + i, &found, sizeof(found));
+  }
+  for (; i < count; ++i) cells[i] = static_cast<uint32_t>(cells_of(Vector{} + values[i])[0]);
+  for (size_t lane = 1; lane < kVectorSize; ++lane) all[0] |= all[lane];
+  return all[0] >= 0;
+}
+
+// Term i goes to the partial sum i % kSumWidth whatever the width of vectors, so that all
+// processors round alike.
+struct Sum {
+  static constexpr size_t kParts = kSumWidth / kVectorSize;
+
+  double total() {
+    for (size_t half = kParts / 2; half > 0; half /= 2) {
+      for (size_t part = 0; part < half; ++part) parts[part] += parts[part + half];
+    }
+#if defined(__AVX2__)
+    return (parts[0][0] + parts[0][2]) + (parts[0][1] + parts[0][3]);
+#else
+    return parts[0][0] + parts[0][1];
+#endif
+  }
+
+  Vector parts[kParts] = {};
+};
+
+// Calls visit(index, part) for each vector's first index.
+template <typename Visit>
+void for_each_part(size_t count, Visit visit) {
   for (size_t i = 0; i < count; i += kSumWidth) {
 #pragma GCC unroll 8
-    for (size_t part = 0; part < kSumWidth / kVectorSize; ++part) {
-      sums[part] += term(i + part * kVectorSize, part);
-    }
+    for (size_t part = 0; part < Sum::kParts; ++part) visit(i + part * kVectorSize, part);
   }
-  for (size_t half = kSumWidth / kVectorSize / 2; half > 0; half /= 2) {
-    for (size_t part = 0; part < half; ++part) sums[part] += sums[part + half];
-  }
-#if defined(__AVX2__)
-  return (sums[0][0] + sums[0][2]) + (sums[0][1] + sums[0][3]);
-#else
-  return sums[0][0] + sums[0][1];
-#endif
+}
+
+TwoSums weigh(const double* weights, size_t count) {
+  Sum signed_sum;
+  Sum sizes;
+  for_each_part(count, [&](size_t i, size_t part) {
+    signed_sum.parts[part] += read(weights + i);
+    sizes.parts[part] += sizes_of(read(weights + i));
+  });
+  return {signed_sum.total(), sizes.total()};
 }
 
 Spread spread(const double* values, const double* weights, size_t count) {
   Vector least[2] = {Vector{} + kInfinity, Vector{} + kInfinity};
   Vector greatest[2] = {-least[0], -least[0]};
-  Spread found{kInfinity, -kInfinity, 0};
-  found.sum = sum_of(count, [&](size_t i, size_t part) {
+  Sum sum;
+  for_each_part(count, [&](size_t i, size_t part) {
     const Vector some = read(values + i);
     least[part % 2] = some < least[part % 2] ? some : least[part % 2];
     greatest[part % 2] = some > greatest[part % 2] ? some : greatest[part % 2];
-    return some * reinterpret_cast<Vector>(reinterpret_cast<VectorBits>(read(weights + i)) &
-                                           ~uint64_t{0} >> 1);
+    sum.parts[part] += some * sizes_of(read(weights + i));
   });
+  Spread found{kInfinity, -kInfinity, sum.total()};
   for (size_t i = 0; i < 2 * kVectorSize; ++i) {
     const double low = least[i % 2][i / 2];
     const double high = greatest[i % 2][i / 2];
@@ -146,23 +177,32 @@ Spread spread(const double* values, const double* weights, size_t count) {
   return found;
 }
 
-double centre(double* values, double pivot, const double* weights, size_t count, double* products) {
-  return sum_of(count, [=](size_t i, size_t) {
+TwoSums centre(double* values, double pivot, const double* weights, size_t count,
+               double* products) {
+  Sum firsts;
+  Sum seconds;
+  for_each_part(count, [&](size_t i, size_t part) {
     const Vector centred = read(values + i) - pivot;
     const Vector weighted = centred * read(weights + i);
+    firsts.parts[part] += weighted;
+    seconds.parts[part] += weighted * centred;
+    if (products == nullptr) return;
     write(values + i, centred);
     write(products + i, weighted);
-    return weighted;
   });
+  return {firsts.total(), seconds.total()};
 }
 
 double dot(const double* a, const double* b, size_t count) {
-  return sum_of(count, [=](size_t i, size_t) { return read(a + i) * read(b + i); });
+  Sum sum;
+  for_each_part(count,
+                [&](size_t i, size_t part) { sum.parts[part] += read(a + i) * read(b + i); });
+  return sum.total();
 }
 
 }  // namespace
 
-const NumberKernels RIFFLE_NUMBER_KERNELS = {widen,      apply,  lengths, test_between,
-                                             find_cells, spread, centre,  dot};
+const NumberKernels RIFFLE_NUMBER_KERNELS = {widen, apply,  lengths, test_between, find_cells,
+                                             weigh, spread, centre,  dot};
 
 }  // namespace riffle

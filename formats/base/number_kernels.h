@@ -39,6 +39,11 @@ struct Spread {
   double sum;  // of each value times the size of its weight
 };
 
+struct TwoSums {
+  double first;
+  double second;
+};
+
 struct NumberKernels {
   void (*widen)(const void* floats, size_t count, double* out);
   // a[i] becomes the result for a[i] and, if the operation takes two, b[i].
@@ -53,11 +58,16 @@ struct NumberKernels {
   // gives kUnsure, and returns false.
   bool (*find_cells)(const double* values, size_t count, EvenCuts cuts, uint32_t* cells);
 
-  // For these, `count` is a multiple of kSumWidth.
+  // For the rest, `count` is a multiple of kSumWidth.
+
+  // The sum of the weights, and of their sizes.
+  TwoSums (*weigh)(const double* weights, size_t count);
   Spread (*spread)(const double* values, const double* weights, size_t count);
-  // Takes the pivot off each value, and gives the products with the weights, and their sum.
-  double (*centre)(double* values, double pivot, const double* weights, size_t count,
-                   double* products);
+  // The weighted sums of the values' distances from the pivot, and of their squares. Unless
+  // `products` is null, it gets each distance times its weight, and the values become the
+  // distances.
+  TwoSums (*centre)(double* values, double pivot, const double* weights, size_t count,
+                    double* products);
   double (*dot)(const double* a, const double* b, size_t count);
 };
 

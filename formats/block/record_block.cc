@@ -52,25 +52,28 @@ void RecordBlock::open(Bytes payload, std::span<const Field> fields, size_t rows
 
 void RecordBlock::open_packed(Bytes payload) {
   expect(rows_ <= kMostPackedRows, "a packed block has too many records");
-  ByteReader in(payload);
   places_.resize(fields_.size());
-  words_.clear();
-  plain_size_ = 0;
-  size_t bits = 0;
-  size_t extras = 0;
-  for (size_t i = 0; i < fields_.size(); ++i) {
-    const riffle_type type = fields_[i].type;
-    if (!is_numeric(type)) {
-      places_[i] = std::exchange(plain_size_, plain_size_ + rows_ * type_size(type));
+  const size_t rows = rows_;
+  Place next{0, 0, 0};
+  size_t plain_size = 0;
+  Place* place = places_.data();
+  for (const Field& field : fields_) {
+    *place++ = next;
+    if (!is_numeric(field.type)) {
+      place[-1].offset = std::exchange(plain_size, plain_size + rows * field.size());
       continue;
     }
-    places_[i] = words_.size();
-    for (size_t word = 0; word < words_of(type); ++word) {
-      words_.emplace_back(in.raw(kWordHeaderSize).data(), rows_, bits, extras);
-    }
+    const bool is_wide = words_of(field.type) == 2;
+    expect(next.offset + (is_wide ? 2 : 1) * kWordHeaderSize <= payload.size(),
+           "a packed block is cut off");
+    next.take_words(payload.data(), rows);
+    if (is_wide) next.take_words(payload.data(), rows);
   }
-  stream_ = in.raw(stream_size(bits)).data();
-  extras_ = in.raw(extras * sizeof(uint32_t)).data();
+  plain_size_ = plain_size;
+  ByteReader in(payload);
+  headers_ = in.raw(next.offset).data();
+  stream_ = in.raw(stream_size(next.bit)).data();
+  extras_ = in.raw(next.extra * sizeof(uint32_t)).data();
   plain_ = in.rest();
 }
 
@@ -94,7 +97,7 @@ void RecordBlock::decode(size_t field, size_t first, size_t count, uint8_t* out)
   if (is_packed_ && is_numeric(wanted.type)) return unpack(field, first, count, out);
   decompress();
   const StridedValues values =
-      is_packed_ ? StridedValues::column(&plain_[places_[field]], wanted.size())
+      is_packed_ ? StridedValues::column(&plain_[places_[field].offset], wanted.size())
                  : StridedValues{&plain_[wanted.offset - fields_.front().offset],
                                  static_cast<ptrdiff_t>(size_of(fields_)), wanted.size()};
   values.from(first).copy(count, out, values.size);
@@ -103,21 +106,23 @@ void RecordBlock::decode(size_t field, size_t first, size_t count, uint8_t* out)
 void RecordBlock::unpack(size_t field, size_t first, size_t count, uint8_t* out) const {
   const riffle_type type = fields_[field].type;
   const size_t size = type_size(type);
-  const PackedWords* words = &words_[places_[field]];
+  Place place = places_[field];
+  const PackedWords low = place.take_words(headers_, rows_);
   const size_t end = whole_octets(first + count);
   const auto start_of = [first](const PackedWords& packed) {
     return packed.is_sequential() ? 0 : first - first % kOctet;
   };
-  if (size == sizeof(uint32_t) && start_of(*words) == first && end == first + count) {
-    return words->unpack(*kernels_, stream_, extras_, type, first, count,
-                         reinterpret_cast<uint32_t*>(out));
+  if (size == sizeof(uint32_t) && start_of(low) == first && end == first + count) {
+    return low.unpack(*kernels_, stream_, extras_, type, first, count,
+                      reinterpret_cast<uint32_t*>(out));
   }
 
   // Each is indexed by row.
   alignas(64) std::array<std::array<uint32_t, kMostPackedRows>, 2> halves;
   for (size_t half = 0; half < words_of(type); ++half) {
-    const size_t start = start_of(words[half]);
-    words[half].unpack(*kernels_, stream_, extras_, type, start, end - start, &halves[half][start]);
+    const PackedWords words = half == 0 ? low : place.take_words(headers_, rows_);
+    const size_t start = start_of(words);
+    words.unpack(*kernels_, stream_, extras_, type, start, end - start, &halves[half][start]);
   }
   if (size == sizeof(uint64_t)) return join(&halves[0][first], &halves[1][first], count, out);
   (size == 4   ? narrow<uint32_t>

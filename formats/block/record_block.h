@@ -27,6 +27,18 @@ class RecordBlock {
   void decode(size_t field, size_t first, size_t count, uint8_t* out);
 
  private:
+  // Where a field of a packed block starts.
+  struct Place {
+    size_t offset;  // among the headers, or for bytes in plain_
+    size_t bit;
+    size_t extra;
+
+    // Checks the words that start here, and moves past them.
+    PackedWords take_words(const uint8_t* headers, size_t rows) {
+      return {headers + std::exchange(offset, offset + kWordHeaderSize), rows, bit, extra};
+    }
+  };
+
   void open_packed(Bytes payload);
   void unpack(size_t field, size_t first, size_t count, uint8_t* out) const;
 
@@ -41,9 +53,8 @@ class RecordBlock {
   bool is_compressed_ = false;
   Buffer decompressed_;
 
-  // For each field of a packed block: its first word, or where its array starts in plain_.
-  std::vector<size_t> places_;
-  std::vector<PackedWords> words_;
+  std::vector<Place> places_;
+  const uint8_t* headers_ = nullptr;
   const uint8_t* stream_ = nullptr;
   const uint8_t* extras_ = nullptr;
 };

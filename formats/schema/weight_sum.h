@@ -118,9 +118,11 @@ class WeightSum {
     return sum;
   }
 
+  // Side by side, the sum and its error would be stored as one vector, and each addition would wait
+  // for the error of the one before.
   double sum_ = 0;
-  double error_ = 0;
   double scaled_ = 0;  // the sum of huge numbers, over kScale
+  double error_ = 0;
   unsigned non_finite_ = 0;
   bool has_negative_ = false;
 };

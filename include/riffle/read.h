@@ -122,6 +122,9 @@ RIFFLE_API riffle_status riffle_query_shard(riffle_query* query, uint64_t index,
  * error. A lack of permission, descriptors or memory still fails the query. */
 RIFFLE_API riffle_status riffle_query_skip_damaged(riffle_query* query, int skip);
 
+/* The chosen steps, as riffle_dataset_info gives them all: steps, times and records. */
+RIFFLE_API riffle_status riffle_query_info(const riffle_query* query, riffle_values** info);
+
 /* What the query's latest run has done so far:
  *   as u64: rows, bytes_read, reads, files_opened, logs_opened, data_blocks_read, blocks_skipped,
  *           damaged_parts, lost_records (at most this many matches were lost),

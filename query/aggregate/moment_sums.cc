@@ -77,12 +77,14 @@ double MomentSums::covariance(size_t i, size_t j) const {
 }
 
 MomentBatch::MomentBatch(std::vector<riffle_type> types)
-    : types_(std::move(types)), arrays_((3 + types_.size()) * kStride, 1), sums_(types_.size()) {}
+    : types_(std::move(types)), arrays_(2 + types_.size()), sums_(types_.size()) {
+  arrays_[0].values.fill(1);
+}
 
 void MomentBatch::sum_variable(size_t variable, size_t rows, size_t padded) {
   const NumberKernels& kernels = vector_kernels().numbers;
   double* own = values(variable);
-  double* products = &arrays_[2 * kStride];
+  double* products = types_.size() > 1 ? arrays_[1].values.data() : nullptr;
   // The padding weighs nothing, and has a value that is there already.
   const double* finite =
       std::find_if(own, own + rows - 1, [](double x) { return std::isfinite(x); });
@@ -104,8 +106,10 @@ void MomentBatch::sum_variable(size_t variable, size_t rows, size_t padded) {
   } else if (sums_.size_of_weights > 0) {
     sums.pivot = std::clamp(spread.sum / sums_.size_of_weights, spread.least, spread.greatest);
   }
-  sums.first = kernels.centre(own, sums.pivot, weights(), padded, products);
-  for (size_t other = 0; other <= variable; ++other) {
+  const TwoSums centred = kernels.centre(own, sums.pivot, weights(), padded, products);
+  sums.first = centred.first;
+  sums_.seconds[place_of(variable, variable)] = centred.second;
+  for (size_t other = 0; other < variable; ++other) {
     sums_.seconds[place_of(variable, other)] = kernels.dot(products, values(other), padded);
   }
 }
@@ -118,10 +122,9 @@ void MomentBatch::flush(bool is_weighted, MomentSums& total) {
   sums_.count = rows;
   sums_.weight = sums_.size_of_weights = static_cast<double>(rows);
   if (is_weighted) {
-    const NumberKernels& kernels = vector_kernels().numbers;
-    const double* ones = &arrays_[kStride];
-    sums_.weight = kernels.dot(ones, weights(), padded);
-    sums_.size_of_weights = kernels.spread(ones, weights(), padded).sum;
+    const TwoSums weighed = vector_kernels().numbers.weigh(weights(), padded);
+    sums_.weight = weighed.first;
+    sums_.size_of_weights = weighed.second;
   }
   for (size_t variable = 0; variable < types_.size(); ++variable)
     sum_variable(variable, rows, padded);

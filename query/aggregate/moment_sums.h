@@ -4,6 +4,7 @@
 // sizes of the weights, and so stays among the values even if weights of both signs add up to 0.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "formats/log/zone_map.h"
@@ -51,8 +52,8 @@ class MomentBatch {
 
   size_t room() const { return kRows - rows_; }
   // Where the next rows go. Weights are 1 unless they are set for every row.
-  double* values(size_t variable) { return &arrays_[(3 + variable) * kStride + rows_]; }
-  double* weights() { return &arrays_[rows_]; }
+  double* values(size_t variable) { return &arrays_[2 + variable].values[rows_]; }
+  double* weights() { return &arrays_[0].values[rows_]; }
   void advance(size_t rows) { rows_ += rows; }
 
   // Adds its rows, and starts anew.
@@ -60,12 +61,14 @@ class MomentBatch {
 
  private:
   // Arrays that are not a power of two apart do not compete for the same sets of the cache.
-  static constexpr size_t kStride = kRows + 8;
+  struct alignas(64) Array {
+    std::array<double, kRows + 8> values;
+  };
 
   void sum_variable(size_t variable, size_t rows, size_t padded);
 
   std::vector<riffle_type> types_;
-  std::vector<double> arrays_;  // weights, ones, products, and then each variable
+  std::vector<Array> arrays_;  // weights, products, and then each variable
   size_t rows_ = 0;
   MomentSums sums_;
 };

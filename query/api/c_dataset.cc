@@ -24,21 +24,10 @@ std::shared_ptr<const Manifest> manifest_of(Dataset& dataset, int64_t step) {
 }
 
 Values info_of(const Catalog& catalog) {
-  std::vector<int64_t> steps;
-  std::vector<double> times;
-  std::vector<uint64_t> records;
-  for (const CatalogEntry& entry : catalog.steps) {
-    steps.push_back(entry.id.step);
-    times.push_back(entry.time);
-    records.push_back(entry.records);
-  }
-  Values info;
+  Values info = describe_steps(catalog.steps);
   info.set_number<uint64_t>("format_version", catalog.version);
   info.set_text("key", catalog.schema.key_field().name);
   if (const Field* id = catalog.schema.id_field()) info.set_text("id", id->name);
-  info.set_array("steps", steps);
-  info.set_array("times", times);
-  info.set_array("records", records);
   return info;
 }
 

@@ -115,6 +115,13 @@ riffle_status riffle_query_skip_damaged(riffle_query* query, int skip) {
   return change(query, [=](Query& asked) { asked.skip_damaged = skip != 0; });
 }
 
+riffle_status riffle_query_info(const riffle_query* query, riffle_values** info) {
+  return guarded([&] {
+    riffle_values*& handle = cleared(info, "info");
+    handle = new riffle_values{describe_steps(required(query, "query")->query.steps)};
+  });
+}
+
 riffle_status riffle_query_stats(const riffle_query* query, riffle_values** stats) {
   return guarded([&] {
     riffle_values*& handle = cleared(stats, "stats");

@@ -76,6 +76,22 @@ std::vector<CatalogEntry> choose_steps(const Catalog& catalog, std::string_view 
   return entries;
 }
 
+Values describe_steps(std::span<const CatalogEntry> entries) {
+  std::vector<int64_t> steps;
+  std::vector<double> times;
+  std::vector<uint64_t> records;
+  for (const CatalogEntry& entry : entries) {
+    steps.push_back(entry.id.step);
+    times.push_back(entry.time);
+    records.push_back(entry.records);
+  }
+  Values info;
+  info.set_array("steps", steps);
+  info.set_array("times", times);
+  info.set_array("records", records);
+  return info;
+}
+
 const CatalogEntry& choose_step(const Catalog& catalog, int64_t step) {
   return steps_between(catalog, step, step, concat(step)).front();
 }

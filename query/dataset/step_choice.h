@@ -11,4 +11,7 @@ std::vector<CatalogEntry> choose_steps(const Catalog& catalog, std::string_view 
 
 const CatalogEntry& choose_step(const Catalog& catalog, int64_t step);
 
+// The arrays steps, times and records.
+Values describe_steps(std::span<const CatalogEntry> entries);
+
 }  // namespace riffle

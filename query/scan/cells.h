@@ -31,7 +31,7 @@ class CellFinder {
     // The last cut is often NaN's, far from the others.
     low_ = cuts.front();
     const Key width = cuts[cuts.size() - (cuts.size() > 1 ? 2 : 1)] - low_;
-    shift_ = static_cast<unsigned>(std::bit_width(width / firsts_.size()));
+    shift_ = static_cast<unsigned>(std::bit_width(width / kSlots));
     last_ = width >> shift_;
     size_t first = 0;
     for (size_t slot = 0; slot <= last_; ++slot) {
@@ -40,15 +40,25 @@ class CellFinder {
       searched_ = std::max(searched_, end - first);
       firsts_[slot] = static_cast<uint32_t>(std::exchange(first, end));
     }
+    if (is_crowded()) {
+      firsts_[last_ + 1] = static_cast<uint32_t>(cuts.size());
+      return;
+    }
     for (uint32_t& start : firsts_) start = std::min<size_t>(start, cuts.size() - searched_);
   }
 
   size_t operator()(Key key) const {
-    const size_t first = firsts_[slot_of(key)];
-    return first + cell_of(cuts_.subspan(first, searched_), key);
+    const size_t slot = slot_of(key);
+    const size_t first = firsts_[slot];
+    return first +
+           cell_of(cuts_.subspan(first, is_crowded() ? firsts_[slot + 1] - first : searched_), key);
   }
 
  private:
+  static constexpr size_t kSlots = 8192;
+
+  // Searching equally many cuts for every key takes no branch, but pays only while they are few.
+  bool is_crowded() const { return searched_ > 64; }
   size_t slot_of(Key key) const { return std::min((std::max(key, low_) - low_) >> shift_, last_); }
 
   std::span<const Key> cuts_;
@@ -56,7 +66,7 @@ class CellFinder {
   unsigned shift_ = 0;
   Key last_ = 0;  // slot
   size_t searched_ = 0;
-  std::array<uint32_t, 8192> firsts_{};
+  std::array<uint32_t, kSlots + 1> firsts_{};
 };
 
 // Cuts a range at its ends, and into at most `parts` of equal width.

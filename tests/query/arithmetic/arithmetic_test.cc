@@ -134,8 +134,10 @@ TEST(Arithmetic, AllProcessorsGiveTheSameBits) {
     EXPECT_EQ(spread.least, std::ranges::min(a));
     EXPECT_EQ(spread.greatest, std::ranges::max(a));
     std::vector<double> centred = a;
-    all.insert(all.end(), {spread.sum, kernels.dot(a.data(), b.data(), kCount),
-                           kernels.centre(centred.data(), 0.1, b.data(), kCount, out.data())});
+    all.insert(all.end(),
+               {spread.sum, kernels.dot(a.data(), b.data(), kCount),
+                kernels.weigh(b.data(), kCount).second,
+                kernels.centre(centred.data(), 0.1, b.data(), kCount, out.data()).second});
     std::ranges::replace_if(
         all, [](double value) { return std::isnan(value); }, -1);
     return all;
