@@ -80,7 +80,6 @@ std::vector<std::string> Question::split_fields(const std::string& list) const {
   return lists::split_fields(list, field_names());
 }
 
-// The library names the steps only in an answer, so this asks for one that reads no record.
 std::vector<int64_t> Question::chosen_steps() const {
   return api::values_of(riffle_query_info, query_.get()).numbers<int64_t>("steps");
 }

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from .programs import Programs, scratch
+from .programs import Failure, Programs, scratch
 from .results import MIB, Section
 
 RECORD_SIZE = 64
@@ -21,16 +21,21 @@ QUESTIONS = {
 
 
 def write_two_steps(programs: Programs, path: Path, records: int, layout: str) -> None:
-    programs.replay("--synthetic=vpic", f"--records={records}", "--steps=2", "--id=id",
-                    f"--layout={layout}", "--stall=inf", "-o", path)
+    """Under one seed, no hot particle would have been cold, and the hot ones would lie together."""
+    for step in (0, 1):
+        programs.replay("--synthetic=vpic", f"--records={records}", "--steps=2", f"--step={step}",
+                        f"--seed={step + 1}", "--id=id", f"--layout={layout}", "--stall=inf",
+                        "--if-exists=append", "-o", path)
 
 
 def percent_read_cold_to_hot(programs: Programs, path: Path) -> float:
     hot = programs.riffle("quantile", path, "0.999", "--step=last").stdout.split(",")[-1].strip()
     finished = programs.riffle("query", path, "--step=last", f"--range={hot}:", f"--where={COLD}",
                                "--explain")
-    read: int = json.loads(finished.stderr.splitlines()[-1])["bytes_read"]
-    return 100 * read / (programs.settings.records * RECORD_SIZE)
+    counters = json.loads(finished.stderr.splitlines()[-1])
+    if counters["rows"] == 0:
+        raise Failure("no hot particle was cold, so there is nothing to measure; use more records")
+    return float(100 * counters["bytes_read"] / (programs.settings.records * RECORD_SIZE))
 
 
 def measure_questions(programs: Programs, section: Section, path: Path, size: str) -> None:
