@@ -110,7 +110,7 @@ terminal::Reply run_command_line(int argc, const char* const* argv,
       ->required();
   command.add_flag("-q,--quiet", arguments.quiet, "Print only notes and errors");
   add_option(
-      command, "--define", "NAME[:TYPE]=EXPR",
+      command, "--define", "NAME[:TYPE[:UNIT]]=EXPR",
       [&](const auto& text) { arguments.definitions.push_back(Definition::parse(text)); },
       "Also store a field that is computed from the others, and can be the key; repeat it for more")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
@@ -122,7 +122,7 @@ terminal::Reply run_command_line(int argc, const char* const* argv,
               "mpirun -n 8 riffle-replay particles/ -o run.riffle");
   add_example(command, "A LAMMPS dump",
               "mpirun -n 4 riffle-replay dump.lammpstrj --key c_ke -o md.riffle");
-  add_example(command, "The same, sorted by a kinetic energy that the dump lacks",
+  add_example(command, "The same, sorted by a kinetic energy from the columns mass, vx, vy and vz",
               "mpirun -n 4 riffle-replay dump.lammpstrj --define "
               "'energy:f32=mass*(vx**2+vy**2+vz**2)/2' -o md.riffle");
   add_example(command, "Headerless records in files named NAME.STEP.RANK",

@@ -37,9 +37,12 @@ Definition Definition::parse(std::string_view text) {
   const std::string_view head = text.substr(0, equals);
   const size_t colon = head.find(':');
   Definition definition{
-      std::string(trim(head.substr(0, colon))), {}, std::string(text.substr(equals + 1))};
+      std::string(trim(head.substr(0, colon))), {}, "", std::string(text.substr(equals + 1))};
   if (colon == std::string_view::npos) return definition;
-  definition.type = parse_type(trim(head.substr(colon + 1)));
+  const std::string_view rest = head.substr(colon + 1);
+  const size_t second = rest.find(':');
+  definition.type = parse_type(trim(rest.substr(0, second)));
+  if (second != std::string_view::npos) definition.unit = trim(rest.substr(second + 1));
   if (is_numeric(*definition.type)) return definition;
   fail(RIFFLE_INVALID_ARGUMENT, "a defined field is a number, such as f32 or i64, not ",
        type_name(*definition.type));
@@ -48,17 +51,19 @@ Definition Definition::parse(std::string_view text) {
 DefinedFields::DefinedFields(const importing::InputSchema& input,
                              const std::vector<Definition>& definitions,
                              const std::optional<importing::InputSchema>& appended_to)
-    : input_(input), values_(definitions.size()) {
+    : input_(input), values_(definitions.size()), out_of_range_(definitions.size()) {
   Schema schema;
   for (const Field& field : input.fields) schema.add_column(field.name, field.type, field.unit);
   Names names(schema);
-  for (const auto& [name, type, expression] : definitions) {
+  for (const auto& [name, type, unit, expression] : definitions) {
     const Column column = parse_numeric_column(names, expression);
     names.define(name, column);
     const Field* existing = appended_to ? appended_to->find(name) : nullptr;
     const bool follows = existing != nullptr && is_numeric(existing->type);
-    fields_.push_back(
-        {name, type.value_or(follows ? existing->type : default_type(column)), column.unit});
+    fields_.push_back({name, type.value_or(follows ? existing->type : default_type(column)),
+                       !unit.empty() ? unit
+                       : follows     ? existing->unit
+                                     : column.unit});
     expressions_.push_back(column.expression());
   }
 }
@@ -83,7 +88,10 @@ void DefinedFields::compute(size_t index, const std::byte* records, size_t count
         if constexpr (std::is_integral_v<T>) {
           store(out, checked_integer<T>(some[row], field));
         } else {
-          store(out, static_cast<T>(some[row]));
+          const auto rounded = static_cast<T>(some[row]);
+          if (rounded != some[row] && (rounded == 0 || std::isinf(rounded)))
+            out_of_range_.add(index);
+          store(out, rounded);
         }
       }
     }
@@ -96,6 +104,17 @@ void DefinedFields::add_columns(const std::byte* records, size_t count,
     compute(i, records, count);
     columns.push_back({values_[i].data(), static_cast<ptrdiff_t>(fields_[i].size())});
   }
+}
+
+std::vector<std::string> DefinedFields::take_notes(const importing::Team& team) {
+  std::vector<std::string> notes;
+  if (fields_.empty()) return notes;
+  for (const size_t i : out_of_range_.take(team)) {
+    notes.push_back(concat("values of '", fields_[i].name,
+                           "' are too small or too large for f32, and have become 0 or ",
+                           "infinite; scale them, or define it as ", fields_[i].name, ":f64"));
+  }
+  return notes;
 }
 
 }  // namespace riffle::replay

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/replay/first_mishaps.h"
 #include "formats/import/common/input_schema.h"
 #include "query/expression/column.h"
 #include "riffle/write.h"
@@ -12,11 +13,12 @@
 namespace riffle::replay {
 
 struct Definition {
-  // Reads "NAME=EXPR" or "NAME:TYPE=EXPR". The expression is checked once the input is known.
+  // Reads "NAME[:TYPE[:UNIT]]=EXPR". The expression is checked once the input is known.
   static Definition parse(std::string_view text);
 
   std::string name;
   std::optional<riffle_type> type;
+  std::string unit;
   std::string expression;
 };
 
@@ -38,6 +40,10 @@ class DefinedFields {
   // an integer field cannot hold a value.
   void add_columns(const std::byte* records, size_t count, std::vector<riffle_column>& columns);
 
+  // Collective, inside Team::agree(). One note for each field in which a value has first been
+  // beyond the range of its type.
+  std::vector<std::string> take_notes(const importing::Team& team);
+
  private:
   void compute(size_t index, const std::byte* records, size_t count);
 
@@ -45,6 +51,7 @@ class DefinedFields {
   std::vector<Field> fields_;
   std::vector<Expression> expressions_;
   std::vector<std::vector<uint64_t>> values_;  // of each field, in its type
+  FirstMishaps out_of_range_;
   CatalogEntry step_;
 };
 

@@ -133,6 +133,7 @@ Replayer::Outcome Replayer::write_step(size_t index) {
   Outcome outcome;
   team_.agree([&] {
     outcome.notes = stored_.take_notes(team_);
+    for (std::string& note : defined_->take_notes(team_)) outcome.notes.push_back(std::move(note));
     if (status == RIFFLE_OK && progress_.enabled()) {
       progress_.end_step(api::values_of(riffle_writer_step_info, writer_.get()));
     }

@@ -88,7 +88,7 @@ std::vector<riffle_column> StoredFields::columns_of(const std::byte* records, si
            ") has a value that the dataset's ", type_name(to.type),
            " cannot hold; replay into a new dataset");
     }
-    if (rounding_[i] == Rounding::kNone) rounding_[i] = Rounding::kHappened;
+    rounding_.add(i);
   }
   return columns;
 }
@@ -96,14 +96,10 @@ std::vector<riffle_column> StoredFields::columns_of(const std::byte* records, si
 std::vector<std::string> StoredFields::take_notes(const importing::Team& team) {
   std::vector<std::string> notes;
   if (fields_ == input_.fields) return notes;
-  for (const auto& theirs : team.survey(team.share().ranks, [&](size_t) { return rounding_; })) {
-    for (size_t i = 0; i < fields_.size(); ++i) {
-      if (theirs[i] != Rounding::kHappened || rounding_[i] == Rounding::kNoted) continue;
-      rounding_[i] = Rounding::kNoted;
-      notes.push_back(concat("rounded integers of '", fields_[i].name, "', which is ",
-                             type_name(fields_[i].type), " in the dataset; replay into a new ",
-                             "dataset to keep them as ", type_name(input_.fields[i].type)));
-    }
+  for (const size_t i : rounding_.take(team)) {
+    notes.push_back(concat("rounded integers of '", fields_[i].name, "', which is ",
+                           type_name(fields_[i].type), " in the dataset; replay into a new ",
+                           "dataset to keep them as ", type_name(input_.fields[i].type)));
   }
   return notes;
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/replay/first_mishaps.h"
 #include "formats/import/common/input.h"
 #include "riffle/write.h"
 
@@ -39,12 +40,10 @@ class StoredFields {
   std::vector<std::string> take_notes(const importing::Team& team);
 
  private:
-  enum class Rounding : char { kNone, kHappened, kNoted };
-
   const importing::InputSchema& input_;
   std::vector<Field> fields_;
   std::vector<std::vector<std::byte>> converted_;
-  std::vector<Rounding> rounding_;
+  FirstMishaps rounding_;
 };
 
 }  // namespace riffle::replay

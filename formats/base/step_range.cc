@@ -16,7 +16,8 @@ StepRange StepRange::parse(std::string_view text) {
   const auto end = [&](std::string_view part, int64_t open) {
     if (colon != std::string::npos && trim(part).empty()) return open;
     if (const auto number = parse_number<int64_t>(part)) return *number;
-    fail(RIFFLE_INVALID_ARGUMENT, "'", text, "' is not a step; use N, A:B, last or all");
+    fail(RIFFLE_INVALID_ARGUMENT, "'", text, "' is not a step; use N, A:B, last or all",
+         lookalike_in(text));
   };
   StepRange range;
   range.low = end(word.substr(0, colon), range.low);

@@ -69,6 +69,29 @@ bool may_be_rounded(std::string_view text, double number) {
   return !(std::abs(number) < std::clamp(std::pow(10.0, digits), 1e6, 0x1p53));
 }
 
+std::string lookalike_in(std::string_view text) {
+  struct Lookalike {
+    std::string_view character, name, plain;
+  };
+  constexpr Lookalike kLookalikes[] = {{"\u2212", "a typeset minus", "-"},
+                                       {"\u2013", "a dash", "-"},
+                                       {"\u00a0", "a non-breaking space", "a plain one"},
+                                       {"\u202f", "a non-breaking space", "a plain one"},
+                                       {"\u2018", "a curly quote", "'"},
+                                       {"\u2019", "a curly quote", "'"},
+                                       {"\u201c", "a curly quote", "\""},
+                                       {"\u201d", "a curly quote", "\""},
+                                       {"\u2264", "\u2264", "<="},
+                                       {"\u2265", "\u2265", ">="},
+                                       {"\u00d7", "\u00d7", "*"},
+                                       {"\u00b2", "\u00b2", "**2"}};
+  for (const auto& [character, name, plain] : kLookalikes) {
+    if (text.find(character) != std::string_view::npos)
+      return concat(" (it has ", name, "; type ", plain, ")");
+  }
+  return "";
+}
+
 std::string suggest(std::string_view word, std::span<const std::string> choices) {
   const std::string typed = lower_case(word.substr(0, RIFFLE_MAX_NAME_LENGTH));
   const std::string* nearest = nullptr;

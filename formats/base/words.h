@@ -31,6 +31,10 @@ std::optional<long double> parse_quantity(std::string_view text, unsigned bytes_
 // six digits, as in "1.23457e+06", and a double has 53 bits.
 bool may_be_rounded(std::string_view text, double number);
 
+// The end of a message about a text that was not understood, if it has a character that word
+// processors put in place of a plain one; or else nothing.
+std::string lookalike_in(std::string_view text);
+
 // The end of a message about an unknown word: "did you mean 'energy'?" if a choice is close, and
 // otherwise "the choices are x, y, z".
 std::string suggest(std::string_view word, std::span<const std::string> choices);

@@ -61,7 +61,8 @@ std::optional<Bracket> parse_bracket(std::string_view number) {
 Bracket locate(riffle_type type, std::string_view number) {
   const std::optional<Bracket> parsed = parse_bracket(number);
   if (!parsed) {
-    fail(RIFFLE_INVALID_ARGUMENT, "'", number, "' is not a number; write one like 2, -0.5 or 1e-3");
+    fail(RIFFLE_INVALID_ARGUMENT, "'", number, "' is not a number; write one like 2, -0.5 or 1e-3",
+         lookalike_in(number));
   }
   const Bracket integers = *parsed;
   return visit_numeric(type, [&]<typename T>(T) -> Bracket {

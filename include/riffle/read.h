@@ -84,10 +84,10 @@ RIFFLE_API riffle_status riffle_query_bounds(riffle_query* query, riffle_type ty
 
 /* Wherever a function below takes a field, it also takes "step", "time", a defined name, or an
  * expression such as "hypot(x - 80, z)". Expressions have + - * / % ** with Python's precedence,
- * pi, and abs sqrt exp log log10 sin cos tan asin acos atan2 hypot min max floor. Arithmetic is
- * IEEE in f64, but exact between integers wherever the result fits 64 bits; / always gives an f64.
- * A result's column is i64 or u64 if the bounds of the fields in the chosen steps show that its
- * values are integers that fit, and otherwise f64. */
+ * pi, and abs sqrt exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh hypot min max
+ * floor. Arithmetic is IEEE in f64, but exact between integers wherever the result fits 64 bits; /
+ * always gives an f64. A result's column is i64 or u64 if the bounds of the fields in the chosen
+ * steps show that its values are integers that fit, and otherwise f64. */
 
 /* Gives an expression a name, for the calls that follow. It cannot be a field's. */
 RIFFLE_API riffle_status riffle_query_define(riffle_query* query, const char* name,
@@ -119,7 +119,8 @@ RIFFLE_API riffle_status riffle_query_shard(riffle_query* query, uint64_t index,
 
 /* If non-zero, damage does not fail the query: it yields what is left, and riffle_query_stats says
  * what was lost. Damage is a wrong checksum, a file that is cut off or missing, or a device's read
- * error. A lack of permission, descriptors or memory still fails the query. */
+ * error. A lack of permission, descriptors or memory still fails the query, and so does damage
+ * to records that the test of an ever() needs. */
 RIFFLE_API riffle_status riffle_query_skip_damaged(riffle_query* query, int skip);
 
 /* The chosen steps, as riffle_dataset_info gives them all: steps, times and records. */
@@ -230,7 +231,8 @@ RIFFLE_API riffle_status riffle_query_grid(riffle_query* query, const riffle_opt
  * G.
  *
  * The extremes pass over NaN; if nothing is left they are NaN, or 0 for integers. The others follow
- * IEEE, so one NaN makes a mean NaN. The result is the same whatever the threads. */
+ * IEEE, so one NaN makes a mean NaN. They take each value as an f64. The result is the same
+ * whatever the threads. */
 RIFFLE_API riffle_status riffle_query_moments(riffle_query* query, const char* const* names,
                                               size_t count, const riffle_options* options,
                                               riffle_cursor** cursor);

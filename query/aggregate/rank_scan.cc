@@ -75,9 +75,8 @@ std::vector<Key> RankScan::collect(const std::vector<Cell>& cells, uint64_t coun
   ColumnValues values(step_, column_);
   scan_records(step_, spanning(cells), fields_of({&column_}), [&](const BlockMatches& block) {
     const std::span<Key> keys = values.keys(block);
-    const size_t wanted =
-        std::ranges::remove_if(keys, [&](Key key) { return cell_for(key) % 2 == 0; }).begin() -
-        keys.begin();
+    const auto is_unwanted = [&](Key key) { return cell_for(key) % 2 == 0; };
+    const size_t wanted = std::remove_if(keys.begin(), keys.end(), is_unwanted) - keys.begin();
     const uint64_t at = filled.fetch_add(wanted);
     check(at + wanted <= count);
     std::ranges::copy(keys.first(wanted), kept.data() + at);

@@ -2,7 +2,6 @@
 #include "query/arithmetic/expression.h"
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <tuple>
 
@@ -119,7 +118,8 @@ FieldList Expression::inputs() const {
 }
 
 Interval Expression::bounds(FunctionRef<Interval(uint32_t, riffle_type)> of_input) const {
-  boost::container::small_vector<Interval, 8> stack;
+  std::vector<Interval> stack;
+  stack.reserve(depth_);
   for (const Instruction& next : code_) {
     if (next.operation == Operation::constant) {
       stack.push_back(interval_of(next.constant, next.is_integer));

@@ -46,6 +46,15 @@ Interval by_corners(const Interval& a, const Interval& b, Function function) {
   return result;
 }
 
+// For a function from -1 to 1 whose slope is at most 1.
+template <typename Function>
+Interval bound_wave(const Interval& a, Function function) {
+  if (!a.lies_within(-1e6, 1e6)) return between(-1, 1, !is_finite(a));
+  const Wide middle = function((a.low + a.high) / 2);
+  const Wide reach = (a.high - a.low) / 2 + 1e-12;
+  return between(std::max<Wide>(middle - reach, -1), std::min<Wide>(middle + reach, 1));
+}
+
 Interval bound_modulo(const Interval& a, const Interval& b) {
   if (a.low >= 0 && a.high < b.low) return a;
   return between(std::min<Wide>(b.low, 0), std::max<Wide>(b.high, 0),
@@ -99,10 +108,20 @@ Interval bound_numbers(Operation operation, std::span<const Interval> operands) 
       return monotonic(
           a, [](Wide x) { return std::log10(x); }, 0);
     case Operation::sin:
+      return bound_wave(a, [](Wide x) { return std::sin(x); });
     case Operation::cos:
-      return between(-1, 1, !is_finite(a));
+      return bound_wave(a, [](Wide x) { return std::cos(x); });
     case Operation::tan:
+      if (a.lies_within(-1.57, 1.57)) return monotonic(a, [](Wide x) { return std::tan(x); });
       return between(-kInfinity, kInfinity, !is_finite(a));
+    case Operation::atan:
+      return monotonic(a, [](Wide x) { return std::atan(x); });
+    case Operation::sinh:
+      return monotonic(a, [](Wide x) { return std::sinh(x); });
+    case Operation::cosh:
+      return monotonic(sizes_in(a), [](Wide x) { return std::cosh(x); });
+    case Operation::tanh:
+      return monotonic(a, [](Wide x) { return std::tanh(x); });
     case Operation::asin:
       return monotonic(
           a, [](Wide x) { return std::asin(x); }, -1, 1);

@@ -52,6 +52,14 @@ double library_result(Operation operation, double a, double b) {
       return std::asin(a);
     case Operation::acos:
       return std::acos(a);
+    case Operation::atan:
+      return std::atan(a);
+    case Operation::sinh:
+      return std::sinh(a);
+    case Operation::cosh:
+      return std::cosh(a);
+    case Operation::tanh:
+      return std::tanh(a);
     case Operation::atan2:
       return std::atan2(a, b);
     case Operation::power:

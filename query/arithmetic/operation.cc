@@ -16,18 +16,21 @@ Number floored_remainder(Number a, Number b) {
 bool is_whole(Wide number) { return std::rint(number) == number; }
 
 Wide wide_power(Wide base, Wide exponent) {
-  if (is_whole(base) && is_whole(exponent) && exponent >= 0) {
-    // A double may have lost the exponent's last bit.
-    if (base == -1) return std::fmod(exponent, 2) == 0 ? 1 : -1;
-    Wide power = 1;
-    Wide factor = base;
+  if (!is_whole(base) || !is_whole(exponent) || std::isinf(exponent)) {
+    return std::pow(static_cast<double>(base), static_cast<double>(exponent));
+  }
+  // A double may lose the exponent's last bit, so the sign is found apart.
+  const Wide sign = base < 0 && std::fmod(exponent, 2) != 0 ? -1 : 1;
+  if (exponent >= 0) {
+    Wide power = sign;
+    Wide factor = std::abs(base);
     for (auto left = static_cast<unsigned>(std::fmin(exponent, 65)); left > 0; left /= 2) {
       if (left % 2 == 1) power *= factor;
       factor *= factor;
     }
     if (fits_64_bits(power)) return power;
   }
-  return std::pow(static_cast<double>(base), static_cast<double>(exponent));
+  return sign * std::pow(static_cast<double>(std::abs(base)), static_cast<double>(exponent));
 }
 
 Wide unrounded(Operation operation, Wide a, Wide b) {

@@ -30,6 +30,10 @@ enum class Operation : uint8_t {
   tan,
   asin,
   acos,
+  atan,
+  sinh,
+  cosh,
+  tanh,
   // Of two.
   add,
   subtract,

@@ -45,7 +45,13 @@ void mark_steps(const Catalog& catalog, std::string_view item, std::vector<bool>
     fail(RIFFLE_INVALID_ARGUMENT, "'", trim(item),
          "' is not a step; the stride of A:B:STRIDE is a whole number above 0");
   }
-  const StepRange range = StepRange::parse(has_stride ? item.substr(0, colon) : item);
+  StepRange range;
+  try {
+    range = StepRange::parse(has_stride ? item.substr(0, colon) : item);
+  } catch (const Error& error) {
+    const bool may_be_list = trim(item).find_first_of(" ;[") != std::string_view::npos;
+    fail(error.status(), error.what(), may_be_list ? "; a list is written 0,800,1600" : "");
+  }
   const std::span<const CatalogEntry> steps = steps_in(catalog, range, item);
   if (steps.empty()) return;
   const auto origin =

@@ -66,6 +66,11 @@ bool is_plain_name(std::string_view text) {
          text.find(':') == kNone && kind_of_word(text) == Kind::word && !is_bound(text);
 }
 
+bool is_word_with_operators(std::string_view text) {
+  return text.find_first_of(kWordEnds) == kNone && text.find_first_of(kPieceEnds) != kNone &&
+         !is_numeral(text);
+}
+
 Lexer::Lexer(const Names& names, std::string_view what, std::string_view text)
     : names_(names), what_(what), text_(text) {
   if (text.size() > kMostLength) {
@@ -94,8 +99,9 @@ Token Lexer::take_steps() {
     reject(token_, "expected steps and a comma, as in ever(0, x > 1) or ever(all, x > 1)");
   // A list may stand in quotes or square brackets.
   std::string_view steps = trim(text_.substr(first, end - 1 - first));
-  if (steps.size() > 1 && steps.find_first_of("['\"") == 0)
-    steps = steps.substr(1, steps.size() - 2);
+  const bool is_enclosed = steps.find_first_of("['\"") == 0 &&
+                           steps.find(steps[0] == '[' ? ']' : steps[0], 1) == steps.size() - 1;
+  if (is_enclosed) steps = steps.substr(1, steps.size() - 2);
   return {Kind::word, first, steps};
 }
 
@@ -104,15 +110,25 @@ std::string_view Lexer::whole_word(const Token& token) const {
   return rest.substr(0, rest.find_first_of(kWordEnds));
 }
 
-// Of at least this length, and followed by an operator or the word's end; or else 0.
-size_t Lexer::longest_name(std::string_view word, size_t least) const {
-  if (is_numeral(word)) return 0;
-  for (size_t size = word.size(); size > 0 && size >= least; --size) {
-    if (size < word.size() && kPieceEnds.find(word[size]) == kNone) continue;
-    const std::string_view name = word.substr(0, size);
-    if (kind_of_word(name) == Kind::word && !is_numeral(name) && names_.find(name)) return size;
+// A field's name that starts here, and ends at an operator or the word's end; or else nothing.
+std::string_view Lexer::word_across_operators(size_t position) const {
+  const std::string_view rest = text_.substr(position);
+  const auto is_followed_by = [rest](size_t size, std::string_view ends) {
+    return size == rest.size() || ends.find(rest[size]) != kNone;
+  };
+  // A sign makes "inf" a number even if a field has that name.
+  if (rest[0] == '-' || rest[0] == '+') {
+    const std::string_view signless = first_piece(rest.substr(1));
+    if (signless.find_first_of("iI") == 0 && is_bound(signless) && names_.find(signless) &&
+        is_followed_by(signless.size() + 1, kWordEnds)) {
+      return rest.substr(0, signless.size() + 1);
+    }
   }
-  return 0;
+  for (const std::string& name : names_.with_operators()) {
+    if (!rest.starts_with(name) || !is_followed_by(name.size(), kPieceEnds)) continue;
+    return is_numeral(whole_word({Kind::word, position, rest})) ? "" : rest.substr(0, name.size());
+  }
+  return "";
 }
 
 Token Lexer::read(size_t position, bool wants_operand) const {
@@ -120,11 +136,9 @@ Token Lexer::read(size_t position, bool wants_operand) const {
   const std::string_view rest = text_.substr(position);
   if (rest.empty()) return {Kind::end, position, rest};
   const std::string_view piece = first_piece(rest);
-  if (const std::string_view word = whole_word({Kind::word, position, rest});
-      wants_operand && word.size() > piece.size()) {
-    if (const size_t size = longest_name(word, piece.size())) {
-      return {Kind::word, position, rest.substr(0, size)};
-    }
+  if (const std::string_view word = wants_operand ? word_across_operators(position) : "";
+      word.size() > piece.size()) {
+    return {Kind::word, position, word};
   }
   if (!piece.empty()) return {kind_of_word(piece), position, piece};
   for (const auto& [symbol, kind] : kSymbols) {
@@ -142,7 +156,8 @@ void Lexer::reject(const Token& token, std::string_view why, riffle_status statu
   const std::string_view shown = text_.substr(first, 2 * kShownAround);
   fail(status, what_, " '", first > 0 ? "..." : "", shown,
        first + shown.size() < text_.size() ? "..." : "", "' is wrong at ",
-       token.kind == Kind::end ? "its end" : concat("character ", token.position + 1), ": ", why);
+       token.kind == Kind::end ? "its end" : concat("character ", token.position + 1), ": ", why,
+       lookalike_in(shown));
 }
 
 }  // namespace riffle

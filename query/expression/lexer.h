@@ -33,6 +33,10 @@ struct Token {
 // Whether it is one word whatever the fields are, and is not a number.
 bool is_plain_name(std::string_view text);
 
+// Whether it has operators or commas, but nothing that would end a field's name, and is not a
+// number.
+bool is_word_with_operators(std::string_view text);
+
 class Lexer {
  public:
   static constexpr size_t kMostLength = 16 * kMiB;
@@ -53,7 +57,7 @@ class Lexer {
 
  private:
   Token read(size_t position, bool wants_operand) const;
-  size_t longest_name(std::string_view word, size_t least) const;
+  std::string_view word_across_operators(size_t position) const;
 
   const Names& names_;
   std::string_view what_;

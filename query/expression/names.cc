@@ -2,9 +2,17 @@
 
 #include <algorithm>
 
+#include "formats/base/words.h"
 #include "query/expression/lexer.h"
 
 namespace riffle {
+
+Names::Names(const Schema& schema) : schema_(&schema) {
+  for (const Field& field : schema.fields()) {
+    if (is_word_with_operators(field.name)) with_operators_.push_back(field.name);
+  }
+  std::ranges::stable_sort(with_operators_, std::greater(), &std::string::size);
+}
 
 std::optional<Column> Names::find(std::string_view name) const {
   if (const auto field = schema_->find(name)) return Column::of_field(*schema_, *field);
@@ -24,10 +32,11 @@ std::vector<std::string> Names::all() const {
 
 void Names::define(std::string_view name, Column column) {
   check_name("the name of a definition", name);
-  if (!is_plain_name(name)) {
+  if (!is_plain_name(name) || !lookalike_in(name).empty()) {
     fail(RIFFLE_INVALID_ARGUMENT, "cannot define '", name,
-         "': a name starts with a letter, has no ",
-         "blank, bracket, quote or operator, and is not a word such as 'and' or 'inf'");
+         "': a name does not start with a digit, has no ",
+         "blank, bracket, quote or operator, and is not a word such as 'and' or 'inf'",
+         lookalike_in(name));
   }
   column.name = name;
   if (const auto earlier = std::ranges::find(defined_, name, &Column::name);

@@ -10,6 +10,7 @@
 #include "query/expression/parser.h"
 
 #include "formats/base/words.h"
+#include "formats/schema/bounds.h"
 #include "query/dataset/step_choice.h"
 #include "query/expression/terms.h"
 
@@ -31,42 +32,46 @@ class Parser {
         terms_(names, tokens_) {}
 
   Predicate condition() {
-    Predicate predicate = test_of(any());
+    const Node whole = tested(any());
     finish("'and' or 'or'");
-    return predicate;
+    return std::move(*whole->test);
   }
 
   Column column(std::string_view name) {
-    const Term term = any();
+    const Node whole = any();
     finish("an operator such as + or *");
-    if (term.test) tokens_.reject(term.token, "this is a test, where a value is wanted");
-    return term.column ? *term.column : terms_.column_of(term, name);
+    if (whole->test) tokens_.reject(whole->token, "this is a test, where a value is wanted");
+    return whole->column ? *whole->column : terms_.column_of(*whole, name);
   }
 
  private:
   bool is_at(Kind kind) const { return tokens_.peek().kind == kind; }
-  bool is_at(std::initializer_list<std::string_view> operators) const {
-    return is_at(Kind::arithmetic) &&
-           std::ranges::find(operators, tokens_.peek().text) != operators.end();
+  // Whether an operator comes next that is one of these characters, or that twice.
+  bool is_at_one_of(std::string_view operators) const {
+    return is_at(Kind::arithmetic) && operators.find(tokens_.peek().text[0]) != operators.npos;
   }
 
-  bool accept(Kind kind) {
+  [[gnu::noinline]] bool accept(Kind kind) {
     if (!is_at(kind)) return false;
     tokens_.take();
     return true;
   }
 
-  [[noreturn]] void expected(std::string_view what) const {
+  [[noreturn, gnu::noinline]] void expected(std::string_view what) const {
     const Token& found = tokens_.peek();
     // As in a decimal comma.
-    if (is_at(Kind::comma) && latest_.position + latest_.text.size() == found.position &&
-        latest_.text.find_first_of("0123456789") == 0) {
-      tokens_.reject(latest_, concat("'", tokens_.whole_word(latest_),
-                                     "' is not a number like 2, -0.5 or 1e-3"));
+    if (const std::string_view word = tokens_.whole_word(latest_);
+        is_at(Kind::comma) && is_bound(latest_.text) &&
+        word.find_first_of("0123456789", latest_.text.size()) == latest_.text.size() + 1) {
+      tokens_.reject(latest_, concat("'", word, "' is not a number like 2, -0.5 or 1e-3"));
     }
-    tokens_.reject(
-        found, concat("expected ", what, found.text.empty() ? "" : ", not '",
-                      found.text.substr(0, RIFFLE_MAX_NAME_LENGTH), found.text.empty() ? "" : "'"));
+    if (found.text.empty()) tokens_.reject(found, concat("expected ", what));
+    const std::string lower = lower_case(found.text.substr(0, RIFFLE_MAX_NAME_LENGTH));
+    tokens_.reject(found,
+                   concat("expected ", what, ", not '", found.text.substr(0, lower.size()), "'",
+                          lower == "between" ? "; write 1 <= x <= 2"
+                          : lower == "in"    ? "; write x == 1 or x == 2, or look IDs up with track"
+                                             : ""));
   }
 
   void finish(std::string_view otherwise) const {
@@ -74,107 +79,109 @@ class Parser {
     if (!is_at(Kind::end)) expected(otherwise);
   }
 
-  // Of the term that has just been read.
-  Predicate test_of(Term term) const {
-    if (!term.test) expected("one of < <= > >= == !=");
-    return std::move(*term.test);
+  // Insists that the term which has just been read is a test.
+  [[gnu::noinline]] Node tested(Node node) const {
+    if (node->test) return node;
+    if (node->is_text() && !node->column) {
+      tokens_.reject(node->token, "this is a text; a condition has no quotes of its own");
+    }
+    expected("one of < <= > >= == !=");
   }
 
-  Term joined(Kind joint, Predicate::Kind kind, Term (Parser::*operand)()) {
-    Term first = (this->*operand)();
-    if (!is_at(joint)) return first;
-    const Token token = first.token;
-    std::vector<Predicate> operands;
-    operands.push_back(test_of(std::move(first)));
-    while (accept(joint)) operands.push_back(test_of((this->*operand)()));
-    return Term::of(token, Predicate::of_several(kind, std::move(operands)));
+  Node joined(Kind joint, Predicate::Kind kind, Node (Parser::*operand)()) {
+    std::vector<Node> tests;
+    do {
+      Node next = (this->*operand)();
+      if (tests.empty() && !is_at(joint)) return next;
+      tests.push_back(tested(std::move(next)));
+    } while (accept(joint));
+    return Terms::joined(kind, std::move(tests));
   }
 
-  Term any() { return joined(Kind::disjunction, Predicate::Kind::any_of, &Parser::all); }
-  Term all() { return joined(Kind::conjunction, Predicate::Kind::all_of, &Parser::negation); }
+  Node any() { return joined(Kind::disjunction, Predicate::Kind::any_of, &Parser::all); }
+  Node all() { return joined(Kind::conjunction, Predicate::Kind::all_of, &Parser::negation); }
 
-  Term negation() {
-    const Token first = tokens_.peek();
-    bool negated = false;
-    while (accept(Kind::negation)) negated = !negated;
-    Term term = comparison();
-    if (first.kind != Kind::negation) return term;
-    Predicate test = test_of(std::move(term));
-    if (negated) test.negate();
-    return Term::of(first, std::move(test));
+  Node negation() {
+    size_t negations = 0;
+    while (accept(Kind::negation)) ++negations;
+    Node node = comparison();
+    if (negations > 0) node = tested(std::move(node));
+    if (negations % 2 == 1) node->test->negate();
+    return node;
   }
 
   // "0 < x <= 1" is "0 < x and x <= 1".
-  Term comparison() {
-    Term left = sum();
-    const Token first = left.token;
-    std::vector<Predicate> chain;
+  Node comparison() {
+    Node left = sum();
+    std::vector<Node> chain;
     while (is_at(Kind::relation)) {
       const Token relation = tokens_.take();
-      Term right = sum();
-      chain.push_back(terms_.comparison(left, relation, right));
+      Node right = sum();
+      chain.push_back(terms_.comparison(*left, relation, *right));
       left = std::move(right);
     }
-    if (chain.empty()) return left;
-    return Term::of(first, Predicate::of_several(Predicate::Kind::all_of, std::move(chain)));
+    return chain.empty() ? std::move(left)
+                         : Terms::joined(Predicate::Kind::all_of, std::move(chain));
   }
 
-  Term from_left(std::initializer_list<std::string_view> operators, Term (Parser::*operand)()) {
-    Term left = (this->*operand)();
-    while (is_at(operators)) {
+  Node from_left(std::string_view operators, Node (Parser::*operand)()) {
+    Node left = (this->*operand)();
+    while (is_at_one_of(operators)) {
       const Token symbol = tokens_.take();
       left = terms_.binary(std::move(left), symbol, (this->*operand)());
     }
     return left;
   }
 
-  Term sum() { return from_left({"+", "-"}, &Parser::product); }
-  Term product() { return from_left({"*", "/", "%", "//", "^"}, &Parser::signed_power); }
+  Node sum() { return from_left("+-", &Parser::product); }
+  // A factor has taken any ** itself.
+  Node product() { return from_left("*/%^", &Parser::signed_power); }
 
-  Term signed_power() {
+  Node signed_power() {
     const Token first = tokens_.peek();
     bool negative = false;
-    while (is_at({"+", "-"})) negative = negative != (tokens_.take().text == "-");
-    Term term = primary();
-    if (is_at({"**"})) {
+    while (is_at_one_of("+-")) negative = negative != (tokens_.take().text == "-");
+    Node node = primary();
+    if (is_at(Kind::arithmetic) && tokens_.peek().text == "**") {
       const Token symbol = tokens_.take();
       descend(symbol);
-      term = terms_.binary(std::move(term), symbol, signed_power());
+      node = terms_.binary(std::move(node), symbol, signed_power());
       --depth_;
     }
-    if (first.kind != Kind::arithmetic) return term;
-    return terms_.with_sign(first, negative, std::move(term));
+    if (first.kind != Kind::arithmetic) return node;
+    return terms_.with_sign(first, negative, std::move(node));
   }
 
-  void descend(const Token& token) {
+  [[gnu::noinline]] void descend(const Token& token) {
     if (++depth_ <= kMostDepth) return;
     tokens_.reject(token, concat("brackets and powers are nested more than ", kMostDepth, " deep"));
   }
 
-  void close(const Token& open, std::string_view otherwise) {
+  [[gnu::noinline]] void close(const Token& open, std::string_view otherwise) {
     if (is_at(Kind::end)) tokens_.reject(open, "this bracket is never closed");
     if (!accept(Kind::close)) expected(otherwise);
     --depth_;
   }
 
-  Term primary() {
+  Node primary() {
     const Token token = tokens_.peek();
     if (accept(Kind::open)) {
       descend(token);
-      Term inner = any();
-      close(token, inner.test ? "'and', 'or' or ')'" : "an operator or ')'");
+      Node inner = any();
+      close(token, inner->test ? "'and', 'or' or ')'" : "an operator or ')'");
       return inner;
     }
     if (!accept(Kind::word) && !accept(Kind::quoted)) expected("a field or a number");
     latest_ = token;
-    if (token.kind == Kind::quoted || !is_at(Kind::open)) return terms_.leaf(token);
-    descend(tokens_.peek());
-    return lower_case(token.text) == "ever" ? ever(token) : call(token);
+    return token.kind == Kind::quoted || !is_at(Kind::open) ? terms_.leaf(token) : call(token);
   }
 
-  Term call(const Token& function) {
+  [[gnu::noinline]] Node call(const Token& function) {
+    descend(tokens_.peek());
+    if (lower_case(function.text) == "ever") return ever(function);
+    terms_.check_function(function);
     const Token open = tokens_.take();
-    std::vector<Term> arguments;
+    std::vector<Node> arguments;
     do {
       if (arguments.size() == Expression::kMostTerms) {
         tokens_.reject(function, concat("it has more than ", arguments.size(), " arguments"));
@@ -185,7 +192,7 @@ class Parser {
     return terms_.call(function, std::move(arguments));
   }
 
-  Term ever(const Token& word) {
+  [[gnu::noinline]] Node ever(const Token& word) {
     if (catalog_ == nullptr) tokens_.reject(word, "ever() is a test, where a value is wanted");
     if (!catalog_->schema.id) {
       tokens_.reject(word, "ever() follows records by their IDs, and the dataset has no id field");
@@ -194,19 +201,16 @@ class Parser {
       tokens_.reject(word, concat("a condition can hold ever() at most ", kMostEvers, " times"));
     }
     const Token open = tokens_.peek();
-    const Token steps = tokens_.take_steps();
-    Ever ever;
+    const Token list = tokens_.take_steps();
+    std::vector<CatalogEntry> steps;
     try {
-      ever.steps = choose_steps(*catalog_, steps.text);
+      steps = choose_steps(*catalog_, list.text);
     } catch (const Error& error) {
-      tokens_.reject(steps, error.what(), error.status());
+      tokens_.reject(list, error.what(), error.status());
     }
-    ever.test = std::make_shared<const Predicate>(test_of(any()));
+    Node test = tested(any());
     close(open, "'and', 'or' or ')'");
-    Predicate leaf;
-    leaf.kind = Predicate::Kind::ever;
-    leaf.ever = std::make_shared<const Ever>(std::move(ever));
-    return Term::of(word, std::move(leaf));
+    return Terms::ever(word, std::move(steps), std::move(test));
   }
 
   const Catalog* catalog_;
@@ -227,7 +231,7 @@ Column parse_column(const Names& names, std::string_view text) {
   if (auto column = names.find(text)) return std::move(*column);
   if (is_plain_name(text) && lower_case(text) != "pi") {
     fail(RIFFLE_INVALID_ARGUMENT, "there is no field '", text.substr(0, RIFFLE_MAX_NAME_LENGTH),
-         "'; ", suggest(text, names.all()));
+         "'; ", suggest(text, names.all()), lookalike_in(text));
   }
   return Parser(names, nullptr, text).column(trim(text));
 }

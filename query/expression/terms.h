@@ -14,13 +14,14 @@ struct Term {
   std::optional<Expression> value = {};
   std::string number = {};
 
-  static Term of(const Token& token, Predicate test) {
-    return {token, std::make_unique<Predicate>(std::move(test))};
-  }
   bool is_text() const {
     return column ? is_bytes(column->type) : !test && !value && number.empty();
   }
 };
+
+// The parser recurses, and a host's thread may have a small stack. So it holds only pointers, and
+// leaves all work on the terms to this file.
+using Node = std::unique_ptr<Term>;
 
 // Its failures go through the lexer, which knows the place.
 class Terms {
@@ -28,26 +29,34 @@ class Terms {
   Terms(const Names& names, const Lexer& tokens) : names_(names), tokens_(tokens) {}
 
   // Of a word or of something in quotes.
-  Term leaf(const Token& token) const;
+  Node leaf(const Token& token) const;
   // A number as typed stays one.
-  Term with_sign(const Token& sign, bool negative, Term operand) const;
+  Node with_sign(const Token& sign, bool negative, Node operand);
   // `symbol` is that of an operator.
-  Term binary(Term left, const Token& symbol, Term right) const;
-  Term call(const Token& function, std::vector<Term> arguments) const;
-  Predicate comparison(const Term& left, const Token& relation, const Term& right);
+  Node binary(Node left, const Token& symbol, Node right);
+  // Fails unless there is such a function.
+  void check_function(const Token& function) const;
+  Node call(const Token& function, std::vector<Node> arguments);
+  Node comparison(const Term& left, const Token& relation, const Term& right);
+
+  // These take tests. `kind` is all_of or any_of.
+  static Node joined(Predicate::Kind kind, std::vector<Node> tests);
+  static Node ever(const Token& word, std::vector<CatalogEntry> steps, Node test);
 
   // Of a term that is a number.
   Column column_of(const Term& term, std::string_view name = "");
 
  private:
-  Expression expression_of(Term term) const;
-  Term computed(const Token& first, const Token& blamed, Operation operation,
-                std::vector<Expression> operands) const;
+  Term leaf_term(const Token& token) const;
+  Expression expression_of(Term& term);
+  Node computed(const Token& first, const Token& blamed, Operation operation,
+                std::vector<Expression> operands);
+  void count_terms(const Token& token, size_t terms);
   [[noreturn]] void reject_name(const Token& token, std::string_view name) const;
 
   const Names& names_;
   const Lexer& tokens_;
-  size_t terms_ = 0;  // in all columns that were made
+  size_t terms_ = 0;  // in all expressions so far
 };
 
 }  // namespace riffle

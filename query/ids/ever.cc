@@ -21,6 +21,7 @@ struct Side {
   std::span<const CatalogEntry> steps;
   KeyRange keys;
   std::shared_ptr<const Predicate> condition;
+  bool is_tested = false;  // by an ever
 
   // Some more, as if every ever in the condition were true.
   Selection at_most(const StepReader& step) const {
@@ -31,8 +32,14 @@ struct Side {
 // Stops, and returns false, when `visit` does.
 bool for_each_step(Execution& execution, const Side& side, FunctionRef<bool(StepReader&)> visit) {
   return std::ranges::all_of(side.steps, [&](const CatalogEntry& entry) {
+    const uint64_t losses = execution.losses;
     const auto step = StepReader::open(execution, entry);
-    return !step || visit(*step);
+    const bool goes_on = !step || visit(*step);
+    // Under a negation, a record that is lost there would let others pass that should not.
+    if (!side.is_tested || execution.losses == losses) return goes_on;
+    fail(RIFFLE_DAMAGED, "step ", entry.id.step,
+         " is damaged, and ever() cannot skip that: its answer would be wrong, ",
+         "and not just short; leave the step out of ever(), and see 'riffle verify'");
   });
 }
 
@@ -46,11 +53,6 @@ uint64_t rows_to_scan(Execution& execution, const Side& side) {
     return true;
   });
   return rows;
-}
-
-void drop_repeats(std::vector<uint64_t>& ids) {
-  std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
 class Settler final : public EverSettler {
@@ -87,7 +89,7 @@ class Settler final : public EverSettler {
     if (predicate.kind != Predicate::Kind::ever) return;
     const Ever* ever = predicate.ever.get();
     if (!passing_.contains(ever))
-      passing_.emplace(ever, find_passing({ever->steps, {}, ever->test}));
+      passing_.emplace(ever, find_passing({ever->steps, {}, ever->test, true}));
     const auto& [list, join] = passing_.at(ever);
     // A search by ID has no use for the blocks, and neither has a negation.
     const bool can_narrow = !predicate.negated && !is_searched_;

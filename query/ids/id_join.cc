@@ -94,27 +94,29 @@ void IdJoin::for_each_portion(size_t part, FunctionRef<void(std::vector<uint64_t
   std::vector<uint64_t> ids;
   ids.reserve(portion_);
   ids_->for_each_chunk(part, [&](std::span<const uint64_t> chunk) {
-    if (!ids.empty() && ids.size() + chunk.size() > portion_) {
-      visit(ids);
-      ids.clear();
+    if (ids.size() + chunk.size() > portion_) {
+      // An ID with very many records must not come in portion after portion.
+      drop_repeats(ids);
+      if (ids.size() > portion_ / 2) {
+        visit(ids);
+        ids.clear();
+      }
     }
     ids.insert(ids.end(), chunk.begin(), chunk.end());
   });
   if (!ids.empty()) visit(ids);
 }
 
-void IdJoin::finish(bool drop_repeats) {
+void IdJoin::finish(bool is_worth_thinning) {
   ids_->finish();
-  if (!drop_repeats) return;
+  if (!is_worth_thinning) return;
   auto distinct = std::make_unique<SpilledLists>(ids_->size(), buffer_memory_);
   std::mutex mutex;
   dataset_.for_each_task(ids_->size(), [&](size_t part, size_t) {
     for_each_portion(part, [&](std::vector<uint64_t>& ids) {
-      const IdSet set(ids);
+      drop_repeats(ids);
       const std::lock_guard lock(mutex);
-      for (size_t i = 0; i < ids.size(); ++i) {
-        if (set.find(ids[i]) == i) distinct->add(part, ids[i]);
-      }
+      for (const uint64_t id : ids) distinct->add(part, id);
     });
   });
   distinct->finish();

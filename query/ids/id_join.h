@@ -16,8 +16,9 @@ class IdJoin {
   IdJoin(const Dataset& dataset, uint64_t ids, size_t memory);
 
   void add(std::span<const uint64_t> ids);
-  // Call it once, after the last add(). Dropping repeats pays if IDs came from several steps.
-  void finish(bool drop_repeats);
+  // Call it once, after the last add(). Dropping repeats pays if IDs came from several steps,
+  // and will be joined to several.
+  void finish(bool is_worth_thinning);
 
   // Exact for the records of `among`, and arbitrary for others.
   std::shared_ptr<const RecordSet> records_in(StepReader& step, const Selection& among) const;

@@ -51,6 +51,17 @@ FieldList id_field_of(const StepReader& step) { return {static_cast<uint32_t>(*s
 
 }  // namespace
 
+void drop_repeats(std::vector<uint64_t>& ids) {
+  std::vector<bool> is_last(ids.size());
+  const IdSet set(ids);
+  for (size_t i = 0; i < ids.size(); ++i) is_last[i] = set.find(ids[i]) == i;
+  size_t kept = 0;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (is_last[i]) ids[kept++] = ids[i];
+  }
+  ids.resize(kept);
+}
+
 ScanCost cost_of_scan(StepReader& step, const Selection& selection) {
   const FieldList id = id_field_of(step);
   FieldList fields = selection.filter ? selection.filter->fields() : id;

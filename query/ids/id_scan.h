@@ -16,6 +16,9 @@ struct IdList {
   const IdSet set;
 };
 
+// Keeps the last of each ID.
+void drop_repeats(std::vector<uint64_t>& ids);
+
 // What a scan for the IDs of a selection would read. Finding out reads only indexes and zone maps.
 struct ScanCost {
   uint64_t rows = 0;  // matching or not

@@ -65,7 +65,8 @@ class PlacedRecords final : public RecordSet {
   explicit PlacedRecords(std::span<const Entry> entries) : entries_(entries) {}
 
   std::span<const Entry> in(Target block) const {
-    return std::ranges::equal_range(entries_, block, {}, &Entry::block);
+    return {std::ranges::lower_bound(entries_, block, {}, &Entry::block),
+            std::ranges::upper_bound(entries_, block, {}, &Entry::block)};
   }
 
   bool may_be_in(BlockRange blocks) const override {

@@ -44,6 +44,7 @@ bool Execution::attempt(int64_t step, Part part, uint64_t lost, FunctionRef<void
       }
     }
   }
+  losses += lost > 0 ? 1 : 0;
   lost_[name] = std::max(lost_[name], lost);
   return false;
 }

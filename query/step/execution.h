@@ -55,6 +55,7 @@ class Execution {
 
   std::unique_ptr<EverSettler> settler;  // whoever runs a query with evers sets it
   std::atomic<uint64_t> rows = 0;
+  std::atomic<uint64_t> losses = 0;  // attempts that have failed, and may have lost records
   std::atomic<uint64_t> data_blocks_read = 0;
   std::atomic<uint64_t> blocks_skipped = 0;
   std::atomic<uint64_t> ids_not_found = 0;

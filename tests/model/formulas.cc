@@ -131,7 +131,7 @@ class Maker {
 
   Formula of_one(const Formula& a) {
     using Function = std::pair<const char*, double (*)(double)>;
-    static const std::array<Function, 12> kFunctions{{{"-", [](double x) { return -x; }},
+    static const std::array<Function, 16> kFunctions{{{"-", [](double x) { return -x; }},
                                                       {"abs", std::abs},
                                                       {"floor", std::floor},
                                                       {"sqrt", std::sqrt},
@@ -142,7 +142,11 @@ class Maker {
                                                       {"cos", std::cos},
                                                       {"tan", std::tan},
                                                       {"asin", std::asin},
-                                                      {"acos", std::acos}}};
+                                                      {"acos", std::acos},
+                                                      {"atan", std::atan},
+                                                      {"sinh", std::sinh},
+                                                      {"cosh", std::cosh},
+                                                      {"tanh", std::tanh}}};
     const size_t kind = random_.below(random_.below(2) == 0 ? 4 : kFunctions.size());
     // A minus would become part of a literal.
     if (kind == 0 && a.text.find_first_of("gksd") == std::string::npos) return a;

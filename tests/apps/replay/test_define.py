@@ -41,7 +41,7 @@ def test_a_defined_field_is_stored_and_can_be_the_key(dataset, dump, placement):
 
 def test_an_append_keeps_the_type(dataset, dump):
     path, steps = dump
-    dataset.write(2, path, "--define", f"ke:f32={KINETIC}", "--key=ke", "--step=0")
+    dataset.write(2, path, "--define", f"ke:f32:eV={KINETIC}", "--key=ke", "--step=0")
     assert "there are 6 fields" in dataset.refuse(2, path, "--key=vx", "--if-exists=append")
     dataset.write(2, path, "--define", f"ke={KINETIC}", "--step=50", "--if-exists=append")
     dataset.assert_holds({step: c | {"ke": kinetic(c).astype("f4")} for step, c in steps.items()})
@@ -56,6 +56,12 @@ def test_an_append_keeps_the_type(dataset, dump):
 def test_a_wrong_definition_writes_nothing(dataset, dump, definition, words):
     assert words in dataset.write(2, dump[0], "--key=vx", "--define", definition, status=2).stderr
     assert not dataset.path.exists()
+
+
+def test_a_value_beyond_f32_gets_one_note(dataset, dump):
+    done = dataset.write(2, dump[0], "--key=vx", "--define=fine:f32=vx/3", "--define=p:f32=vx/1e50")
+    (note,) = [line for line in done.stderr.splitlines() if "for f32" in line]
+    assert "'p' are too small or too large" in note
 
 
 def test_a_value_that_does_not_fit_fails_its_step(dataset, dump):

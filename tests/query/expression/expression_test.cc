@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <pthread.h>
 
 #include <cfenv>
 #include <cmath>
@@ -74,7 +75,7 @@ TEST(Expression, AWordThatIsAFieldStaysThatField) {
                                 "e- - 1 == 1399",
                                 "`a`-\"b\" == -100",
                                 "not-b > 0 and-b < 0",
-                                "a > -inf"}) {
+                                "-inf < -1e300*a and a < +inf > 1e9*a"}) {
     EXPECT_EQ(count_where(query, condition), 1) << condition;
   }
   expect_refusal(riffle_query_where(query, "positon/x > 1"), "did you mean 'position/x'?");
@@ -108,6 +109,16 @@ TEST_F(ExpressionTest, NamesTheMistake) {
            {"(x > 1) * 2 > 1", "a test cannot stand for a number"},
            {"x + y", "expected one of < <="},
            {"name + 1 > 2", "name is not a number"},
+           {"ever([0,1000, x > 1)", "'[0' is not a step"},
+           {"np.sqrt(x) > 1", "did you mean 'sqrt'?"},
+           {"arccos(x) > 1", "did you mean 'acos'?"},
+           {"x > np.pi", "did you mean 'pi'?"},
+           {"sign(x) > 0", "write x / abs(x)"},
+           {"x > \u22120.5", "it has a typeset minus; type -"},
+           {"x BETWEEN 1 AND 2", "write 1 <= x <= 2"},
+           {"x>0, y>0", "expected 'and' or 'or', not ','"},
+           {"x > " + repeated("1+", 100000),
+            "more than 100000 fields, numbers and operations in all"},
            {"ever(x > 1)", "expected steps and a comma"},
            {"ever(0, x)", "expected one of < <="},
            {"ever(0.5, x > 1)", "'0.5' is not a step"},
@@ -126,7 +137,7 @@ TEST_F(ExpressionTest, NamesTheMistake) {
   expect_refusal(riffle_query_define(asked, "a", "a + 1"), "there is no field 'a'");
   expect_refusal(riffle_query_define(asked, "x", "y"), "there is a field of that name");
   for (const char* name : {"a b", "a-b", "2a", "and", "inf"}) {
-    expect_refusal(riffle_query_define(asked, name, "y"), "a name starts with a letter");
+    expect_refusal(riffle_query_define(asked, name, "y"), "a name does not start with a digit");
   }
   for (const double share : {-0.1, 1.5, std::nan("")}) {
     expect_refusal(riffle_query_sample(asked, share, 0), "is not between 0 and 1");
@@ -148,6 +159,26 @@ TEST_F(ExpressionTest, TheDeepestStackIsEvaluated) {
             10000);
   EXPECT_EQ(count_where(asked, repeated("id + (", 99) + "id" + repeated(")", 99) + " == 700"), 5);
 }
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && defined(NDEBUG)
+// Sanitizers and debug builds make frames several times larger.
+TEST_F(ExpressionTest, TheDeepestBracketsFitASmallStack) {
+  TestQuery asked = query();
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 128 * kKiB);
+  const auto parse = [](void* handle) -> void* {
+    const std::string condition = repeated("(", 100) + "id == 7" + repeated(")", 100);
+    check(riffle_query_where(*static_cast<TestQuery*>(handle), condition.c_str()));
+    return nullptr;
+  };
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, parse, &asked), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  EXPECT_EQ(asked.count(), 5);
+}
+#endif
 
 TEST_F(ExpressionTest, ChoosesListsAndStridesOfSteps) {
   const TestQuery asked = query();

@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <cstdlib>
 #include <set>
@@ -109,6 +110,46 @@ TEST_F(EverTest, TheCheapSideNarrowsTheDearOne) {
   const uint64_t scan = blocks_read("step == 2 and y > 0");
   EXPECT_LT(blocks_read("step == 0 and key > 999500 and ever(2, y > 0)"), scan / 4);
   EXPECT_LT(blocks_read("step == 2 and y > 0 and ever(0, key > 999500)"), scan / 4);
+}
+
+TEST_F(EverTest, SkipsDamageOnlyWhereThatCannotAddRecords) {
+  const Manifest manifest = dataset_.write(0, dataset_.steps().at(0));
+  TestDataset::flip_bit(
+      dataset_.directory().log_address(manifest.id, 0, manifest.logs[0].place).path, 1000);
+  for (const char* memory : {"4MiB", "128MiB"}) {
+    const TestQuery asked = query("step == 1 and not ever(0, y < 9)", memory);
+    check(riffle_query_skip_damaged(asked, 1));
+    uint64_t count = 0;
+    EXPECT_EQ(riffle_query_count(asked, &count), RIFFLE_DAMAGED);
+    check(riffle_query_where(asked, "step == 0 and ever(1, y < 9)"));
+    count = asked.count();
+    EXPECT_GT(asked.stat("lost_records"), 0);
+    EXPECT_GE(count + asked.stat("lost_records"), kCount - 3000);
+  }
+}
+
+// Were each portion of the join to mark that ID's records again, its file would pass the limit.
+TEST_F(EverTest, AnIdWithVeryManyRecordsTakesNoMoreRoom) {
+  constexpr size_t kMany = 300000;
+  Buffer records = particles(dataset_.schema(), kMany, KeyShape::uniform, 9);
+  const size_t id = dataset_.schema().id_field()->offset;
+  for (size_t i = 0; i < kMany; i += 2)
+    store(&records[i * dataset_.schema().record_size() + id], uint64_t{0});
+  dataset_.write(0, std::move(records), {.run_rows = 50000});
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const auto count_within = [&](rlim_t bytes, uint64_t& count) {
+    const rlimit limit{bytes, usual.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    const riffle_status status =
+        riffle_query_count(query("step == 0 and ever(0, y < 9)", "4MiB"), &count);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    return status;
+  };
+  uint64_t count = 0;
+  EXPECT_EQ(count_within(kMany, count), RIFFLE_NO_SPACE);
+  EXPECT_EQ(count_within(17 * kMany, count), RIFFLE_OK);
+  EXPECT_EQ(count, kMany);
 }
 
 TEST_F(EverTest, NamesATemporaryDirectoryThatFails) {
