@@ -76,6 +76,20 @@ std::optional<api::Field> Question::find_field(const std::string& name) const {
   return found == fields.end() ? std::nullopt : std::optional(*found);
 }
 
+std::vector<std::string> Question::column_names() const {
+  std::vector<std::string> names = field_names();
+  names.insert(names.end(), {"step", "time"});
+  for (const Definition& definition : arguments_.definitions) names.push_back(definition.name);
+  return names;
+}
+
+bool Question::is_expression(const std::string& text) const {
+  api::Query trial(dataset_);
+  for (const auto& [name, expression] : arguments_.definitions) trial.define(name, expression);
+  const char* column = text.c_str();
+  return riffle_query_fields(trial.get(), &column, 1) == RIFFLE_OK;
+}
+
 std::vector<std::string> Question::split_fields(const std::string& list) const {
   return lists::split_fields(list, field_names());
 }

@@ -49,6 +49,9 @@ class Question {
   std::string key() const { return dataset_.info().text("key"); }
   // One of the dataset's own.
   std::optional<api::Field> find_field(const std::string& name) const;
+  // The fields, step, time and the defined names.
+  std::vector<std::string> column_names() const;
+  bool is_expression(const std::string& text) const;
   std::vector<std::string> split_fields(const std::string& list) const;
   std::vector<int64_t> chosen_steps() const;
 

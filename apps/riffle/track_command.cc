@@ -9,14 +9,14 @@
 namespace riffle::cli {
 namespace {
 
-lists::IdList read_ids(const std::string& path, const api::Dataset& dataset,
+lists::IdList read_ids(const std::string& path, const Question& question,
                        const std::string& id_field) {
-  std::vector<std::string> other_columns = {"step", "time"};
-  for (const api::Field& field : dataset.fields()) {
-    if (field.name != id_field) other_columns.push_back(field.name);
-  }
+  std::vector<std::string> other_columns = question.column_names();
+  std::erase(other_columns, id_field);
   auto lines = lists::ListFile::of_file(path);
-  lists::IdList list = lists::read_id_list(lines, id_field, other_columns);
+  lists::IdList list = lists::read_id_list(
+      lines, id_field, other_columns,
+      [&question](const std::string& text) { return question.is_expression(text); });
   tell(lines.notes());
   return list;
 }
@@ -53,7 +53,7 @@ void run_track(const TrackArguments& arguments) {
   }
   const api::Field field = dataset.field(info.text("id"));
   const lists::IdList list =
-      arguments.ids ? *arguments.ids : read_ids(*arguments.ids_from, dataset, field.name);
+      arguments.ids ? *arguments.ids : read_ids(*arguments.ids_from, question, field.name);
 
   const bool is_signed = !is_unsigned(field.type);
   const std::vector<uint64_t> ids = bits_of(list, is_signed);

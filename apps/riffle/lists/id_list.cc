@@ -1,6 +1,7 @@
 #include "apps/riffle/lists/id_list.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <utility>
 
@@ -122,6 +123,35 @@ void check_for_thousands(ListFile& lines, const Row& row, std::string_view line)
   }
 }
 
+bool has_word(std::string_view text, std::string_view word) {
+  const auto is_in_word = [text](size_t at) {
+    return at < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (size_t at = 0; (at = text.find(word, at)) != std::string_view::npos; ++at) {
+    if ((at == 0 || !is_in_word(at - 1)) && !is_in_word(at + word.size())) return true;
+  }
+  return false;
+}
+
+// The titles "pi" and "(id)" are expressions too, but compute nothing from a column.
+void refuse_computed_column(const ListFile& lines, const Row& heading, const std::string& id_field,
+                            std::span<const std::string> other_columns,
+                            const std::function<bool(const std::string&)>& is_expression) {
+  std::string text = heading.joined();
+  if (text.starts_with('\'')) text.erase(0, 1);  // as CSV output has it before -x
+  std::string bare = text;
+  std::erase_if(bare, [](char c) { return c == '(' || c == ')' || c == '`' || c == ' '; });
+  const auto is_named = [&text](const std::string& name) { return has_word(text, name); };
+  const bool is_plain =
+      bare == id_field || std::ranges::find(other_columns, text) != other_columns.end();
+  if (is_plain || !(is_named(id_field) || std::ranges::any_of(other_columns, is_named))) return;
+  if (is_expression(text)) {
+    lines.fail_at(heading.line, "the column ", excerpt(text),
+                  " holds computed values, not IDs; keep the column '", id_field, "'");
+  }
+}
+
 // One ID a line, or all on one line.
 IdList read_plain(ListFile& lines, RowReader& rows, const std::string& id_field,
                   std::span<const std::string> other_columns) {
@@ -155,13 +185,17 @@ IdList read_plain(ListFile& lines, RowReader& rows, const std::string& id_field,
 }  // namespace
 
 IdList read_id_list(ListFile& lines, const std::string& id_field,
-                    std::span<const std::string> other_columns) {
+                    std::span<const std::string> other_columns,
+                    const std::function<bool(const std::string&)>& is_expression) {
   std::vector<std::string> names = {id_field};
   if (std::ranges::find(other_columns, "id", lower_case) == other_columns.end()) {
     names.emplace_back("id");
   }
   RowReader rows(lines, [&names](const Row& row) { return row.find(names).has_value(); });
   if (rows.header()) return read_column(lines, rows, *rows.header()->find(names));
+  if (is_expression && rows.row_above()) {
+    refuse_computed_column(lines, *rows.row_above(), id_field, other_columns, is_expression);
+  }
   return read_plain(lines, rows, id_field, other_columns);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,9 +21,11 @@ struct IdList {
 };
 
 // A table's IDs are in the column `id_field`, or failing that "id". A lone column under another
-// heading is taken too, unless that is one of `other_columns`.
+// heading is taken too, unless that is one of `other_columns`, or names a column and
+// `is_expression`.
 IdList read_id_list(ListFile& lines, const std::string& id_field,
-                    std::span<const std::string> other_columns);
+                    std::span<const std::string> other_columns,
+                    const std::function<bool(const std::string&)>& is_expression = {});
 
 // IDs separated by commas, semicolons or white space.
 IdList parse_id_list(std::string_view text);

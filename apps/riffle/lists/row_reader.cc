@@ -93,6 +93,13 @@ std::optional<size_t> Row::find(std::span<const std::string> names) const {
   return std::nullopt;
 }
 
+std::string Row::joined() const {
+  std::string text;
+  for (const std::string& cell : std::span(cells).first(width())) text += cell + separator;
+  if (!text.empty()) text.pop_back();
+  return text;
+}
+
 RowReader::RowReader(ListFile& lines, const std::function<bool(const Row&)>& is_header)
     : lines_(lines) {
   // A comment or sentence that names a column is the header only if it is as wide as the data.
@@ -104,12 +111,14 @@ RowReader::RowReader(ListFile& lines, const std::function<bool(const Row&)>& is_
 
     if (is_header(row)) {
       header_is_sure = !is_comment_ && !row.may_be_prose();
+      if (!is_comment_) row_above_ = row;
       header_ = std::move(row);
     } else if (is_comment_) {
       continue;
     } else if (header_is_sure || looks_like_data(row) || (header_ && has_shape_of(*header_, row))) {
       first_row_ = std::move(row);
     } else {
+      row_above_ = row;
       title_ = std::move(row);
     }
   }

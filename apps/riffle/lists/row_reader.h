@@ -25,6 +25,9 @@ struct Row {
   // The first cell that is one of the names: in the same case if there is one, or else in any.
   std::optional<size_t> find(std::span<const std::string> names) const;
 
+  // The cells with their separators, and without their quotes.
+  std::string joined() const;
+
   size_t line = 0;
   char separator = ' ';
   std::vector<std::string> cells;
@@ -41,6 +44,9 @@ class RowReader {
   // The last row of words that was passed over, if there is no header.
   const std::optional<Row>& title() const { return title_; }
 
+  // The last row above the data that is not a comment, whatever it was taken for.
+  const std::optional<Row>& row_above() const { return row_above_; }
+
   bool next(Row& row);
   // The last line of the row that next() gave.
   const std::string& line() const { return line_; }
@@ -56,6 +62,7 @@ class RowReader {
   char separator_ = ' ';
   std::optional<Row> header_;
   std::optional<Row> title_;
+  std::optional<Row> row_above_;
   std::optional<Row> first_row_;
 };
 

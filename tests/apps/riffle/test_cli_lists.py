@@ -86,6 +86,17 @@ def test_other_ways_to_list_ids(track, text):
     assert track(text).stdout == "id\n" + IDS
 
 
+@pytest.mark.parametrize("column", ["floor(x)", "hypot(x,w)", "-cell", "id % 8", "step + 1"])
+def test_a_computed_column_is_not_taken_for_ids(riffle, sample, track, column):
+    rows = riffle("top", sample.path, "-n", 3, "--fields", column).stdout
+    assert "holds computed values, not IDs" in track(rows, status=1).stderr
+
+
+@pytest.mark.parametrize("title", ["pi", "(id)", "top(10)", "high-energy", "id list", "# floor(x)"])
+def test_a_title_is_not_taken_for_an_expression(track, title):
+    assert track(f"{title}\n{IDS}").stdout == "id\n" + IDS
+
+
 def test_a_guessed_heading_is_mentioned(track):
     result = track("particle\n" + IDS)
     assert result.stdout == "id\n" + IDS
