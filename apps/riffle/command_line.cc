@@ -224,6 +224,9 @@ void add_hist_output(CLI::App& command, HistArguments& arguments) {
   command.add_flag("--json", arguments.json, "Print JSON");
   command.add_flag("--bars", arguments.bars,
                    "Draw bars, or a map of two axes, even into a file or pipe, in place of CSV");
+  command.add_flag(
+      "--density", arguments.density,
+      "In an .svg picture or a map, divide by the bins' widths or areas, as for dN/dE");
   const auto set = [&arguments](const std::string& path) {
     try {
       if (!is_picture(path)) exporting::table_format(path);

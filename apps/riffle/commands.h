@@ -41,6 +41,7 @@ struct HistArguments : QuestionArguments {
   bool log = false;
   bool json = false;
   bool bars = false;
+  bool density = false;
 };
 
 struct QuantileArguments : QuestionArguments {

@@ -24,12 +24,17 @@ std::string with_unit(const std::string& name, const std::string& unit) {
 
 // The axes that are drawn, and the one that is summed over.
 struct Sides {
-  Sides(HistogramRows& histogram, std::span<const AxisChoice> axes) {
+  Sides(HistogramRows& histogram, std::span<const AxisChoice> axes, bool density) {
     for (size_t i = 0; i < axes.size(); ++i) {
       const api::Field field = histogram.field(i);
       const std::string title = with_unit(field.name, field.unit);
       std::vector<double> edges = histogram.all_edges(i);
       if (i < 2) {
+        if (density) {
+          per = concat(i == 0 ? "per unit of " : per + " and ", printable(field.name));
+          std::vector<double>& own = widths.emplace_back(edges.size() - 1);
+          for (size_t bin = 0; bin < own.size(); ++bin) own[bin] = edges[bin + 1] - edges[bin];
+        }
         drawn.emplace_back(title, std::move(edges), axes[i].log);
       } else {
         depth = edges.size() - 1;
@@ -39,13 +44,26 @@ struct Sides {
     }
   }
 
+  // What is drawn for an amount in a bin of the drawn axes.
+  double shown(size_t bin, double amount) const {
+    // An empty bin stays empty, even if it has no width.
+    if (amount == 0) return 0;
+    for (size_t axis = widths.size(); axis-- > 0;) {
+      amount /= widths[axis][bin % widths[axis].size()];
+      bin /= widths[axis].size();
+    }
+    return amount;
+  }
+
   std::vector<plot::BinnedAxis> drawn;
+  std::vector<std::vector<double>> widths;  // of the drawn bins, for a density only
+  std::string per = "per bin";
   size_t depth = 1;
   std::string note;
 };
 
 // Calls `visit` with each step's cells, and with what fell in no bin.
-void for_each_step(HistogramRows& histogram, size_t depth, plot::Raster& raster,
+void for_each_step(HistogramRows& histogram, const Sides& sides, plot::Raster& raster,
                    FunctionRef<void(int64_t step, plot::Cells cells, double unbinned)> visit) {
   histogram.for_each_batch([&](const BinBatch& batch) {
     double unbinned = 0;
@@ -53,7 +71,8 @@ void for_each_step(HistogramRows& histogram, size_t depth, plot::Raster& raster,
       if (batch.ends_step()) {
         unbinned += batch.amount(row);
       } else {
-        raster.add((batch.first_bin + row) / depth, batch.amount(row));
+        const size_t bin = (batch.first_bin + row) / sides.depth;
+        raster.add(bin, sides.shown(bin, batch.amount(row)));
       }
     }
     if (batch.ends_step()) visit(*batch.steps, raster.take(), unbinned);
@@ -121,15 +140,15 @@ void write_histogram_picture(const HistArguments& arguments, std::span<const Axi
   }
 
   HistogramRows histogram(question.query(), axes, arguments.weight, /*outside=*/true);
-  const Sides sides(histogram, axes);
-  std::string amount = "records in a bin";
+  const Sides sides(histogram, axes, arguments.density);
+  std::string amount = "records";
   if (arguments.weight) {
     const std::optional<api::Field> field = question.find_field(*arguments.weight);
     amount = "sum of " + with_unit(*arguments.weight, field ? field->unit : "");
   }
-  plot::Picture picture(sides.drawn, amount, std::min(steps.size(), most));
+  plot::Picture picture(sides.drawn, concat(amount, ' ', sides.per), std::min(steps.size(), most));
   double all_unbinned = 0;
-  for_each_step(histogram, sides.depth, picture.raster(),
+  for_each_step(histogram, sides, picture.raster(),
                 [&](int64_t step, plot::Cells cells, double unbinned) {
                   picture.add_step(step, std::move(cells));
                   all_unbinned += unbinned;
@@ -144,16 +163,16 @@ void write_histogram_picture(const HistArguments& arguments, std::span<const Axi
   file.commit();
 }
 
-void print_histogram_maps(HistogramRows& histogram, std::span<const AxisChoice> axes,
-                          const std::optional<std::string>& weight, size_t columns) {
-  const Sides sides(histogram, axes);
-  plot::TextMap map(
-      sides.drawn[0], sides.drawn[1],
-      weight ? concat("Sum of ", printable(*weight), " in a bin") : "Records in a bin", columns);
+void print_histogram_maps(const HistArguments& arguments, std::span<const AxisChoice> axes,
+                          HistogramRows& histogram, size_t columns) {
+  const std::optional<std::string>& weight = arguments.weight;
+  const Sides sides(histogram, axes, arguments.density);
+  plot::TextMap map(sides.drawn[0], sides.drawn[1],
+                    concat(weight ? "sum of " + printable(*weight) : "records", ' ', sides.per),
+                    columns);
   const char* separator = "";
   for_each_step(
-      histogram, sides.depth, map.raster(),
-      [&](int64_t step, const plot::Cells& cells, double unbinned) {
+      histogram, sides, map.raster(), [&](int64_t step, const plot::Cells& cells, double unbinned) {
         print(std::exchange(separator, "\n") +
               map.draw(step, cells, {sides.note, unbinned_note(unbinned, weight.has_value())}));
       });

@@ -17,7 +17,7 @@ void write_histogram_picture(const HistArguments& arguments, std::span<const Axi
                              Question& question);
 
 // The same maps in shaded characters, `columns` wide, as the steps come.
-void print_histogram_maps(HistogramRows& histogram, std::span<const AxisChoice> axes,
-                          const std::optional<std::string>& weight, size_t columns);
+void print_histogram_maps(const HistArguments& arguments, std::span<const AxisChoice> axes,
+                          HistogramRows& histogram, size_t columns);
 
 }  // namespace riffle::cli

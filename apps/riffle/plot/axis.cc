@@ -40,7 +40,7 @@ std::string with_exponent(double value, int digits) {
 
 }  // namespace
 
-Axis linear_axis(std::string title, double low, double high, bool whole) {
+Axis linear_axis(std::string title, double low, double high, bool whole, double reach) {
   const Wide span = Wide{high} - low;
   Axis axis{std::move(title), [=](double value) { return (Wide{value} - low) / span; }, {}};
   const Wide stride = round_stride(std::max(span / 7, Wide{whole ? 1.0 : 0.0}));
@@ -48,12 +48,13 @@ Axis linear_axis(std::string title, double low, double high, bool whole) {
   // Fewer digits turn all of an axis's large numbers to exponents, not just the longer ones.
   const int digits =
       std::clamp(static_cast<int>(std::log10(largest / stride)) + 2, largest < 1e6 ? 6 : 1, 17);
-  const Wide first = std::ceil(low / stride - 1e-9);
+  const Wide first = std::ceil((low - reach * span) / stride);
   for (int i = 0; i <= 7; ++i) {
     const auto value = static_cast<double>((first + i) * stride);
-    if (axis.place(value) > 1 + 1e-9) break;
+    if (axis.place(value) > 1 + reach) break;
+    if (std::isinf(value)) continue;
     const bool is_tiny = value != 0 && largest < 1e-3;
-    axis.ticks.push_back({axis.place(value),
+    axis.ticks.push_back({std::clamp(axis.place(value), 0.0, 1.0),
                           with_minus_sign(is_tiny ? with_exponent(value, digits)
                                                   : terminal::format_significant(value, digits))});
   }

@@ -22,8 +22,10 @@ struct Axis {
   std::vector<Tick> ticks;
 };
 
-// low < high. With `whole`, ticks are at integers only.
-Axis linear_axis(std::string title, double low, double high, bool whole = false);
+// low < high. With `whole`, ticks are at integers only. A tick that lies beyond an end by at most
+// `reach`, as a share of the axis, stands at that end.
+Axis linear_axis(std::string title, double low, double high, bool whole = false,
+                 double reach = 1e-9);
 
 // low < high, both on one side of 0. `tick_count` is the most powers of ten to label.
 Axis log_axis(std::string title, double low, double high, int tick_count = 12);

@@ -56,6 +56,16 @@ Axis amount_axis(const std::string& title, const Extent& extent) {
                      scaled(std::max(extent.high, 0.0), 1.08), whole);
 }
 
+Extent extent_of(const Cells& cells) {
+  Extent extent;
+  extent.include(cells);
+  return extent;
+}
+
+std::string step_label(int64_t step, bool is_blank) {
+  return concat("step ", step, is_blank ? " (nothing to draw)" : "");
+}
+
 std::string moved(double x, double y, const std::string& attributes, const std::string& markup) {
   return concat("<g ", attributes, " transform='translate(", point(x, y), ")'>\n", markup,
                 "</g>\n");
@@ -77,20 +87,26 @@ Picture::Drawing Picture::spectra(std::vector<std::string>& notes) const {
   Chart chart(kSpectra, std::move(x),
               fitted(amount_axis(amount_, extent_), kSpectra.height, notes));
   std::vector<Series> lines;
+  std::string blank_steps;
   for (size_t i = 0; i < steps_.size(); ++i) {
     std::vector<double> amounts;
     for (const std::vector<double>& column : cells_[i]) {
       amounts.push_back(std::isfinite(column[0]) && column[0] != 0 ? column[0] : std::nan(""));
     }
-    lines.push_back({concat("step ", steps_[i]), line_colour(i, steps_.size())});
+    const bool is_blank = extent_of(cells_[i]).empty();
+    if (is_blank) blank_steps += concat(blank_steps.empty() ? "" : ", ", steps_[i]);
+    lines.push_back({step_label(steps_[i], is_blank), line_colour(i, steps_.size())});
     chart.outline(lines.back(), amounts);
   }
   if (extent_.has_non_finite) notes.emplace_back("Sums that are infinite or NaN are not drawn.");
+  const bool has_legend = lines.size() <= kMostLegendLines;
+  if (!has_legend && !blank_steps.empty() && !extent_.empty()) {
+    notes.push_back(concat("Steps with nothing to draw: ", blank_steps, '.'));
+  }
 
   std::vector<std::string> colours(lines.size());
   std::ranges::transform(lines, colours.begin(), &Series::colour);
-  const Key key = lines.size() <= kMostLegendLines ? chart.legend(lines)
-                                                   : chart.colour_bar(step_axis(steps_), colours);
+  const Key key = has_legend ? chart.legend(lines) : chart.colour_bar(step_axis(steps_), colours);
   return {chart.svg() + moved(kSpectra.width, 0, "id='key'", key.markup),
           kSpectra.width + key.width, kSpectra.height};
 }
@@ -109,10 +125,11 @@ Picture::Drawing Picture::maps(std::vector<std::string>& notes) const {
   for (size_t i = 0; i < count; ++i) {
     Chart chart = blank;
     chart.cells(cells_[i], scale);
+    const Extent own = extent_of(cells_[i]);
     const size_t row = i / across;
-    drawing.markup +=
-        moved((i % across) * size.width, row * height + kHeadingHeight, "class='panel'",
-              chart.heading(concat("step ", steps_[i])) + chart.svg());
+    drawing.markup += moved(
+        (i % across) * size.width, row * height + kHeadingHeight, "class='panel'",
+        chart.heading(step_label(steps_[i], own.empty() && !own.has_non_finite)) + chart.svg());
     drawing.height = (row + 1) * height;
   }
   if (extent_.has_non_finite) notes.emplace_back("Sums that are infinite or NaN are magenta.");

@@ -30,7 +30,9 @@ Axis axis_for(std::string title, std::span<const double> edges, bool log) {
     low = std::max(low - margin, -kLargest);
     high = std::min(high + margin, kLargest);
   }
-  Axis linear = linear_axis(title, low, high);
+  // The data's extremes tend to fall just short of round numbers, such as a box's wall at 0.
+  constexpr double kReach = 0.005;
+  Axis linear = linear_axis(title, low, high, /*whole=*/false, kReach);
   if (low <= 0 || std::log10(low) == std::log10(high)) return linear;
   Axis logarithmic = with_enough_ticks(log_axis(std::move(title), low, high), low, high);
   const bool fits = spans_decades(low, high) &&
@@ -90,9 +92,13 @@ Cells Raster::empty_cells() const {
   return {x_.bins_in_cell.size(), std::vector<double>(y_.bins_in_cell.size())};
 }
 
+uint64_t Raster::most_in_cell() const {
+  return static_cast<uint64_t>(std::ranges::max(x_.bins_in_cell) *
+                               std::ranges::max(y_.bins_in_cell));
+}
+
 std::string Raster::note() const {
-  const auto most =
-      static_cast<uint64_t>(std::ranges::max(x_.bins_in_cell) * std::ranges::max(y_.bins_in_cell));
+  const uint64_t most = most_in_cell();
   return most > 1 ? concat("Up to ", most, " neighbouring bins are averaged.") : "";
 }
 

@@ -36,6 +36,8 @@ class Raster {
   // Gives the cells, and starts again with empty ones.
   Cells take();
 
+  // The most bins that a cell shows the mean of.
+  uint64_t most_in_cell() const;
   // A sentence if some cell holds several bins, and otherwise nothing.
   std::string note() const;
 

@@ -1,6 +1,7 @@
 #include "apps/riffle/plot/text_map.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <utility>
 
@@ -83,7 +84,10 @@ TextMap::TextMap(const BinnedAxis& x, const BinnedAxis& y, std::string amount, s
       indent_(row_labels_[0].size()),
       columns_(std::max(columns, indent_ + kFewestColumns + 1)),
       width_(length_for(x, columns_ - indent_ - 1)),
-      raster_(x, width_, y, row_labels_.size()) {}
+      raster_(x, width_, y, row_labels_.size()) {
+  if (raster_.most_in_cell() > 1) amount_.insert(0, "mean ");
+  amount_[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(amount_[0])));
+}
 
 std::string TextMap::x_axis() const {
   std::string rule = concat(std::string(indent_ - 1, ' '), '\'', std::string(width_, '-'));

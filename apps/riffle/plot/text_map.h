@@ -12,7 +12,7 @@ namespace riffle::plot {
 class TextMap {
  public:
   // No line is wider than `columns`, unless that leaves no room for a map. The titles must be safe
-  // to print. `amount` says what a bin holds.
+  // to print. `amount` says what a bin holds, starting in lower case.
   TextMap(const BinnedAxis& x, const BinnedAxis& y, std::string amount, size_t columns);
 
   Raster& raster() { return raster_; }

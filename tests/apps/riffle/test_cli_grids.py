@@ -75,3 +75,14 @@ def test_a_terminal_gets_a_map_whose_legend_is_true(on_terminal, sample, third):
         assert low <= count <= high
     rule, labels, title = text.splitlines()[26:29]
     assert rule[labels.index("0")] == "+" and labels.index("0") == 8 + 20 and title.strip() == "x"
+
+
+@pytest.mark.parametrize("form", ["", "--json", "--bars", "--field x,w", "--range 0:", "-o a.svg"])
+def test_made_up_bins_are_mentioned(riffle, sample, tmp_path, form):
+    command = ["hist", sample.path, *form.split()]
+    assert "span is arbitrary" in riffle(*command, "--where", "x > 99", cwd=tmp_path).stderr
+    assert "arbitrary" not in riffle(*command, cwd=tmp_path).stderr
+
+
+def test_given_bins_are_not_made_up(riffle, sample):
+    assert riffle("hist", sample.path, "--where", "x > 99", "--range", "0:1").stderr == ""

@@ -71,7 +71,7 @@ def plot(riffle, tmp_path):
 @pytest.mark.parametrize("weight, log", [("1", True), ("1e-30*x", False)])
 def test_spectra_show_each_step(plot, sample, weight, log):
     svg = plot(sample.path, f"--log --range 0.001:1000 --bins 12 --weight {weight}")
-    assert (title(svg, "x"), title(svg, "y")) == ("energy", f"sum of {weight}")
+    assert (title(svg, "x"), title(svg, "y")) == ("energy", f"sum of {weight} per bin")
     legend = [text.text for text in svg.findall(".//g[@id='key']/text")]
     assert legend == [f"step {step}" for step in sample.steps]
     for label, records in zip(legend, sample.steps.values()):
@@ -103,6 +103,53 @@ def test_maps_share_a_colour_bar(plot, sample, weight, log):
         assert_map_shows(svg, panel, amounts, log)
 
 
+def test_a_spectrum_of_densities(plot, sample):
+    svg = plot(sample.path, "--log --range 0.01:100 --bins 8 --step 0 --density")
+    assert title(svg, "y") == "records per unit of energy"
+    counts, edges = np.histogram(sample.steps[0]["energy"], np.logspace(-2, 2, 9))
+    path = next(p.get("d") for p in svg.iter("path") if p.findtext("title") == "step 0")
+    tops = np.array(re.findall(r"V([\d.]+)H", path), float)
+    expected = (counts / np.diff(edges))[counts > 0]
+    np.testing.assert_allclose(read(svg, "y", tops, log=True), expected, 0.01)
+
+
+def test_a_map_of_densities(plot, sample):
+    options = "--field x,cell,w --edges -4,0,1,4 --edges -256,-128,256 --edges -99,0,99"
+    svg = plot(sample.path, options + " --step 0 --density")
+    assert title(svg.find(".//g[@id='key']"), "y") == "records per unit of x and cell"
+    records = sample.steps[0]
+    counts = np.histogram2d(records["x"], records["cell"], [[-4, 0, 1, 4], [-256, -128, 256]])[0]
+    densities = counts / np.outer([4, 1, 3], [128, 384])
+    amounts = densities.repeat([256, 64, 192], 0).repeat([128, 384], 1)
+    assert_map_shows(svg, svg.find(".//g[@class='panel']"), amounts, log=False)
+
+
+@pytest.mark.parametrize(
+    "options, label",
+    [
+        ("--bins 8", "Records per bin:"),
+        ("--bins 200", "Mean records per bin:"),
+        ("--bins 8 --weight w --density", "Sum of w per unit of x and cell:"),
+    ],
+)
+def test_a_map_in_text_says_what_it_shows(riffle, sample, options, label):
+    text = riffle("hist", sample.path, "--field", "x,cell", "--bars", *options.split()).stdout
+    assert f"  {label}\n" in text
+
+
+@pytest.mark.parametrize("field", ["x", "x,w"])
+def test_a_step_with_nothing_to_draw_is_marked(plot, sample, field):
+    svg = plot(sample.path, f"--field {field} --where 'step != 100'")
+    labels = [text.text for text in svg.iter("text") if text.text.startswith("step")]
+    assert labels == ["step 0", "step 100 (nothing to draw)", "step 250"]
+
+
+def test_an_automatic_range_keeps_the_ticks_at_its_ends(plot, write_sample):
+    box = write_sample({0: np.array([(0.01,), (99.99,)], [("x", "<f8")])}, "--key", "x")
+    labels = [text.text for text in plot(box.path, "").find(".//g[@class='x']").findall("text")]
+    assert labels == ["0", "20", "40", "60", "80", "100", "x"]
+
+
 def test_uneven_bins_keep_their_widths(plot, sample):
     svg = plot(sample.path, "--field x,w --edges -4,-3.9,-2,4 --edges 0,9 --step 0")
     counts = np.histogram(sample.steps[0]["x"], [-4, -3.9, -2, 4])[0]
@@ -128,6 +175,7 @@ def test_many_steps_are_thinned_out(plot, write_sample):
     assert headings == [f"step {step}" for step in range(0, 670, 60)]
     assert "12 of 67 steps" in caption(svg)
     svg = plot(many, "")
+    assert "nothing to draw: 10, 20." in caption(plot(many, "--where 'a < 1 or a > 2' --step :90"))
     assert "64 of 67 steps" in caption(svg) and title(svg.find(".//g[@id='key']"), "y") == "step"
 
 
@@ -163,4 +211,4 @@ def test_real_output_has_units(plot, replay, sample_data, tmp_path):
     replay(1, sample_data / "warpx", "-o", tmp_path / "beam")
     svg = plot(tmp_path / "beam", "--field z,pz --weight weighting --step last")
     assert (title(svg, "x"), title(svg, "y")) == ("z [m]", "pz [kg m s^-1]")
-    assert title(svg.find(".//g[@id='key']"), "y") == "sum of weighting [m^-1]"
+    assert title(svg.find(".//g[@id='key']"), "y") == "sum of weighting [m^-1] per bin"
