@@ -385,6 +385,10 @@ terminal::Reply run_command_line(int argc, const char* const* argv) {
     add(program);
   }
   program.require_subcommand(1);
+  program.advise("top", "--field",
+                 "did you mean '--by', to rank by it, or '--fields', to choose the columns?");
+  program.advise("hist", "--log",
+                 "--log takes no value and applies to every axis; name some with --log-axes");
   add_example(program, "See what a dataset holds", "riffle info run.riffle");
   add_example(program, "Follow the 100 highest keys of the last step through every step",
               "riffle top run.riffle -n 100 --step last | riffle track run.riffle --ids-from -");

@@ -2,6 +2,8 @@
 
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <array>
 
 #include "apps/terminal/quantities.h"
 #include "formats/base/error.h"
@@ -71,25 +73,39 @@ std::string help_text(const CLI::App& app) {
   return text;
 }
 
-std::optional<std::string> complain_of_leftovers(const CLI::App& app) {
-  std::vector<std::string> leftovers = app.remaining();
-  std::erase(leftovers, "--");
-  if (leftovers.empty()) return std::nullopt;
+// Word processors and web pages put other dashes in place of an option's hyphens.
+std::optional<std::string> complain_of_dash(std::string_view word) {
+  constexpr std::array<std::pair<std::string_view, const char*>, 5> kDashes = {
+      {{"\u2010", "a typographic hyphen"},
+       {"\u2011", "a no-break hyphen"},
+       {"\u2013", "an en dash"},
+       {"\u2014", "an em dash"},
+       {"\u2212", "a minus sign"}}};
+  const size_t start = word.find_first_of("abcdefghijklmnopqrstuvwxyz");
+  if (start == std::string_view::npos) return std::nullopt;
+  const std::string_view name = word.substr(start);
+  for (const auto& [dash, called] : kDashes) {
+    const std::array forms = {concat(dash), concat(dash, '-'), concat('-', dash),
+                              concat(dash, dash)};
+    if (std::ranges::find(forms, word.substr(0, start)) == forms.end()) continue;
+    return concat("'", word, "' has ", called, ", as pasted text often does; type '",
+                  name.size() > 1 ? "--" : "-", name, "' with plain hyphens");
+  }
+  return std::nullopt;
+}
 
-  std::vector<std::string> commands, options;
-  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
-  if (!commands.empty() && !leftovers[0].starts_with('-')) {
-    return concat("unknown command '", leftovers[0], "'; ", suggest(leftovers[0], commands));
+// The last option before a word that nothing claimed, if there is one.
+const CLI::Option* option_before(const CLI::App& app, std::span<const char* const> words,
+                                 const std::string& stray) {
+  const CLI::Option* last = nullptr;
+  for (size_t i = 0; i < words.size() && words[i] != stray; ++i) {
+    const std::string word = words[i];
+    if (!word.starts_with('-')) continue;
+    last = app.get_option_no_throw(word.substr(0, word.find('=')));
+    // The option's own value may be the same word.
+    if (last != nullptr && last->get_expected_min() > 0 && word.find('=') == std::string::npos) ++i;
   }
-  for (const CLI::Option* option : app.get_options()) {
-    if (option->nonpositional()) options.push_back(option->get_name());
-  }
-  for (const std::string& word : leftovers) {
-    if (word.size() < 2 || !word.starts_with('-')) continue;
-    const std::string name = word.substr(0, word.find('='));
-    return concat("unknown option '", name, "'; ", suggest(name, options));
-  }
-  return concat("unexpected argument '", leftovers[0], "'; put quotes around a value with blanks");
+  return last;
 }
 
 // An option takes the next word whatever it is, so only the last word can lack its value.
@@ -119,6 +135,49 @@ Program::Program(const std::string& name, const std::string& summary) : CLI::App
                    "Print the version");
 }
 
+void Program::advise(const std::string& command, const std::string& option,
+                     const std::string& advice) {
+  advice_[{command, option}] = advice;
+}
+
+std::string Program::advice_for(const CLI::App& app, const std::string& option,
+                                const std::string& otherwise) const {
+  const auto found = advice_.find({app.get_name(), option});
+  return found == advice_.end() ? otherwise : found->second;
+}
+
+std::optional<std::string> Program::complain_of_leftovers(const CLI::App& app, Words words) const {
+  std::vector<std::string> leftovers = app.remaining();
+  std::erase(leftovers, "--");
+  if (leftovers.empty()) return std::nullopt;
+  // Such a word may have been taken for an argument, which leaves the true one over.
+  for (const char* word : words) {
+    if (auto complaint = complain_of_dash(word)) return complaint;
+  }
+
+  std::vector<std::string> commands, options;
+  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+  if (!commands.empty() && !leftovers[0].starts_with('-')) {
+    return concat("unknown command '", leftovers[0], "'; ", suggest(leftovers[0], commands));
+  }
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->nonpositional()) options.push_back(option->get_name());
+  }
+  for (const std::string& word : leftovers) {
+    if (word.size() < 2 || !word.starts_with('-')) continue;
+    const std::string name = word.substr(0, word.find('='));
+    return concat("unknown option '", name, "'; ", advice_for(app, name, suggest(name, options)));
+  }
+  std::string advice = "put quotes around a value with blanks";
+  if (const CLI::Option* option = option_before(app, words, leftovers[0])) {
+    if (option->get_type_name().find(',') != std::string::npos) {
+      advice = concat("join the items of ", option->get_name(), " with commas, and ", advice);
+    }
+    advice = advice_for(app, option->get_name(), advice);
+  }
+  return concat("unexpected argument '", leftovers[0], "'; ", advice);
+}
+
 Reply Program::run(int argc, const char* const* argv) {
   if (get_require_subcommand_min() > 0 && argc > 1 && std::string_view(argv[1]) == "help") {
     const auto topic =
@@ -138,8 +197,12 @@ Reply Program::run(int argc, const char* const* argv) {
     if (count("--help") + chosen().count("--help") > 0) return {0, help_text(chosen())};
     if (argc <= 1) return {kExitUsage, help_text(*this)};
     // A word that nothing claimed is the likeliest cause of whatever else CLI11 found wrong.
-    problem = complain_of_leftovers(*this).value_or(complain_of_leftovers(chosen()).value_or(
-        complain_of_count(chosen(), argv[argc - 1]).value_or(error.what())));
+    const Words words(argv + 1, argv + argc);
+    problem =
+        complain_of_leftovers(*this, words)
+            .value_or(
+                complain_of_leftovers(chosen(), words)
+                    .value_or(complain_of_count(chosen(), argv[argc - 1]).value_or(error.what())));
   } catch (const UsageError& error) {
     problem = error.what();
   }

@@ -3,8 +3,11 @@
 
 #include <CLI/App.hpp>
 #include <functional>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "apps/terminal/usage.h"
@@ -17,6 +20,19 @@ class Program : public CLI::App {
 
   // Parses, and then calls the chosen command's callback, which may throw a UsageError.
   Reply run(int argc, const char* const* argv);
+
+  // What to say if `command` is given `option` and has none of that name, or if a stray word
+  // follows that option.
+  void advise(const std::string& command, const std::string& option, const std::string& advice);
+
+ private:
+  using Words = std::span<const char* const>;
+
+  std::optional<std::string> complain_of_leftovers(const CLI::App& app, Words words) const;
+  std::string advice_for(const CLI::App& app, const std::string& option,
+                         const std::string& otherwise) const;
+
+  std::map<std::pair<std::string, std::string>, std::string> advice_;
 };
 
 // Receives a value as typed. What it throws becomes a usage error that names the option.
