@@ -10,7 +10,7 @@ import numpy.typing as npt
 from ._errors import InvalidArgumentError
 
 Step = SupportsIndex | str
-Steps = Step | tuple[SupportsIndex | None, ...] | Iterable[Step] | None
+Steps = Step | tuple[SupportsIndex | None, SupportsIndex | None] | Iterable[Step] | None
 Definitions = Mapping[str, str | float] | None
 Shard = tuple[int, int] | None
 Options = dict[str, bytes]
@@ -61,9 +61,17 @@ def step_number(value: Any) -> int:
 
 
 def pair(name: str, value: Any, form: str) -> tuple[Any, Any]:
-    if isinstance(value, (str, bytes)) or np.ndim(value) != 1 or len(value) != 2:
+    # NumPy refuses to give the shape of a sequence that has an array in it.
+    is_sequence = isinstance(value, (tuple, list)) or np.ndim(value) == 1
+    if not is_sequence or len(value) != 2:
         raise TypeError(f"{name} must be a pair {form}, not {value!r}")
     first, second = value
+    for item in (first, second):
+        if is_collection(item):
+            raise TypeError(
+                f"{name} must be a pair {form} of single numbers, but holds {item!r}; "
+                "take one element of that, as with [0]"
+            )
     return first, second
 
 
@@ -72,15 +80,12 @@ def _step_text(step: Any) -> bytes:
 
 
 def _span_text(span: tuple[Any, ...]) -> bytes:
-    if len(span) not in (2, 3):
+    if len(span) != 2:
         raise TypeError(
-            f"as a tuple, step must be (first, last) or (first, last, stride), not {span!r}; "
-            "single steps go in a list"
+            f"as a tuple, step must be (first, last), not {span!r}; single steps go in a list, "
+            f'as in {list(span)!r}, and a stride in a range or a text "A:B:STRIDE"'
         )
-    parts = [b"" if end is None else b"%d" % step_number(end) for end in span[:2]]
-    if len(span) == 3 and span[2] is not None:
-        parts.append(b"%d" % integer("the stride of step", span[2], low=1))
-    return b":".join(parts)
+    return b":".join(b"" if end is None else b"%d" % step_number(end) for end in span)
 
 
 def steps_text(steps: Any) -> bytes:
@@ -139,8 +144,10 @@ def field_names(fields: str | Iterable[str]) -> tuple[bytes, ...]:
 def id_array(ids: Any, signed: bool) -> npt.NDArray[Any]:
     """The IDs in their order: as the id field's kind of integer, or as objects if one is not."""
     limits = np.iinfo(np.int64 if signed else np.uint64)
+    is_table = isinstance(ids, Mapping) or hasattr(ids, "columns")
     if hasattr(ids, "__array__"):
         ids = np.asarray(ids).ravel()
+        is_table = is_table or ids.dtype.names is not None
     elif not is_collection(ids):
         ids = [ids]
     if not (isinstance(ids, np.ndarray) and ids.dtype.kind in "iu"):
@@ -149,6 +156,8 @@ def id_array(ids: Any, signed: bool) -> npt.NDArray[Any]:
             ids = np.array([operator.index(each) for each in ids], object)
         except TypeError as error:
             message = f"ids must be integers (a float cannot hold every ID): {error}"
+            if is_table:
+                message = "ids must be integers, not rows; pass the id column: rows[dataset.id]"
             raise TypeError(message) from None
     fit = ids.size == 0 or (limits.min <= int(ids.min()) and int(ids.max()) <= limits.max)
     return np.ascontiguousarray(ids, limits.dtype if fit else object)

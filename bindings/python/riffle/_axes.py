@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import numpy.typing as npt
 
 from . import _arguments as arguments
 from ._arguments import Options, Range, is_collection
 from ._errors import InvalidArgumentError
+from ._results import place_of
 
 Edges = npt.ArrayLike | Sequence[npt.ArrayLike | None] | None
 Bins = int | Edges
 Ranges = Range | Sequence[Range]
+Log = bool | str | Sequence[bool] | Sequence[str]
 
 
 def _edges_text(edges: Any) -> bytes:
@@ -20,7 +23,24 @@ def _edges_text(edges: Any) -> bytes:
     return ",".join(repr(arguments.real("an edge", edge)) for edge in edges).encode()
 
 
-def axis_options(field: Any, bins: Any, bounds: Any, log: Any, edges: Any) -> Options:
+def _log_flags(log: Any, fields: list[str]) -> list[bool] | None:
+    """A flag for each field, if `log` gives names."""
+    names = list(log) if is_collection(log) else [log]
+    if not all(isinstance(name, str) for name in names):
+        return None
+    for name in names:
+        place_of(name, fields)
+    return [field in names for field in fields]
+
+
+def _is_log(log: Any) -> bool:
+    # Programs also write a flag as 0, 1 or None.
+    if log is not None and not (np.asarray(log).dtype.kind in "biu" and log in (0, 1)):
+        raise TypeError(f"log must be True, False or the names of fields, not {log!r}")
+    return bool(log)
+
+
+def _axis_options(field: Any, bins: Any, bounds: Any, log: Any, edges: Any) -> Options:
     options = arguments.text_options(field=field)
     if is_collection(bins) and edges is None:
         bins, edges = None, bins
@@ -34,9 +54,16 @@ def axis_options(field: Any, bins: Any, bounds: Any, log: Any, edges: Any) -> Op
         options["range"] = arguments.range_text("range", bounds)
     if is_collection(log):
         raise TypeError(f"for one field, log must be True or False, not {log!r}")
-    if log:
+    if _is_log(log):
         options["log"] = b"true"
     return options
+
+
+def histogram_options(
+    field: Any, key: str, bins: Any, bounds: Any, log: Any, edges: Any
+) -> Options:
+    flags = _log_flags(log, [key if field is None else field])
+    return _axis_options(field, bins, bounds, log if flags is None else flags[0], edges)
 
 
 def _serves_all(name: str, value: Any, axes: int) -> bool:
@@ -62,7 +89,7 @@ def grid_options(fields: Any, bins: Any, bounds: Any, log: Any, edges: Any) -> l
         raise InvalidArgumentError(f"a histogram has 1 to 3 fields, not {len(names)}")
     if isinstance(bounds, str) and "," in bounds:
         bounds = bounds.split(",")
-    given = {"bins": bins, "range": bounds, "log": log, "edges": edges}
+    given = {"bins": bins, "range": bounds, "log": _log_flags(log, names) or log, "edges": edges}
     shared = {name for name, value in given.items() if _serves_all(name, value, len(names))}
     each = {
         name: [value] * len(names) if name in shared else list(value)
@@ -79,4 +106,4 @@ def grid_options(fields: Any, bins: Any, bounds: Any, log: Any, edges: Any) -> l
     if not all(fixed):
         for name in shared & {"bins", "range"}:
             each[name] = [None if is_fixed else given[name] for is_fixed in fixed]
-    return [axis_options(*axis) for axis in zip(names, *each.values())]
+    return [_axis_options(*axis) for axis in zip(names, *each.values())]

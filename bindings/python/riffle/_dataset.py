@@ -11,10 +11,11 @@ import numpy.typing as npt
 from . import _arguments as arguments
 from . import _native
 from ._arguments import U64_MAX, Definitions, Fields, Ids, Range, Shard, Steps
-from ._axes import Bins, Edges, Ranges, axis_options, grid_options
+from ._axes import Bins, Edges, Log, Ranges, grid_options, histogram_options
 from ._dataset_base import AnyPath, DatasetBase
 from ._errors import DamageWarning, InvalidArgumentError
 from ._histogram import Grid, Histogram, read_grid, read_histogram
+from ._parts import definitions_behind
 from ._results import Columns, to_columns, to_values
 from ._stats import Stats, read_stats
 from ._tracks import Tracks, read_tracks
@@ -41,8 +42,7 @@ class Dataset(DatasetBase):
 
     The queries share these arguments:
 
-    step          a step number, "last", a list of them, (first, last) or (first, last, stride);
-                  by default all steps
+    step          a step number, "last", a list or range of them, or (first, last); by default all
     range         (low, high) of the key, ends included; None leaves an end open
     where         a condition such as "hypot(x, z) < 2 and ever(0, energy < 0.3)"
     define        names for expressions, as in {"r": "hypot(x, z)"}; each may use those before it
@@ -173,12 +173,15 @@ class Dataset(DatasetBase):
 
         The values are those of `field`, by default the key. With a `weight`, it is the smallest
         value at which that field's running sum reaches q of its total. The columns are "step",
-        "quantile" and the field.
+        "quantile" and the field; if that has one of those two names, "_value" is added to it.
         """
         options = arguments.text_options(field=field, weight=weight)
         query = self._select(step, range, where, define, sample, seed, skip_damaged)
         cursor = query.quantiles(np.array(q, np.float64).ravel(), options)
-        return to_columns(cursor.read(U64_MAX), _final_stats(query))
+        *labels, (name, kind, data) = cursor.read(U64_MAX)
+        if field is not None and any(name == taken for taken, _, _ in labels):
+            name += b"_value"
+        return to_columns([*labels, (name, kind, data)], _final_stats(query))
 
     @overload
     def hist(  # type: ignore[misc]  # A str is also a sequence of str.
@@ -196,7 +199,7 @@ class Dataset(DatasetBase):
         *,
         bins: Bins = None,
         range: Ranges = None,
-        log: bool | Sequence[bool] = False,
+        log: Log = False,
         edges: Edges = None,
         weight: str | None = None,
         outside: bool = True,
@@ -217,17 +220,25 @@ class Dataset(DatasetBase):
         the totals of what is in no bin are left at 0, and those records need not be read.
 
         A list of up to three fields gives a `Grid`. Then `bins`, `range`, `log` and `edges` each
-        have a value for every field, or one for all.
+        have a value for every field, or one for all. `log` can also name the fields that it is for.
+
+        The results of shards add up to that of the whole.
         """
         options = arguments.text_options(weight=weight, outside=None if outside else "false")
         query = self._select(
             step, key_range, where, define, sample, seed, skip_damaged, shard=shard
         )
+        self._refuse_joined(field)
         result: Histogram | Grid
         if arguments.is_collection(field):
-            result = read_grid(query, grid_options(field, bins, range, log, edges), options)
+            axes = grid_options(field, bins, range, log, edges)
+            result = read_grid(query, axes, options, self._times_of)
+            names = result.fields
         else:
-            result = read_histogram(query, axis_options(field, bins, range, log, edges) | options)
+            options |= histogram_options(field, self.key, bins, range, log, edges)
+            result = read_histogram(query, options, self._times_of)
+            names = [result.field]
+        result._definitions.update(definitions_behind([*names, weight], define))
         result.stats.update(_final_stats(query))
         return result
 
@@ -250,9 +261,11 @@ class Dataset(DatasetBase):
         `weight` names a field that weighs the means and covariances. The results of shards add up
         to that of the whole.
         """
+        self._refuse_joined(fields)
         names = arguments.field_names(self.key if fields is None else fields)
         query = self._select(step, range, where, define, sample, seed, skip_damaged, shard=shard)
         result = read_stats(query, names, weight, self._times_of)
+        result._definitions.update(definitions_behind([*result.fields, weight], define))
         _warn_of_damage(result.stats)
         return result
 
@@ -308,6 +321,7 @@ class Dataset(DatasetBase):
         """
         if self.id is None:
             raise InvalidArgumentError(f"{self.path} has no id field, so it has no tracks")
+        self._refuse_joined(fields)
         if fields is None:
             fields = [name for name in self.fields if name != self.id] or [self.id]
         query = self._select(step, range, where, define, sample, seed, skip_damaged)

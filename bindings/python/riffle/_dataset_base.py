@@ -2,6 +2,7 @@
 
 import builtins
 import os
+import re
 from typing import Any
 
 import numpy as np
@@ -128,6 +129,20 @@ class DatasetBase:
     def _has_signed_ids(self) -> bool:
         return self.id is not None and self.fields[self.id].dtype.kind == "i"
 
+    def _refuse_joined(self, fields: object) -> None:
+        """Refuses several fields in one text, as the command line takes them."""
+        if not isinstance(fields, str) or "," not in fields:
+            return
+        if any(re.search(r"[,()]", name) for name in self.fields):
+            return  # The comma may be a name's, which only the library can tell.
+        for comma in re.finditer(",", fields):
+            before = fields[: comma.start()]
+            if before.count("(") == before.count(")"):
+                raise InvalidArgumentError(
+                    f"{fields!r} is not one field or expression; pass several as a list, as in "
+                    f"[{before.strip()!r}, ...]"
+                )
+
     def _select(
         self,
         step: Steps,
@@ -160,6 +175,7 @@ class DatasetBase:
         if where is not None:
             query.where(arguments.text("where", where))
         if fields is not None:
+            self._refuse_joined(fields)
             query.fields(arguments.field_names(fields))
         if limit is not None:
             query.limit(arguments.integer("limit", limit))

@@ -1,7 +1,7 @@
 """Histograms of one field and of several, and how they are gathered from a cursor."""
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,16 @@ import numpy.typing as npt
 from . import _native, _plot
 from ._arguments import U64_MAX, Options
 from ._errors import InvalidArgumentError, NotFoundError
-from ._results import Field, decode, place_of, to_arrays, to_columns, to_fields
+from ._parts import Part
+from ._results import Field, TimesOf, decode, place_of, to_arrays, to_columns, to_fields
 
 
-@dataclass(frozen=True, eq=False)
-class Histogram:
+@dataclasses.dataclass(frozen=True, eq=False)
+class Histogram(Part):
     """`counts[i, j]` is for `steps[i]`, from `edges[j]` up to `edges[j + 1]`.
 
     `below`, `above` and `nan` hold, for each step, what fell in no bin. `unit` is the field's, and
-    `weight_field` names what was summed, if anything.
+    `weight_field` names what was summed, if anything. `times` has the time of each step.
     """
 
     field: str
@@ -32,6 +33,23 @@ class Histogram:
     unit: str = ""
     log: bool = False
     weight_field: str | None = None
+    times: npt.NDArray[np.float64] = dataclasses.field(default_factory=lambda: np.empty(0))
+    _definitions: dict[str, str] = dataclasses.field(default_factory=dict, repr=False)
+
+    def __add__(self, other: "Histogram") -> "Histogram":
+        """The histogram of the records of both, which are disjoint."""
+        if not isinstance(other, Histogram):
+            return NotImplemented
+        self._refuse_unlike(other, "field", "steps", "weight_field")
+        _refuse_other_edges(self.field, self.edges, other.edges)
+        return dataclasses.replace(
+            self,
+            counts=self.counts + other.counts,
+            below=self.below + other.below,
+            above=self.above + other.above,
+            nan=self.nan + other.nan,
+            stats=self._stats_with(other),
+        )
 
     def plot(self, *, ax: Any = None, density: bool = False, **style: Any) -> Any:
         """Draws a line for each step with Matplotlib, and returns the Axes.
@@ -42,13 +60,14 @@ class Histogram:
         return _plot.spectra(ax, axis, self.steps, self.counts, self.weight_field, density, style)
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
+@dataclasses.dataclass(frozen=True, eq=False)
+class Grid(Part):
     """A histogram of several fields: `counts[i, j, k]` is for `steps[i]`, bin j of the first field
     and bin k of the second.
 
     `fields`, `edges`, `units` and `log` have an element for each field. `outside` holds, for each
-    step, what fell in no bin or was NaN. `weight_field` names what was summed, if anything.
+    step, what fell in no bin or was NaN. `weight_field` names what was summed, if anything. `times`
+    has the time of each step.
     """
 
     fields: list[str]
@@ -60,6 +79,22 @@ class Grid:
     units: list[str]
     log: list[bool]
     weight_field: str | None
+    times: npt.NDArray[np.float64]
+    _definitions: dict[str, str] = dataclasses.field(default_factory=dict, repr=False)
+
+    def __add__(self, other: "Grid") -> "Grid":
+        """The grid of the records of both, which are disjoint."""
+        if not isinstance(other, Grid):
+            return NotImplemented
+        self._refuse_unlike(other, "fields", "steps", "weight_field")
+        for axis in zip(self.fields, self.edges, other.edges):
+            _refuse_other_edges(*axis)
+        return dataclasses.replace(
+            self,
+            counts=self.counts + other.counts,
+            outside=self.outside + other.outside,
+            stats=self._stats_with(other),
+        )
 
     def plot(
         self,
@@ -106,6 +141,14 @@ class Grid:
         return slice(steps.index(wanted), steps.index(wanted) + 1)
 
 
+def _refuse_other_edges(field: str, ours: npt.NDArray[Any], theirs: npt.NDArray[Any]) -> None:
+    if not np.array_equal(ours, theirs):
+        raise InvalidArgumentError(
+            f"the parts differ in the edges of {field}; give them the same edges, or the same "
+            "bins and range"
+        )
+
+
 def _read_edges(cursor: _native.Cursor) -> tuple[Field, npt.NDArray[np.float64]]:
     return to_fields(cursor.fields())[0], to_arrays(cursor.read(U64_MAX))[0]
 
@@ -128,7 +171,7 @@ def _weight_field(options: Options) -> str | None:
     return decode(options["weight"]) if "weight" in options else None
 
 
-def read_histogram(query: _native.Query, options: Options) -> Histogram:
+def read_histogram(query: _native.Query, options: Options, times_of: TimesOf) -> Histogram:
     """Runs the query. Leaves `stats` empty."""
     edge_cursor, count_cursor = query.histogram(options)
     field, edges = _read_edges(edge_cursor)
@@ -137,10 +180,13 @@ def read_histogram(query: _native.Query, options: Options) -> Histogram:
     return Histogram(
         field.name, edges, steps, counts, below, above, nan, {},
         unit=field.unit, log="log" in options, weight_field=_weight_field(options),
+        times=times_of(steps),
     )
 
 
-def read_grid(query: _native.Query, axes: list[Options], options: Options) -> Grid:
+def read_grid(
+    query: _native.Query, axes: list[Options], options: Options, times_of: TimesOf
+) -> Grid:
     """Runs the query. Leaves `stats` empty."""
     edge_cursors, count_cursor = query.grid(axes, options)
     fields, edges = zip(*map(_read_edges, edge_cursors))
@@ -150,4 +196,5 @@ def read_grid(query: _native.Query, axes: list[Options], options: Options) -> Gr
         units=[field.unit for field in fields],
         log=["log" in axis for axis in axes],
         weight_field=_weight_field(options),
+        times=times_of(steps),
     )

@@ -13,6 +13,7 @@ from . import _arguments as arguments
 from . import _native, _plot
 from ._errors import InvalidArgumentError
 from ._moment_sums import Floats, MomentSums
+from ._parts import Part
 from ._results import TimesOf, decode, place_of, to_arrays, to_fields, to_values
 
 # A mean this many times the values' span away from them shows that the weights all but cancel.
@@ -20,7 +21,7 @@ _FAR = 1000
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Stats:
+class Stats(Part):
     """`mean[i, j]` is for `steps[i]` and `fields[j]`; so are `min`, `max` and `nan`.
 
     `weight` is the sum of the weights, or else the count, and `covariance[i, j, k]` is divided by
@@ -43,6 +44,7 @@ class Stats:
     weight_field: str | None
     # Kept where `mean` and `covariance` may have lost what a later sum needs.
     _sums: MomentSums | None = dataclasses.field(default=None, repr=False)
+    _definitions: dict[str, str] = dataclasses.field(default_factory=dict, repr=False)
 
     @property
     def variance(self) -> Floats:
@@ -66,10 +68,7 @@ class Stats:
     def __add__(self, other: "Stats") -> "Stats":
         if not isinstance(other, Stats):
             return NotImplemented
-        for name in ("fields", "steps", "weight_field"):
-            ours, theirs = getattr(self, name), getattr(other, name)
-            if not np.array_equal(ours, theirs):
-                raise InvalidArgumentError(f"the parts differ in {name}: {ours} and {theirs}")
+        self._refuse_unlike(other, "fields", "steps", "weight_field")
         with np.errstate(all="ignore"):
             sums = self._as_sums() + other._as_sums()
             return dataclasses.replace(
@@ -81,15 +80,9 @@ class Stats:
                 nan=self.nan + other.nan,
                 mean=sums.mean(),
                 covariance=sums.covariance(),
-                stats={name: value + other.stats[name] for name, value in self.stats.items()},
+                stats=self._stats_with(other),
                 _sums=sums,
             )
-
-    def __radd__(self, other: int) -> "Stats":
-        """Lets `sum` start from 0."""
-        if not isinstance(other, int) or other != 0:
-            return NotImplemented
-        return self
 
     def plot(self, *fields: str, ax: Any = None, **style: Any) -> Any:
         """Draws the means of `fields`, by default all, against time with Matplotlib.

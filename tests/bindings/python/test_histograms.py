@@ -64,6 +64,40 @@ def test_shards_add_up(dataset, field):
     np.testing.assert_array_equal(sum(part.counts for part in parts), dataset.hist(field).counts)
 
 
+@pytest.mark.parametrize("field, totals", [(None, ["below", "above", "nan"]), (XE, ["outside"])])
+def test_results_add_up(dataset, field, totals):
+    bins = {"range": (1, 2), "weight": "n_i1"}
+    total = sum(dataset.hist(field, shard=(index, 3), **bins) for index in range(3))
+    whole = dataset.hist(field, **bins)
+    for name in ["counts", "edges", "steps", *totals]:
+        np.testing.assert_array_equal(getattr(total, name), getattr(whole, name))
+    assert (total.times.tolist(), total.stats["rows"]) == (list(STEPS), whole.stats["rows"])
+
+
+@pytest.mark.parametrize("field", ["u", ["energy", "u"]])
+@pytest.mark.parametrize(
+    "other, cause",
+    [
+        ({"range": (0, 2)}, "the edges"),
+        ({"bins": 3}, "the edges"),
+        ({"step": 0}, "steps"),
+        ({"weight": "x"}, "weight"),
+        ({"define": {"u": "-x"}}, "the definition of u"),
+    ],
+)
+def test_unlike_parts_are_refused(dataset, field, other, cause):
+    given = {"range": (0, 1), "define": {"u": "x"}}
+    with pytest.raises(riffle.InvalidArgumentError, match=f"differ in {cause}"):
+        dataset.hist(field, **given) + dataset.hist(field, **given | other)
+
+
+def test_log_takes_names_or_flags(dataset):
+    for log in ("energy", ["energy"], np.array([False, True]), (0, 1)):
+        assert dataset.hist(XE, log=log).log == [False, True]
+    flags = [dataset.hist(log=log).log for log in ("energy", np.True_, 1, 0, None)]
+    assert flags == [True, True, True, False, False]
+
+
 @pytest.mark.parametrize("keyword", ["bins", "edges"])
 def test_edges_of_one_field(dataset, steps, keyword):
     # A value on an edge shows whether the edges arrive unrounded.

@@ -57,8 +57,6 @@ def test_a_returned_key_finds_its_record(dataset):
         (["last", 20, 20], [20, 300]),
         (np.array([300, 0]), [0, 300]),
         (range(0, 21, 20), [0, 20]),
-        ((0, None, 100), [0, 300]),
-        ((20, 300, None), [20, 300]),
         ("0,300", [0, 300]),
         ("20:300:280", [20, 300]),
     ],
@@ -289,3 +287,9 @@ def test_times_and_attributes(replay, tmp_path):
     assert dataset.attributes["units"] == "metal"
     assert dataset.times.tolist() == [0.25]
     assert dataset.step_attributes("last")["box_bounds"].tolist() == [0, 1, 0, 2, 0, 3]
+
+
+def test_a_quantile_keeps_a_field_that_is_named_as_a_column(dataset):
+    assert list(dataset.quantile(0.5, field="step")) == ["step", "quantile", "step_value"]
+    rows = dataset.quantile(0.5, field="quantile", define={"quantile": 7}, step=0)
+    assert (rows["quantile"].tolist(), rows["quantile_value"].tolist()) == ([0.5], [7])

@@ -111,6 +111,16 @@ def test_unlike_parts_are_refused(dataset, other, cause):
         dataset.stats("x") + dataset.stats(**{"fields": "x", **other})
 
 
+def test_parts_may_differ_only_in_definitions_that_select(dataset):
+    def part(inner, side):
+        define = {"a": inner, "u": "2*a", "side": side}
+        return dataset.stats("u", define=define, where="side * x > 0")
+
+    assert (part("x", 1) + part("x", -1)).count.sum() == dataset.count()
+    with pytest.raises(riffle.InvalidArgumentError, match="definition of a: 'x' and 'n_u1'"):
+        part("x", 1) + part("x", -1) + part("n_u1", 1)
+
+
 def test_nothing_cannot_be_combined():
     with pytest.raises(riffle.InvalidArgumentError, match="one or more"):
         riffle.Stats.combine([])
