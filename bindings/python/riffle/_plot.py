@@ -62,8 +62,30 @@ def _per_width(counts: Array, widths: Array) -> Array:
         return np.asarray(counts / widths)
 
 
+def _unevenness(edges: Array) -> float:
+    """How far an edge lies, at most, from where even bins would have it."""
+    places = (edges - edges[0]) / (edges[-1] - edges[0])
+    return float(np.abs(places - np.linspace(0, 1, len(edges))).max())
+
+
+def _is_logarithmic(axis: Axis) -> bool:
+    """If that was asked for, or, as in `riffle hist`, the edges span decades and are evener so."""
+    edges = axis.edges
+    if edges[0] <= 0:
+        return False
+    return axis.log or (_spans_decades(edges) and _unevenness(np.log(edges)) < _unevenness(edges))
+
+
+def _shorten_ticks(ax: Any) -> None:
+    """By Matplotlib's own limits, labels such as 0.00012 run together in a small panel."""
+    for axis in (ax.xaxis, ax.yaxis):
+        formatter = axis.get_major_formatter()
+        if isinstance(formatter, _matplotlib("ticker").ScalarFormatter):
+            formatter.set_powerlimits((-3, 5))
+
+
 def _show_bins(axis: Axis, set_scale: Any, set_label: Any) -> None:
-    if axis.log and axis.edges[0] > 0:
+    if _is_logarithmic(axis):
         set_scale("log")
     set_label(label(axis.name, axis.unit))
 
@@ -79,7 +101,8 @@ def spectra(
         shades = _matplotlib("cm").ScalarMappable(norm, "viridis")
         ax.figure.colorbar(shades, ax=ax, label="step")
     for step, row in zip(steps, values):
-        own: Style = {"label": f"step {step}", "drawstyle": "steps-post"}
+        remark = "" if (np.isfinite(row) & (row != 0)).any() else " (nothing to draw)"
+        own: Style = {"label": f"step {step}{remark}", "drawstyle": "steps-post"}
         if shades is not None:
             own["color"] = shades.to_rgba(step)
         # A legend keeps clear of lines, but not of what Axes.stairs draws.
@@ -88,6 +111,7 @@ def spectra(
     if _spans_decades(values):
         ax.set_yscale("log")
     ax.set_ylabel(_count_label(weight, [x] if density else []))
+    _shorten_ticks(ax)
     if 0 < len(steps) <= _MOST_IN_LEGEND:
         ax.legend()
     return ax
@@ -115,6 +139,7 @@ def colour_map(
     ax.figure.colorbar(mesh, ax=ax, label=_count_label(weight, [x, y] if density else []))
     _show_bins(x, ax.set_xscale, ax.set_xlabel)
     _show_bins(y, ax.set_yscale, ax.set_ylabel)
+    _shorten_ticks(ax)
     return ax
 
 
@@ -129,6 +154,7 @@ def bands(ax: Any, times: Array, labels: list[str], means: Array, stds: Array, s
             ax.fill_between(times, mean - std, mean + std, color=line.get_color(), alpha=0.2, lw=0)
         lines.append(line)
     ax.set_xlabel("time")
+    _shorten_ticks(ax)
     if len(labels) == 1:
         ax.set_ylabel(f"{labels[0]}, mean ± standard deviation")
     else:
@@ -145,6 +171,9 @@ def paths(ax: Any, ids: Array, x_label: str, x: Array, y_label: str, y: Array, s
         ax.plot(own_x, own_y, **{"marker": ".", "label": f"ID {particle}"} | style)
     ax.set_xlabel(x_label)
     ax.set_ylabel(y_label)
+    _shorten_ticks(ax)
     if 0 < len(ids) <= _MOST_IN_LEGEND:
-        ax.legend(fontsize="small")
+        # Tracks tend to leave no corner free, but only this layout makes room beside them.
+        beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        ax.legend(fontsize="small", **(beside if ax.figure.get_constrained_layout() else {}))
     return ax

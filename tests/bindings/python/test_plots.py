@@ -29,7 +29,7 @@ def test_a_line_for_each_step(dataset, ax):
         np.testing.assert_array_equal(line.get_ydata()[:-1], counts / np.diff(hist.edges))
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("energy [eV]", "sum of n_u1 per unit of energy")
     assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")
-    assert legend(ax) == ["step 0", "step 10", "step 20", "step 300"]
+    assert legend(ax) == ["step 0", "step 10 (nothing to draw)", "step 20", "step 300"]
 
 
 def test_many_steps_get_a_colour_bar(ax):
@@ -93,6 +93,31 @@ def test_tracks_break_at_gaps(dataset, ax):
     np.testing.assert_array_equal(x, tracks["x"][1])
     np.testing.assert_array_equal(y, [tracks["n_u1"][1, 0], np.nan, np.nan, tracks["n_u1"][1, 3]])
     assert legend(ax) == [f"ID {2**64 - 1}", f"ID {2**64 - 2}"]
+
+
+@pytest.mark.parametrize(
+    "edges, scale",
+    [(np.logspace(-2, 2, 9), "log"), (np.linspace(0.01, 100, 9), "linear"), ([0, 1, 99], "linear")],
+)
+def test_given_edges_choose_the_scale(dataset, ax, edges, scale):
+    dataset.hist(edges=edges).plot(ax=ax)
+    other = ax.figure.add_subplot()
+    dataset.hist(["x", "energy"], bins=(4, edges)).plot(ax=other)
+    assert (ax.get_xscale(), other.get_xscale(), other.get_yscale()) == (scale, "linear", scale)
+
+
+def test_small_numbers_get_short_labels(dataset, ax):
+    dataset.hist(["x", "energy"], range=(0, 1.4e-4)).plot(ax=ax)
+    ax.figure.draw_without_rendering()
+    assert max(len(label.get_text()) for label in ax.get_xticklabels()) <= 4
+
+
+def test_the_legend_stands_beside_tracks(dataset, ax):
+    ax.figure.set_layout_engine("constrained")
+    dataset.tracks([2**64 - 1], fields="x").plot(ax=ax)
+    ax.figure.draw_without_rendering()
+    box = ax.get_legend().get_window_extent()
+    assert ax.bbox.x1 <= box.x0 and box.x1 <= ax.figure.bbox.x1
 
 
 def test_names_are_not_mathtext(dataset, ax):
