@@ -224,6 +224,9 @@ void add_hist_output(CLI::App& command, HistArguments& arguments) {
   command.add_flag("--json", arguments.json, "Print JSON");
   command.add_flag("--bars", arguments.bars,
                    "Draw bars, or a map of two axes, even into a file or pipe, in place of CSV");
+  command.add_flag(
+      "--density", arguments.density,
+      "In an .svg picture or a map, divide by the bins' widths or areas, as for dN/dE");
   const auto set = [&arguments](const std::string& path) {
     try {
       if (!is_picture(path)) exporting::table_format(path);
@@ -382,6 +385,10 @@ terminal::Reply run_command_line(int argc, const char* const* argv) {
     add(program);
   }
   program.require_subcommand(1);
+  program.advise("top", "--field",
+                 "did you mean '--by', to rank by it, or '--fields', to choose the columns?");
+  program.advise("hist", "--log",
+                 "--log takes no value and applies to every axis; name some with --log-axes");
   add_example(program, "See what a dataset holds", "riffle info run.riffle");
   add_example(program, "Follow the 100 highest keys of the last step through every step",
               "riffle top run.riffle -n 100 --step last | riffle track run.riffle --ids-from -");
