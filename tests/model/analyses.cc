@@ -113,7 +113,7 @@ class Analysis {
   std::vector<uint32_t> checked_rows(const Handle<riffle_cursor>& cursor,
                                      const std::vector<Number>& values) const {
     const auto columns = columns_in(cursor, 2);
-    const std::vector<uint32_t> serials(columns[0].begin(), columns[0].end());
+    std::vector<uint32_t> serials(columns[0].begin(), columns[0].end());
     require(std::set(serials.begin(), serials.end()).size() == serials.size(), "a row came twice");
     for (size_t row = 0; row < serials.size(); ++row) {
       require(std::ranges::binary_search(matches_, serials[row]), "a row does not match");

@@ -59,11 +59,9 @@ def _axis_options(field: Any, bins: Any, bounds: Any, log: Any, edges: Any) -> O
     return options
 
 
-def histogram_options(
-    field: Any, key: str, bins: Any, bounds: Any, log: Any, edges: Any
-) -> Options:
-    flags = _log_flags(log, [key if field is None else field])
-    return _axis_options(field, bins, bounds, log if flags is None else flags[0], edges)
+def histogram_options(field: Any, bins: Any, bounds: Any, log: Any, edges: Any) -> Options:
+    """With one axis there is none to choose, so any true value of `log` counts."""
+    return _axis_options(field, bins, bounds, log if is_collection(log) else bool(log), edges)
 
 
 def _serves_all(name: str, value: Any, axes: int) -> bool:

@@ -235,7 +235,7 @@ class Dataset(DatasetBase):
             result = read_grid(query, axes, options, self._times_of)
             names = result.fields
         else:
-            options |= histogram_options(field, self.key, bins, range, log, edges)
+            options |= histogram_options(field, bins, range, log, edges)
             result = read_histogram(query, options, self._times_of)
             names = [result.field]
         result._definitions.update(definitions_behind([*names, weight], define))

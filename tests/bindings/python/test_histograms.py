@@ -94,7 +94,7 @@ def test_unlike_parts_are_refused(dataset, field, other, cause):
 def test_log_takes_names_or_flags(dataset):
     for log in ("energy", ["energy"], np.array([False, True]), (0, 1)):
         assert dataset.hist(XE, log=log).log == [False, True]
-    flags = [dataset.hist(log=log).log for log in ("energy", np.True_, 1, 0, None)]
+    flags = [dataset.hist(log=log).log for log in ("energy", np.True_, 10, 0, None)]
     assert flags == [True, True, True, False, False]
 
 
