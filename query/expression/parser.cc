@@ -189,7 +189,7 @@ class Parser {
       arguments.push_back(any());
     } while (accept(Kind::comma));
     close(open, "an operator, ',' or ')'");
-    return terms_.call(function, std::move(arguments));
+    return terms_.call(function, arguments);
   }
 
   [[gnu::noinline]] Node ever(const Token& word) {

@@ -209,7 +209,7 @@ void Terms::check_function(const Token& function) const {
                                   advice_on(lower_case(name)).value_or(suggest(name, names))));
 }
 
-Node Terms::call(const Token& function, std::vector<Node> arguments) {
+Node Terms::call(const Token& function, const std::vector<Node>& arguments) {
   const Function* known = find(kFunctions, lower_case(function.text));
   if (arguments.size() < known->least || arguments.size() > known->most) {
     tokens_.reject(

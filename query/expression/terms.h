@@ -36,7 +36,7 @@ class Terms {
   Node binary(Node left, const Token& symbol, Node right);
   // Fails unless there is such a function.
   void check_function(const Token& function) const;
-  Node call(const Token& function, std::vector<Node> arguments);
+  Node call(const Token& function, const std::vector<Node>& arguments);
   Node comparison(const Term& left, const Token& relation, const Term& right);
 
   // These take tests. `kind` is all_of or any_of.

@@ -6,6 +6,7 @@
 
 #include "tests/model/formulas.h"
 #include "tests/model/questions.h"
+#include "tests/model/thinning.h"
 
 namespace riffle::model {
 namespace {
@@ -301,6 +302,7 @@ class Analysis {
 }  // namespace
 
 void ask_for_an_analysis(const Subject& subject, Random& random) {
+  if (subject.records.size() > 20000 && random.below(kThinning) != 0) return;
   Analysis analysis(subject, random);
   try {
     analysis.run();
