@@ -95,17 +95,15 @@ size_t WordPacker::pack(uint8_t* stream, size_t bit) const {
   return bit + best_.code.width * count_ / kOctet;
 }
 
-void PackedWords::unpack(const WordKernels& kernels, const uint8_t* stream, const uint8_t* extras,
-                         riffle_type type, size_t first, size_t count, uint32_t* out) const {
-  kernels.unpack(stream, bit_ + first / kOctet * code_.width, count, code_, out);
-  if (mode_ < WordMode::delta) return;
+void PackedWords::restore(const WordKernels& kernels, WordMode mode, Bytes extras, riffle_type type,
+                          size_t count, uint32_t* out) {
   std::array<uint32_t, kOctet> own{};
-  std::memcpy(own.data(), extras + extra_ * sizeof(uint32_t), extra_count_ * sizeof(uint32_t));
-  if (mode_ == WordMode::delta) {
+  std::memcpy(own.data(), extras.data(), extras.size());
+  if (mode == WordMode::delta) {
     uint32_t word = own[0];
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; ++i) out[i] = word += out[i];
-  } else if (mode_ == WordMode::table) {
+  } else if (mode == WordMode::table) {
     kernels.look_up(own.data(), out, count);
   } else {
     from_fixed_point(out, count, fraction_bits(type), own[0]);

@@ -89,11 +89,26 @@ class PackedWords {
   bool is_sequential() const { return mode_ == WordMode::delta; }
   // Both `first` and `count` are multiples of kOctet, and `first` is 0 if the words are sequential.
   void unpack(const WordKernels& kernels, const uint8_t* stream, const uint8_t* extras,
-              riffle_type type, size_t first, size_t count, uint32_t* out) const;
+              riffle_type type, size_t first, size_t count, uint32_t* out) const {
+    // Stored a member at a time, the code would stall the call that loads it whole.
+    static_assert(offsetof(WordCode, width) == 4 && offsetof(WordCode, signed_magnitude) == 6);
+    const uint64_t rest = width_ | shift_ << 8 | (mode_ == WordMode::magnitude ? 1 << 16 : 0);
+    const auto code = std::bit_cast<WordCode>(base_ | rest << 32);
+    kernels.unpack(stream, bit_ + first / kOctet * width_, count, code, out);
+    if (mode_ < WordMode::delta) return;
+    restore(kernels, mode_, {extras + extra_ * sizeof(uint32_t), extra_count_ * sizeof(uint32_t)},
+            type, count, out);
+  }
 
  private:
+  // Turns a mode's numbers back into words. It is static so that a view can stay in registers.
+  static void restore(const WordKernels& kernels, WordMode mode, Bytes extras, riffle_type type,
+                      size_t count, uint32_t* out);
+
   WordMode mode_;
-  WordCode code_;
+  uint32_t base_;
+  uint32_t width_;
+  uint32_t shift_;
   uint32_t extra_count_;
   uint32_t bit_;
   uint32_t extra_;
@@ -101,15 +116,16 @@ class PackedWords {
 
 inline PackedWords::PackedWords(const uint8_t* header, size_t rows, size_t& bit, size_t& extra)
     : mode_(static_cast<WordMode>(header[1] >> 5)),
-      code_{load<uint32_t>(header + 2), header[0], static_cast<uint8_t>(header[1] % 32),
-            mode_ == WordMode::magnitude},
+      base_(load<uint32_t>(header + 2)),
+      width_(header[0]),
+      shift_(header[1] % 32),
       extra_count_(mode_ >= WordMode::delta ? 1 : 0),
       bit_(static_cast<uint32_t>(bit)),
       extra_(static_cast<uint32_t>(extra)) {
-  if (mode_ == WordMode::table) extra_count_ = std::exchange(code_.base, 0);
-  expect(code_.width <= 32 && mode_ <= WordMode::fixed && extra_count_ <= kOctet,
+  if (mode_ == WordMode::table) extra_count_ = std::exchange(base_, 0);
+  expect(width_ <= 32 && mode_ <= WordMode::fixed && extra_count_ <= kOctet,
          "a packed field has an impossible header");
-  bit += code_.width * divide_up(rows, kOctet);
+  bit += width_ * divide_up(rows, kOctet);
   extra += extra_count_;
 }
 

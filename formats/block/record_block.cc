@@ -119,11 +119,12 @@ void RecordBlock::unpack(size_t field, size_t first, size_t count, uint8_t* out)
 
   // Each is indexed by row.
   alignas(64) std::array<std::array<uint32_t, kMostPackedRows>, 2> halves;
-  for (size_t half = 0; half < words_of(type); ++half) {
-    const PackedWords words = half == 0 ? low : place.take_words(headers_, rows_);
+  const auto unpack_half = [&](const PackedWords& words, size_t half) {
     const size_t start = start_of(words);
     words.unpack(*kernels_, stream_, extras_, type, start, end - start, &halves[half][start]);
-  }
+  };
+  unpack_half(low, 0);
+  if (words_of(type) == 2) unpack_half(place.take_words(headers_, rows_), 1);
   if (size == sizeof(uint64_t)) return join(&halves[0][first], &halves[1][first], count, out);
   (size == 4   ? narrow<uint32_t>
    : size == 2 ? narrow<uint16_t>
