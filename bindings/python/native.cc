@@ -292,6 +292,7 @@ void define_query(py::module_& module) {
              const auto texts = c_strings(names);
              call(riffle_query_fields, self.owner.get(), texts.data(), texts.size());
            })
+      .def("info", [](Query& self) { return values_from(riffle_query_info, self.owner.get()); })
       .def("stats", [](Query& self) { return values_from(riffle_query_stats, self.owner.get()); })
       .def("count",
            [](Query& self) {

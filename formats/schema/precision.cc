@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "formats/base/comma_list.h"
 #include "formats/base/words.h"
 
 namespace riffle {
@@ -59,10 +60,9 @@ size_t roundable_field(const KeyedSchema& schema, std::string_view name) {
 Precision Precision::parse(const KeyedSchema& schema, std::string_view text) {
   Precision precision;
   if (lower_case(trim(text)) == "none") return precision;
-  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find(',', start), text.size());
-    const std::string_view item = trim(text.substr(start, end - start));
-    if (item.empty()) continue;
+  for_each_item(text, [&](std::string_view typed) {
+    const std::string_view item = trim(typed);
+    if (item.empty()) return;
     const size_t colon = item.rfind(':');
     if (colon == std::string_view::npos) {
       fail(RIFFLE_INVALID_ARGUMENT, "'", item, "' has no colon; write as in ux:12bits,x:0.001");
@@ -112,7 +112,7 @@ Precision Precision::parse(const KeyedSchema& schema, std::string_view text) {
     }
     precision.text_ += concat(precision.text_.empty() ? "" : ",", field.name, ':', amount);
     precision.roundings_.push_back(rounding);
-  }
+  });
   return precision;
 }
 

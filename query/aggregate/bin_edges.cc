@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "formats/base/comma_list.h"
 #include "formats/base/words.h"
 #include "formats/schema/bounds.h"
 
@@ -38,9 +39,8 @@ std::optional<double> finite_number(std::string_view text) {
 
 std::vector<double> parse_edges(std::string_view list, size_t most_bins) {
   std::vector<double> edges;
-  for (size_t first = 0, end = 0; first <= list.size(); first = end + 1) {
-    end = std::min(list.find(',', first), list.size());
-    const std::string_view item = trim(list.substr(first, end - first));
+  for_each_item(list, [&](std::string_view typed) {
+    const std::string_view item = trim(typed);
     const std::optional<double> edge = is_bound(item) ? finite_number(item) : std::nullopt;
     if (!edge || (!edges.empty() && *edge <= edges.back())) {
       fail(RIFFLE_INVALID_ARGUMENT, "edge ", edges.size() + 1, " is '", item.substr(0, 100),
@@ -50,7 +50,7 @@ std::vector<double> parse_edges(std::string_view list, size_t most_bins) {
       fail(RIFFLE_INVALID_ARGUMENT, "the edges make too many bins; the limit is ", most_bins);
     }
     edges.push_back(*edge);
-  }
+  });
   if (edges.size() == 1) fail(RIFFLE_INVALID_ARGUMENT, "one edge makes no bin; give at least two");
   return edges;
 }
@@ -139,6 +139,12 @@ BinEdges::BinEdges(End low, End high, size_t bins, bool log)
 
 BinEdges::BinEdges(std::shared_ptr<const std::vector<double>> listed)
     : bins_(listed->size() - 1), listed_(std::move(listed)) {}
+
+std::vector<double> BinEdges::all() const {
+  std::vector<double> edges(bins_ + 1);
+  std::ranges::generate(edges, [rest = *this]() mutable { return rest.next(); });
+  return edges;
+}
 
 double BinEdges::next() {
   const size_t i = given_++;

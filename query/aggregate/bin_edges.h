@@ -25,6 +25,8 @@ class BinEdges {
   size_t bins() const { return bins_; }
   // For bins() + 1 calls.
   double next();
+  // At once, and only before the first next().
+  std::vector<double> all() const;
 
  private:
   size_t bins_;

@@ -235,10 +235,8 @@ std::unique_ptr<Cursor> Grid::edge_cursor(size_t axis) const {
 std::unique_ptr<Cursor> Grid::count_cursor() const {
   std::vector<CutAxis> cut;
   for (size_t i = 0; i < axes_.size(); ++i) {
-    std::vector<double> edges(edges_[i].bins() + 1);
-    std::ranges::generate(edges, [rest = edges_[i]]() mutable { return rest.next(); });
     cut.push_back({axes_[i].column, static_cast<uint32_t>(edges_[i].bins()), {}});
-    find_bin_starts(axes_[i].column.type, edges, true, cut.back().cuts);
+    find_bin_starts(axes_[i].column.type, edges_[i].all(), true, cut.back().cuts);
   }
   return std::make_unique<GridCursor>(execution_, std::move(cut), weight_, outside_);
 }

@@ -139,9 +139,7 @@ Values Histogram::values() const {
   set_totals("nan", std::move(unbinned[2]));
   result.set_array("steps", steps);
   result.set_text("field", binning_.column.name);
-  std::vector<double> edges(edges_.bins() + 1);
-  std::ranges::generate(edges, [rest = edges_]() mutable { return rest.next(); });
-  result.set_array("edges", edges);
+  result.set_array("edges", edges_.all());
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/base/comma_list.h"
 #include "formats/base/step_range.h"
 #include "formats/base/words.h"
 
@@ -71,10 +72,7 @@ void mark_steps(const Catalog& catalog, std::string_view item, std::vector<bool>
 
 std::vector<CatalogEntry> choose_steps(const Catalog& catalog, std::string_view steps) {
   std::vector<bool> chosen(catalog.steps.size());
-  for (size_t first = 0, end = 0; first <= steps.size(); first = end + 1) {
-    end = std::min(steps.find(',', first), steps.size());
-    mark_steps(catalog, steps.substr(first, end - first), chosen);
-  }
+  for_each_item(steps, [&](std::string_view item) { mark_steps(catalog, item, chosen); });
   std::vector<CatalogEntry> entries;
   for (size_t i = 0; i < chosen.size(); ++i) {
     if (chosen[i]) entries.push_back(catalog.steps[i]);

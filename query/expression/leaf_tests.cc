@@ -54,11 +54,12 @@ bool is_wide(const Column& column) {
 template <typename Number>
 void read_numbers(const Column& column, TileInputs inputs, size_t first, size_t count,
                   Number* out) {
-  if (column.formula) return column.formula->evaluate(inputs, first, count, out);
-  const StridedValues values = inputs(column.input, first, count);
   if constexpr (std::is_same_v<Number, double>) {
-    to_doubles(column.type, values, count, out);
+    inputs.doubles(column, first, count, out);
+  } else if (column.formula) {
+    column.formula->evaluate(inputs, first, count, out);
   } else {
+    const StridedValues values = inputs(column.input, first, count);
     visit_numeric(column.type, [=]<typename T>(T) {
       for (size_t row = 0; row < count; ++row) out[row] = load<T>(values[row]);
     });

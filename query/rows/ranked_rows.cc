@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "query/rows/column_arrays.h"
+#include "query/rows/field_arrays.h"
 #include "query/rows/row_stream.h"
 #include "query/scan/column_values.h"
 
@@ -87,32 +87,16 @@ class PlacedRecords final : public RecordSet {
   std::span<const Entry> entries_;
 };
 
-std::vector<size_t> array_sizes(const Schema& schema, const FieldList& fields) {
-  std::vector<size_t> sizes;
-  for (const size_t field : fields) sizes.push_back(schema.fields()[field].size());
-  sizes.insert(sizes.end(), {2 * sizeof(Entry), sizeof(uint32_t)});
-  return sizes;
-}
-
 class RankedRows final : public RowStream {
  public:
   RankedRows(StepReader& step, Selection selection, FieldList fields, Column by, RowOrder order,
              uint64_t limit)
       : step_(step),
-        entry_(&step.entry()),
         selection_(std::move(selection)),
-        fields_(std::move(fields)),
         by_(std::move(by)),
         flip_(order == RowOrder::descending ? ~Key{0} : 0),
         left_(limit),
-        arrays_(step.dataset().buffers(), step.execution().window(),
-                array_sizes(step.schema(), fields_)),
-        values_(step.schema().fields().size()) {
-    for (size_t i = 0; i < fields_.size(); ++i) {
-      values_[fields_[i]] =
-          StridedValues::column(arrays_[i], step.schema().fields()[fields_[i]].size());
-    }
-  }
+        arrays_(step, std::move(fields), {2 * sizeof(Entry), sizeof(uint32_t)}) {}
 
   RowBatch next() override {
     const size_t wanted = std::min<uint64_t>(left_, arrays_.capacity());
@@ -126,10 +110,10 @@ class RankedRows final : public RowStream {
     for (uint32_t rank = 0; rank < entries.size(); ++rank) entries[rank].rank = rank;
     std::ranges::sort(entries, {},
                       [](const Entry& entry) { return std::tie(entry.block, entry.row); });
-    auto* order = reinterpret_cast<uint32_t*>(arrays_[fields_.size() + 1]);
+    auto* order = reinterpret_cast<uint32_t*>(arrays_.extra(1));
     for (uint32_t i = 0; i < entries.size(); ++i) order[entries[i].rank] = i;
     fetch(entries);
-    return {values_, order, 0, entries.size(), {&entry_, 1}};
+    return arrays_.batch(order, entries.size());
   }
 
  private:
@@ -142,7 +126,7 @@ class RankedRows final : public RowStream {
   }
 
   std::span<Entry> find_best(size_t wanted) {
-    BestEntries best({reinterpret_cast<Entry*>(arrays_[fields_.size()]), 2 * wanted}, wanted);
+    BestEntries best({reinterpret_cast<Entry*>(arrays_.extra(0)), 2 * wanted}, wanted);
     ColumnValues values(step_, by_);
     std::vector<std::vector<Entry>> per_thread(step_.dataset().memory().threads);
     const auto offer = [&](const BlockMatches& block) {
@@ -175,28 +159,23 @@ class RankedRows final : public RowStream {
     const Selection selection = Selection::matching(step_, selection_.keys, nullptr)
                                     .passing(step_, Predicate::of_set(placed));
     std::atomic<size_t> fetched = 0;
-    scan_records(step_, selection, fields_, [&](const BlockMatches& block) {
+    scan_records(step_, selection, arrays_.fields(), [&](const BlockMatches& block) {
       const size_t first = placed->in(block.block).data() - entries.data();
-      for (size_t i = 0; i < fields_.size(); ++i) {
-        block.tile.copy(fields_[i], arrays_[i] + first * values_[fields_[i]].size);
-      }
+      arrays_.store(block.tile, first);
       fetched += block.tile.size();
     });
     if (fetched == entries.size()) return;
-    fail(RIFFLE_DAMAGED, "step ", entry_->id.step,
+    fail(RIFFLE_DAMAGED, "step ", step_.entry().id.step,
          " gave other records when it was read again; run 'riffle verify'");
   }
 
   StepReader& step_;
-  const CatalogEntry* entry_;
   Selection selection_;
-  FieldList fields_;
   Column by_;
   Key flip_;  // between a key and its rank_key
   uint64_t left_;
-  std::optional<Entry> given_;         // the last
-  ColumnArrays arrays_;                // the fields, then the entries and the order
-  std::vector<StridedValues> values_;  // for each field of the schema
+  std::optional<Entry> given_;  // the last
+  FieldArrays arrays_;          // the further ones hold the entries and the order
 };
 
 }  // namespace

@@ -5,35 +5,16 @@
 #include "libindex/row_sort.h"
 
 namespace riffle {
-namespace {
-
-std::vector<size_t> array_sizes(const KeyedSchema& schema, const FieldList& fields) {
-  std::vector<size_t> sizes;
-  for (const size_t field : fields) sizes.push_back(schema.fields()[field].size());
-  sizes.insert(sizes.end(), 2, pair_size(schema.key_field().size()));
-  return sizes;
-}
-
-}  // namespace
 
 RowWindow::RowWindow(StepReader& step, FieldList fields)
     : step_(step),
-      entry_(&step.entry()),
-      fields_(std::move(fields)),
-      arrays_(step.dataset().buffers(), step.execution().window(),
-              array_sizes(step.schema(), fields_)),
-      values_(step.schema().fields().size()) {
-  for (size_t i = 0; i < fields_.size(); ++i) {
-    values_[fields_[i]] =
-        StridedValues::column(arrays_[i], step.schema().fields()[fields_[i]].size());
-  }
-}
+      arrays_(step, std::move(fields),
+              {pair_size(step.schema().key_field().size()),
+               pair_size(step.schema().key_field().size())}) {}
 
 void RowWindow::store(const BlockMatches& block, size_t first) {
   segments_[block.slot] = {static_cast<uint32_t>(first), static_cast<uint32_t>(block.tile.size())};
-  for (size_t i = 0; i < fields_.size(); ++i) {
-    block.tile.copy(fields_[i], arrays_[i] + first * values_[fields_[i]].size);
-  }
+  arrays_.store(block.tile, first);
 }
 
 RowBatch RowWindow::read_stored(const ScanPlanner& planner, const ReadPlan& plan) {
@@ -46,13 +27,10 @@ RowBatch RowWindow::read_stored(const ScanPlanner& planner, const ReadPlan& plan
     while (++slot < segments_.size() && segments_[slot].first == rows.first + rows.count) {
       rows.count += segments_[slot].count;
     }
-    for (size_t i = 0; rows.count > 0 && rows.first != count && i < fields_.size(); ++i) {
-      const size_t size = values_[fields_[i]].size;
-      std::memmove(arrays_[i] + count * size, arrays_[i] + rows.first * size, rows.count * size);
-    }
+    if (rows.count > 0 && rows.first != count) arrays_.move(rows.first, count, rows.count);
     count += rows.count;
   }
-  return {values_, nullptr, 0, count, {&entry_, 1}};
+  return arrays_.batch(nullptr, count);
 }
 
 void RowWindow::reset(RowOrder order) {
@@ -70,8 +48,8 @@ bool RowWindow::load(const ScanPlanner& planner, const ReadPlan& plan) {
     const size_t first = taken_.fetch_add(count);
     if (first + count > capacity()) return;
     store(block, first);
-    extract_pairs(schema.key_field().type, values_[schema.key].from(first), first, count, placed(),
-                  is_descending_);
+    extract_pairs(schema.key_field().type, arrays_.values(schema.key).from(first), first, count,
+                  placed(), is_descending_);
   });
   visit_pair(schema.key_field().size(), [&]<typename Pair>(Pair) {
     for (const Segment rows : segments_) {
@@ -93,7 +71,7 @@ RowBatch RowWindow::sort() {
                bounds_);
     for (size_t i = 0; i < count_; ++i) order[i] = sorted[i].tag;
   });
-  return {values_, order, 0, count_, {&entry_, 1}};
+  return arrays_.batch(order, count_);
 }
 
 }  // namespace riffle

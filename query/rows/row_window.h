@@ -1,7 +1,7 @@
 // Holds some fields of a bounded number of records, and puts them in order without moving them.
 #pragma once
 
-#include "query/rows/column_arrays.h"
+#include "query/rows/field_arrays.h"
 #include "query/rows/row_stream.h"
 #include "query/scan/scan.h"
 
@@ -12,7 +12,7 @@ class RowWindow {
   // Takes Execution::window. Rows can be put in key order only if the key is among the fields.
   RowWindow(StepReader& step, FieldList fields);
 
-  const FieldList& fields() const { return fields_; }
+  const FieldList& fields() const { return arrays_.fields(); }
   // In rows; it is several blocks at least.
   size_t capacity() const { return arrays_.capacity(); }
   // What a row takes.
@@ -38,14 +38,11 @@ class RowWindow {
   void store(const BlockMatches& block, size_t first);
   // Each record's key and number, at the record's position; and the same in the order of the plans.
   // Sorting goes back into the first, and leaves the order in the second.
-  uint8_t* placed() const { return arrays_[fields_.size()]; }
-  uint8_t* listed() const { return arrays_[fields_.size() + 1]; }
+  uint8_t* placed() const { return arrays_.extra(0); }
+  uint8_t* listed() const { return arrays_.extra(1); }
 
   StepReader& step_;
-  const CatalogEntry* entry_;
-  FieldList fields_;
-  ColumnArrays arrays_;
-  std::vector<StridedValues> values_;  // for each field of the schema
+  FieldArrays arrays_;
   bool is_descending_ = false;
   std::atomic<size_t> taken_ = 0;  // threads take room as they come
   size_t count_ = 0;

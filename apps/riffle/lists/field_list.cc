@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/base/comma_list.h"
 #include "formats/base/words.h"
 
 namespace riffle::lists {
@@ -46,10 +47,7 @@ Item first_expression(std::string_view text) {
 
 std::vector<std::string> split_at_commas(std::string_view text) {
   std::vector<std::string> items;
-  for (size_t first = 0, end = 0; first <= text.size(); first = end + 1) {
-    end = std::min(text.find(',', first), text.size());
-    items.emplace_back(trim(text.substr(first, end - first)));
-  }
+  for_each_item(text, [&](std::string_view item) { items.emplace_back(trim(item)); });
   return items;
 }
 

@@ -232,11 +232,11 @@ class Dataset(DatasetBase):
         result: Histogram | Grid
         if arguments.is_collection(field):
             axes = grid_options(field, bins, range, log, edges)
-            result = read_grid(query, axes, options, self._times_of)
+            result = read_grid(query, axes, options)
             names = result.fields
         else:
             options |= histogram_options(field, bins, range, log, edges)
-            result = read_histogram(query, options, self._times_of)
+            result = read_histogram(query, options)
             names = [result.field]
         result._definitions.update(definitions_behind([*names, weight], define))
         result.stats.update(_final_stats(query))
@@ -264,7 +264,7 @@ class Dataset(DatasetBase):
         self._refuse_joined(fields)
         names = arguments.field_names(self.key if fields is None else fields)
         query = self._select(step, range, where, define, sample, seed, skip_damaged, shard=shard)
-        result = read_stats(query, names, weight, self._times_of)
+        result = read_stats(query, names, weight)
         result._definitions.update(definitions_behind([*result.fields, weight], define))
         _warn_of_damage(result.stats)
         return result
@@ -325,7 +325,7 @@ class Dataset(DatasetBase):
         if fields is None:
             fields = [name for name in self.fields if name != self.id] or [self.id]
         query = self._select(step, range, where, define, sample, seed, skip_damaged)
-        result = read_tracks(query, self.fields[self.id], ids, fields, unwrap, self._times_of)
+        result = read_tracks(query, self.fields[self.id], ids, fields, unwrap)
         _warn_of_damage(result.stats)
         return result
 

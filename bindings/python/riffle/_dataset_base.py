@@ -120,12 +120,6 @@ class DatasetBase:
             raise NotFoundError(f"{self._path} has no steps yet")
         return int(steps[-1])
 
-    def _times_of(self, steps: npt.NDArray[np.int64]) -> npt.NDArray[np.float64]:
-        # Another thread's refresh may have dropped a step since the query saw it.
-        info = self.info()
-        times = dict(zip(info["steps"].tolist(), info["times"].tolist()))
-        return np.array([times.get(step, np.nan) for step in steps.tolist()], np.float64)
-
     def _has_signed_ids(self) -> bool:
         return self.id is not None and self.fields[self.id].dtype.kind == "i"
 

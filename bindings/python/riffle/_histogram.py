@@ -11,7 +11,7 @@ from . import _native, _plot
 from ._arguments import U64_MAX, Options
 from ._errors import InvalidArgumentError, NotFoundError
 from ._parts import Part
-from ._results import Field, TimesOf, decode, place_of, to_arrays, to_columns, to_fields
+from ._results import Field, decode, place_of, times_of, to_arrays, to_columns, to_fields
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -171,7 +171,7 @@ def _weight_field(options: Options) -> str | None:
     return decode(options["weight"]) if "weight" in options else None
 
 
-def read_histogram(query: _native.Query, options: Options, times_of: TimesOf) -> Histogram:
+def read_histogram(query: _native.Query, options: Options) -> Histogram:
     """Runs the query. Leaves `stats` empty."""
     edge_cursor, count_cursor = query.histogram(options)
     field, edges = _read_edges(edge_cursor)
@@ -180,13 +180,11 @@ def read_histogram(query: _native.Query, options: Options, times_of: TimesOf) ->
     return Histogram(
         field.name, edges, steps, counts, below, above, nan, {},
         unit=field.unit, log="log" in options, weight_field=_weight_field(options),
-        times=times_of(steps),
+        times=times_of(query, steps),
     )
 
 
-def read_grid(
-    query: _native.Query, axes: list[Options], options: Options, times_of: TimesOf
-) -> Grid:
+def read_grid(query: _native.Query, axes: list[Options], options: Options) -> Grid:
     """Runs the query. Leaves `stats` empty."""
     edge_cursors, count_cursor = query.grid(axes, options)
     fields, edges = zip(*map(_read_edges, edge_cursors))
@@ -196,5 +194,5 @@ def read_grid(
         units=[field.unit for field in fields],
         log=["log" in axis for axis in axes],
         weight_field=_weight_field(options),
-        times=times_of(steps),
+        times=times_of(query, steps),
     )

@@ -1,15 +1,15 @@
 """What queries return, and how it is made from the native module's buffers."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
+from . import _native
 from ._errors import InvalidArgumentError
 
 Entries = list[tuple[bytes, str, bytes]]
-TimesOf = Callable[[npt.NDArray[np.int64]], npt.NDArray[np.float64]]
 
 
 class Field(NamedTuple):
@@ -69,3 +69,10 @@ def to_values(entries: Entries, arrays: Collection[str] = ()) -> dict[str, Any]:
             array = np.frombuffer(bytearray(data), to_dtype(kind))
             values[name] = array.item() if array.size == 1 and name not in arrays else array
     return values
+
+
+def times_of(query: _native.Query, steps: npt.NDArray[np.int64]) -> npt.NDArray[np.float64]:
+    """The times of some of the query's steps."""
+    info = to_values(query.info(), ("steps", "times"))
+    times: npt.NDArray[np.float64] = info["times"][np.searchsorted(info["steps"], steps)]
+    return times

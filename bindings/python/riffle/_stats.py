@@ -14,7 +14,7 @@ from . import _native, _plot
 from ._errors import InvalidArgumentError
 from ._moment_sums import Floats, MomentSums
 from ._parts import Part
-from ._results import TimesOf, decode, place_of, to_arrays, to_fields, to_values
+from ._results import decode, place_of, times_of, to_arrays, to_fields, to_values
 
 # A mean this many times the values' span away from them shows that the weights all but cancel.
 _FAR = 1000
@@ -109,9 +109,7 @@ def _extremes(columns: list[npt.NDArray[Any]], empty: npt.NDArray[np.bool_]) -> 
     return table
 
 
-def _run(
-    query: _native.Query, names: tuple[bytes, ...], weight: str | None, times_of: TimesOf
-) -> Stats:
+def _run(query: _native.Query, names: tuple[bytes, ...], weight: str | None) -> Stats:
     cursor = query.moments(names, arguments.text_options(weight=weight))
     steps, count, total, *rest = to_arrays(cursor.read(arguments.U64_MAX))
     size = len(names)
@@ -119,7 +117,7 @@ def _run(
     return Stats(
         fields=[decode(name) for name in names],
         steps=steps,
-        times=times_of(steps),
+        times=times_of(query, steps),
         count=count,
         weight=total,
         min=_extremes(least, count == 0),
@@ -133,11 +131,9 @@ def _run(
     )
 
 
-def read_stats(
-    query: _native.Query, names: tuple[bytes, ...], weight: str | None, times_of: TimesOf
-) -> Stats:
+def read_stats(query: _native.Query, names: tuple[bytes, ...], weight: str | None) -> Stats:
     """Runs the query, and may change it."""
-    result = _run(query, names, weight, times_of)
+    result = _run(query, names, weight)
     if weight is None:
         return result
     # Where weights cancel, dividing by their sum has lost what these records add to a larger
@@ -152,7 +148,7 @@ def read_stats(
         # A field's name may be such that it cannot stand inside an expression, but can be defined.
         query.define(b"riffle_signed_weight", arguments.text("weight", weight))
         positive, negative = (
-            _run(query, names, f"{side}(0, riffle_signed_weight)", times_of)._as_sums()
+            _run(query, names, f"{side}(0, riffle_signed_weight)")._as_sums()
             for side in ("max", "min")
         )
         sums = result._as_sums()

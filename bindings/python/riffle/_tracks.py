@@ -11,7 +11,7 @@ from . import _arguments as arguments
 from . import _native, _plot
 from ._arguments import U64_MAX, Ids
 from ._errors import InvalidArgumentError
-from ._results import Field, TimesOf, decode, place_of, to_arrays, to_fields, to_values
+from ._results import Field, decode, place_of, to_arrays, to_fields, to_values
 
 
 class Tracks(dict[str, npt.NDArray[Any]]):
@@ -85,20 +85,12 @@ def _refuse_repeats(ids: npt.NDArray[Any], steps: npt.NDArray[Any]) -> None:
         )
 
 
-def _chosen_steps(query: _native.Query) -> npt.NDArray[np.int64]:
-    """Also those in which nothing matches. Changes the query."""
-    # Moments have a row for every step, and this condition spares them the reading.
-    query.where(b"step != step")
-    return to_arrays(query.moments((b"step",), {}).read(U64_MAX))[0]
-
-
 def read_tracks(
     query: _native.Query,
     id_field: Field,
     ids: Ids,
     fields: str | Iterable[str],
     unwrap: Mapping[str, float] | None,
-    times_of: TimesOf,
 ) -> Tracks:
     """Runs the query, and changes it."""
     names = [decode(name) for name in arguments.field_names(fields)]
@@ -121,8 +113,8 @@ def read_tracks(
     tracks.stats = to_values(query.stats())
     tracks.stats["ids_not_found"] += len(set(tracks.ids[~possible]))
     tracks.units = {name: described[name].unit for name in names}
-    tracks.steps = _chosen_steps(query)
-    tracks.times = times_of(tracks.steps)
+    chosen = to_values(query.info(), ("steps", "times"))
+    tracks.steps, tracks.times = chosen["steps"], chosen["times"]
 
     # The number of each cell's record, or -1.
     records = np.full((len(distinct), len(tracks.steps)), -1)
