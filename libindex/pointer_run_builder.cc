@@ -6,16 +6,23 @@ namespace {
 // Fingerprints keep this many bits more than it takes to count the log's entries so far. Run k
 // then gives at most one false hit in 128 k look-ups, so their sum hardly grows with the step.
 constexpr unsigned kSpareFingerprintBits = 7;
-// A weighted histogram reads the block at each edge of a bin whole, and weights make it larger.
-constexpr size_t kWeightedBlockRows = 256;
+// A histogram reads the block at each edge of a bin whole, and weights or the numbers of blocks
+// make it larger.
+constexpr size_t kShortBlockRows = 256;
+
+size_t sorting_field(const KeyedSchema& schema, RunKind kind, size_t indexed) {
+  if (kind == RunKind::index) return indexed;
+  return holds_ids(kind) ? schema.id.value_or(0) : schema.key;
+}
 
 }  // namespace
 
 PointerRunBuilder::PointerRunBuilder(const KeyedSchema& schema, RunKind kind, MutableBytes pairs,
-                                     MutableBytes scratch, LogWriter& log, const Workers& workers)
+                                     MutableBytes scratch, LogWriter& log, const Workers& workers,
+                                     size_t field)
     : kind_(kind),
-      field_(static_cast<uint32_t>(holds_ids(kind) ? schema.id.value_or(0) : schema.key)),
-      key_size_(holds_ids(kind) ? sizeof(uint32_t) : schema.key_field().size()),
+      field_(static_cast<uint32_t>(sorting_field(schema, kind, field))),
+      key_size_(holds_ids(kind) ? sizeof(uint32_t) : schema.fields()[field_].size()),
       pairs_(pairs),
       scratch_(scratch),
       log_(log),
@@ -27,7 +34,7 @@ PointerRunBuilder::PointerRunBuilder(const KeyedSchema& schema, RunKind kind, Mu
 }
 
 void PointerRunBuilder::carry(const Field& weight, MutableBytes memory) {
-  weight_encoder_.emplace(weight, kWeightedBlockRows);
+  weight_encoder_.emplace(weight, kShortBlockRows);
   tags_ = array_of<uint32_t>(memory).data();
   weights_ = &memory[capacity_ * sizeof(uint32_t)];
 }
@@ -40,27 +47,37 @@ size_t PointerRunBuilder::make_room(size_t wanted, uint64_t targets) {
   return std::min(wanted, capacity_ - count_);
 }
 
-void PointerRunBuilder::add_keys(Target run, std::span<const Key> keys, const uint8_t* weights) {
-  while (!keys.empty()) {
-    const size_t count = make_room(keys.size(), 1);
-    const uint32_t tag = targets_.add(run, 1);
-    bounds_.include({keys[0], keys[count - 1]});
+void PointerRunBuilder::add_keys(Target first, std::span<const Key> keys, const uint8_t* weights,
+                                 std::span<const uint64_t> blocks) {
+  const auto targets = static_cast<uint32_t>(blocks.empty() ? 1 : std::ranges::max(blocks) + 1);
+  for (size_t done = 0; done < keys.size();) {
+    const size_t count = make_room(keys.size() - done, targets);
+    const uint32_t tag = targets_.add(first, targets);
+    const auto tag_of = [&](size_t i) {
+      return blocks.empty() ? tag : tag + static_cast<uint32_t>(blocks[done + i]);
+    };
     visit_pair(key_size_, [&]<typename Pair>(Pair) {
       Pair* out = array_of<Pair>(pairs_).data() + count_;
-      const auto first = weight_encoder_ ? static_cast<uint32_t>(count_) : tag;
-      const uint32_t step = weight_encoder_ ? 1 : 0;
+      const bool has_weights = weight_encoder_.has_value();
+      const auto place = static_cast<uint32_t>(count_);
       for (uint32_t i = 0; i < count; ++i) {
-        out[i] = {static_cast<decltype(Pair::key)>(keys[i]), first + i * step};
+        out[i] = {static_cast<decltype(Pair::key)>(keys[done + i]),
+                  has_weights ? place + i : tag_of(i)};
       }
     });
     if (weight_encoder_) {
       const size_t size = weight_encoder_->field().size();
-      std::fill_n(tags_ + count_, count, tag);
-      std::memcpy(weights_ + count_ * size, weights, count * size);
-      weights += count * size;
+      for (size_t i = 0; i < count; ++i) tags_[count_ + i] = tag_of(i);
+      std::memcpy(weights_ + count_ * size, weights + done * size, count * size);
     }
+    // Those of a source run ascend.
+    const std::span<const Key> added = keys.subspan(done, count);
+    const auto [low, high] = blocks.empty()
+                                 ? std::ranges::minmax_result<Key>{added.front(), added.back()}
+                                 : std::ranges::minmax(added);
+    bounds_.include({low, high});
     count_ += count;
-    keys = keys.subspan(count);
+    done += count;
   }
 }
 
@@ -83,7 +100,7 @@ BlockSums PointerRunBuilder::write_weights(const Run& run, const Pair* sorted,
   const Field& field = weight_encoder_->field();
   uint8_t* out = weight_encoder_->weights();
   BlockSums sums;
-  std::array<uint32_t, kWeightedBlockRows> order;
+  std::array<uint32_t, kShortBlockRows> order;
   for (size_t block = 0; block < run.block_count(); ++block, sorted += run.block_rows) {
     const size_t count = run.rows_in(block);
     for (size_t i = 0; i < count; ++i) order[i] = sorted[i].tag;
@@ -105,14 +122,13 @@ void PointerRunBuilder::write_run() {
   Run run;
   run.kind = kind_;
   run.field = field_;
-  run.block_rows = weight_encoder_ ? kWeightedBlockRows : kPointerBlockRows;
+  run.block_rows = weight_encoder_ || kind_ == RunKind::index ? kShortBlockRows : kPointerBlockRows;
   run.groups = weight_encoder_ ? 2 : 1;
   run.count = count_;
   run.offset = log_.size();
-  entries_written_ += count_;
   if (holds_ids(kind_)) {
     const auto kept =
-        static_cast<unsigned>(std::bit_width(entries_written_)) + kSpareFingerprintBits;
+        static_cast<unsigned>(std::bit_width(totals_.count + count_)) + kSpareFingerprintBits;
     run.key_shift = 32 - std::min(kept, 32U);
   }
 
@@ -142,6 +158,7 @@ void PointerRunBuilder::write_run() {
   const BlockSums sums = weight_encoder_ ? write_weights(run, sorted, index) : BlockSums();
   run.blocks_size = log_.size() - run.offset;
   log_.append_frame(targets_.encode());
+  totals_.add(run);
   bytes_written_ += log_.end_run(run, sums.bytes(), index.bytes()).size();
 }
 

@@ -1,5 +1,6 @@
 // Collects pointers as they arrive, and writes them as a sorted run whenever its memory is full.
-// The same builder serves pointer runs (key to source run) and ID runs (fingerprint to block).
+// The same builder serves pointer runs (key to source run), further indexes (value to block) and ID
+// runs (fingerprint to block).
 #pragma once
 
 #include "formats/block/pointer_block.h"
@@ -18,16 +19,20 @@ class PointerRunBuilder {
   static constexpr size_t kHeapPerEntry = 2;
 
   // `pairs` holds the waiting entries: pair_size(key size) bytes each, 8 in an ID run. `scratch` is
-  // at least as large, and is used only during calls. All arguments outlive the builder.
+  // at least as large, and is used only during calls. All arguments outlive the builder. `field`
+  // is that of a further index.
   PointerRunBuilder(const KeyedSchema& schema, RunKind kind, MutableBytes pairs,
-                    MutableBytes scratch, LogWriter& log, const Workers& workers);
+                    MutableBytes scratch, LogWriter& log, const Workers& workers, size_t field = 0);
 
   static size_t memory_per_weight(const Field& weight) { return sizeof(uint32_t) + weight.size(); }
   // Makes every pointer carry a weight. `memory` has that much for each entry, and outlives this.
   void carry(const Field& weight, MutableBytes memory);
 
-  // Adds sorted keys whose records are in one source run, and their weights if those are carried.
-  void add_keys(Target run, std::span<const Key> keys, const uint8_t* weights = nullptr);
+  // Adds keys, and their weights if those are carried. The records of a pointer run's keys are in
+  // the source run `first`. Those ascend. An index's have theirs in blocks, which are counted from
+  // `first`.
+  void add_keys(Target first, std::span<const Key> keys, const uint8_t* weights = nullptr,
+                std::span<const uint64_t> blocks = {});
   // Adds IDs in blocks of one log: each has a fingerprint for a key and a block's number for a
   // tag. The numbers do not descend.
   void add_ids(uint32_t log, std::span<const NarrowPair> ids);
@@ -35,6 +40,7 @@ class PointerRunBuilder {
   // Writes what is waiting, if anything.
   void flush();
 
+  const RunTotals& totals() const { return totals_; }
   uint64_t bytes_written() const { return bytes_written_; }
 
  private:
@@ -61,7 +67,7 @@ class PointerRunBuilder {
   std::optional<WeightEncoder> weight_encoder_;
   uint32_t* tags_ = nullptr;
   uint8_t* weights_ = nullptr;
-  uint64_t entries_written_ = 0;
+  RunTotals totals_;
   uint64_t bytes_written_ = 0;
 };
 

@@ -105,6 +105,10 @@ void RecordRunBuilder::encode(const Draft& draft, size_t number, const uint8_t* 
   if (extracts.ids != nullptr) {
     extract_ids(schema_.id_field()->in(records, row_size), count, extracts.ids + first);
   }
+  for (size_t i = 0; i < extracts.indexed.size(); ++i) {
+    const StridedValues values = schema_.fields()[storage_.indexes[i]].in(records, row_size);
+    values.copy(count, extracts.indexed[i] + first * values.size, values.size);
+  }
   if (storage_.weight) {
     const Field& weight = schema_.fields()[*storage_.weight];
     const StridedValues weights = weight.in(records, row_size);

@@ -15,10 +15,12 @@ namespace riffle {
 
 class RecordRunBuilder {
  public:
-  // What else a caller wants of the records as they are stored, in their order. Either may be null.
+  // What else a caller wants of the records as they are stored, in their order. Any may be left
+  // out.
   struct Extracts {
     uint64_t* ids = nullptr;  // as extract_ids gives them
     uint8_t* weights = nullptr;
+    std::span<uint8_t* const> indexed = {};  // an array for each of RecordStorage::indexes
   };
 
   // What the constructor allocates.

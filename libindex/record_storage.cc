@@ -1,5 +1,6 @@
 #include "libindex/record_storage.h"
 
+#include "formats/base/comma_list.h"
 #include "formats/base/words.h"
 
 namespace riffle {
@@ -16,6 +17,26 @@ std::string_view text_of(const Values& facts, std::string_view name) {
 
 Layout layout_of(const Manifest& step) {
   return text_of(step.facts, "layout") == "columns" ? Layout::columns : Layout::rows;
+}
+
+// The key has its index in any case, so naming it changes nothing.
+FieldList parse_indexes(const KeyedSchema& schema, std::string_view list) {
+  FieldList fields;
+  if (lower_case(list) == "none" && !schema.find(list)) return fields;
+  for_each_item(list, [&](std::string_view typed) {
+    const std::string_view name = trim(typed);
+    if (name.empty()) return;
+    const size_t field = schema.index_of(name);
+    if (!is_numeric(schema.fields()[field].type)) {
+      fail(RIFFLE_INVALID_ARGUMENT, "'", name, "' is not a numeric field");
+    }
+    if (field != schema.key) add_field(fields, field);
+  });
+  if (fields.size() > kMostIndexes) {
+    fail(RIFFLE_INVALID_ARGUMENT, "it names ", fields.size(), " fields; the limit is ",
+         kMostIndexes);
+  }
+  return fields;
 }
 
 }  // namespace
@@ -39,6 +60,11 @@ RecordStorage RecordStorage::parse(const KeyedSchema& schema, const Options& opt
   if (schema.find(weight) || (!weight.empty() && lower_case(weight) != "none")) {
     storage.weight = schema.numeric_field(options, "weight");
   }
+  try {
+    storage.indexes = parse_indexes(schema, options.text("index").value_or(""));
+  } catch (const Error& error) {
+    options.reject("index", error.what());
+  }
   return storage;
 }
 
@@ -48,6 +74,8 @@ RecordStorage RecordStorage::of_copy(const Manifest& step, const Options& option
   storage.precision = Precision::parse(step.schema, text_of(step.facts, "precision"));
   storage.is_rounded = true;
   storage.weight = step.weight;
+  if (options.text("index")) return storage;
+  for (const FieldIndex& index : step.indexes) storage.indexes.push_back(index.field);
   return storage;
 }
 

@@ -1,4 +1,4 @@
-// How a step's records are stored: the options compression, layout, precision and weight.
+// How a step's records are stored: the options compression, layout, precision, weight and index.
 #pragma once
 
 #include "formats/block/record_encoder.h"
@@ -27,9 +27,10 @@ struct RecordStorage {
   Precision precision = {};
   bool is_rounded = false;  // the records have that precision already, and are left as they are
   std::optional<size_t> weight = {};
+  FieldList indexes = {};  // the fields that have a further range index
 
   static RecordStorage parse(const KeyedSchema& schema, const Options& options);
-  // For a copy of a step. It keeps the step's layout, unless the options set one.
+  // For a copy of a step. It keeps the step's layout and indexes, unless the options set those.
   static RecordStorage of_copy(const Manifest& step, const Options& options);
 
   // Sets the manifest's weight and facts. `field_bytes` are the step's, for each field.

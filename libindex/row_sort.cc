@@ -28,13 +28,10 @@ KeyRange pairs_of(const uint8_t* value, size_t stride, size_t first, size_t end,
 KeyRange extract_pairs(riffle_type type, StridedValues values, size_t first, size_t count,
                        void* pairs, bool descending) {
   return visit_numeric(type, [&]<typename T>(T) {
-    if constexpr (sizeof(T) < 4) {
-      return KeyRange::none();
-    } else {
-      using Pair = std::conditional_t<sizeof(T) == 8, WidePair, NarrowPair>;
-      return pairs_of<T>(values.first, values.stride, first, first + count,
-                         descending ? ~BitsOf<T>{0} : 0, static_cast<Pair*>(pairs));
-    }
+    using Pair = std::conditional_t<sizeof(T) == 8, WidePair, NarrowPair>;
+    const auto flip = static_cast<BitsOf<T>>(descending ? ~uint64_t{0} : 0);
+    return pairs_of<T>(values.first, values.stride, first, first + count, flip,
+                       static_cast<Pair*>(pairs));
   });
 }
 

@@ -1,17 +1,17 @@
 riffle_internal_library(riffle_query
   SOURCES
     maintenance/catalog_recovery.cc maintenance/compact.cc maintenance/drop.cc
-    maintenance/file_audit.cc maintenance/id_audit.cc maintenance/run_audit.cc
-    maintenance/sorted_log_writer.cc maintenance/step_audit.cc maintenance/summary_audit.cc
-    maintenance/verify.cc
+    maintenance/file_audit.cc maintenance/id_audit.cc maintenance/index_audit.cc
+    maintenance/run_audit.cc maintenance/sorted_log_writer.cc maintenance/step_audit.cc
+    maintenance/summary_audit.cc maintenance/verify.cc
     aggregate/axis.cc aggregate/bin_edges.cc aggregate/bin_window.cc aggregate/cell_totals.cc
     aggregate/grid.cc aggregate/histogram.cc aggregate/moment_sums.cc aggregate/moments.cc
     aggregate/quantiles.cc aggregate/rank_scan.cc aggregate/tile_cells.cc
     aggregate/weighted_quantiles.cc
     track/id_search.cc track/track.cc
     ids/ever.cc ids/id_join.cc ids/id_probe.cc ids/id_scan.cc ids/spilled_lists.cc
-    rows/cursor.cc rows/query_rows.cc rows/ranked_rows.cc rows/row_stream.cc rows/row_window.cc
-    rows/window_cuts.cc
+    rows/cursor.cc rows/query_rows.cc rows/ranked_rows.cc rows/row_merger.cc rows/row_stream.cc
+    rows/row_window.cc rows/sorted_rows.cc rows/window_cuts.cc
     scan/bounds_filter.cc scan/column_values.cc scan/count.cc scan/key_counts.cc
     scan/matching_runs.cc scan/scan.cc scan/scan_planner.cc scan/selection.cc
     step/execution.cc step/pooled_log.cc step/step_reader.cc

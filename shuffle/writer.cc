@@ -53,7 +53,7 @@ Writer::Writer(const Communicator& communicator, WriterSetup setup, FileSystem* 
       directory_(files == nullptr ? *own_files_ : *files, setup_.path),
       route_(setup_.nodes, communicator.rank(), setup_.routes_through_nodes()),
       plan_(setup_.options, communicator.size(), route_.hops()),
-      buffers_(plan_, setup_.options.schema),
+      buffers_(plan_, setup_.options),
       workers_(setup_.options.threads),
       packer_(setup_.options.schema),
       tile_rows_(128 * kKiB / setup_.options.schema.record_size()),
@@ -245,6 +245,9 @@ void Writer::commit() {
   std::optional<LogBounds> bounds;
   failure.guard([&] {
     if (dataset_) manifest.logs.resize(communicator_->size());
+    for (const uint32_t field : options.storage.indexes) {
+      manifest.indexes.push_back({field, std::vector<RunTotals>(manifest.logs.size())});
+    }
     field_bytes = step_->records_written().field_bytes();
     bounds.emplace(*communicator_, options.schema);
   });
@@ -254,6 +257,9 @@ void Writer::commit() {
   totals.value = step_->totals();
   rounds_.reduce(totals);
   communicator_->gather({&entry, 1}, manifest.logs.data());
+  for (size_t i = 0; i < manifest.indexes.size(); ++i) {
+    communicator_->gather({&step_->index_written(i), 1}, manifest.indexes[i].logs.data());
+  }
   communicator_->sum(field_bytes);
   manifest.has_bounds =
       bounds->write(step_->records_written().bounds(), directory_, step_->id(), failure);
@@ -284,6 +290,10 @@ Values Writer::facts(const StepTotals& totals) const {
   facts.set_number("shuffled_bytes", totals.shuffled_bytes);
   facts.set_number("id_shuffled_bytes", totals.id_shuffled_bytes);
   facts.set_number("id_stored_bytes", totals.id_stored_bytes);
+  if (!setup_.options.storage.indexes.empty()) {
+    facts.set_number("index_shuffled_bytes", totals.index_shuffled_bytes);
+    facts.set_number("index_stored_bytes", totals.index_stored_bytes);
+  }
   if (!totals.keys.empty()) {
     const riffle_type type = setup_.options.schema.key_field().type;
     facts.set_keys("key_min", type, {&totals.keys.low, 1});

@@ -36,8 +36,8 @@ class PointerBlock {
   Bytes keys_;
 };
 
-// In a pointer run, `number` is a run's position in that log's footer; in an ID run, the number of
-// a block of records in that log.
+// In a pointer run, `number` is a run's position in that log's footer; in an ID run or a further
+// index, the number of a block of records in that log.
 struct Target {
   uint32_t log = 0;
   uint32_t number = 0;

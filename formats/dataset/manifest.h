@@ -6,11 +6,19 @@
 
 #include "formats/base/named_parts.h"
 #include "formats/dataset/sealed_file.h"
-#include "formats/log/log_entry.h"
+#include "formats/log/log_reader.h"
 #include "formats/schema/schema.h"
 #include "formats/schema/values.h"
 
 namespace riffle {
+
+constexpr size_t kMostIndexes = 16;
+
+// A further range index, which has an entry for each record of its step.
+struct FieldIndex {
+  uint32_t field = 0;
+  std::vector<RunTotals> logs;  // of its runs in each
+};
 
 struct Manifest {
   StepId id;
@@ -22,9 +30,11 @@ struct Manifest {
   Values facts;
   Values attributes;
   uint32_t version = kFormatVersion;
-  // The field that pointers carry, and that runs which hold each key once have the sums of.
+  // The field that pointers and further indexes carry, and that runs which hold each key once have
+  // the sums of.
   std::optional<size_t> weight;
-  bool has_bounds = false;  // see bounds_file.h
+  std::vector<FieldIndex> indexes;  // by ascending field
+  bool has_bounds = false;          // see bounds_file.h
 
   // Copied from the catalog, so that it can be rebuilt. Later commits have higher sequences.
   uint64_t writer = 0;
@@ -33,9 +43,14 @@ struct Manifest {
   Values dataset_attributes;
 
   uint64_t count_of(RunKind kind) const;
+  // Null if the field has no further index.
+  const FieldIndex* index_of(size_t field) const;
+  // Every run of a log, checked against what this says of it.
+  std::vector<Run> read_runs(uint32_t log, const LogReader& reader) const;
   // From the least key of any record to the greatest.
   KeyRange keys() const;
-  // Whether pointers, owned and unrouted records add up, so that each record is reached one way.
+  // Whether pointers, owned and unrouted records add up, so that each record is reached one way,
+  // and each further index has them all.
   bool adds_up() const;
   // All that riffle_step_info gives: the facts, and what follows from the logs.
   Values info() const;

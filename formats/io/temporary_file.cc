@@ -30,21 +30,34 @@ void TemporaryFile::fail_to(std::string_view action, int code) const {
 }
 
 uint64_t TemporaryFile::append(Bytes bytes) {
+  const uint64_t start = extend(bytes.size());
+  write(start, bytes);
+  return start;
+}
+
+uint64_t TemporaryFile::extend(uint64_t size) {
   // Writing past this limit would send the host a signal that ends it.
-  if (rlimit limit{};
-      getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_ + bytes.size() > limit.rlim_cur) {
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_ + size > limit.rlim_cur) {
     fail_to("write", EFBIG);
   }
-  const uint64_t start = size_;
+  size_ += size;
+  return size_ - size;
+}
+
+void TemporaryFile::write(uint64_t offset, Bytes bytes) const {
   while (!bytes.empty()) {
     const ssize_t written =
-        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(size_));
+        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (written < 0 && errno == EINTR) continue;
     if (written <= 0) fail_to("write", written < 0 ? errno : ENOSPC);
-    size_ += written;
+    offset += written;
     bytes = bytes.subspan(written);
   }
-  return start;
+}
+
+void TemporaryFile::discard(uint64_t offset, uint64_t size) const {
+  fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+            static_cast<off_t>(size));
 }
 
 void TemporaryFile::read(uint64_t offset, MutableBytes into) const {

@@ -8,7 +8,7 @@
 namespace riffle {
 
 // It lies in $TMPDIR, or else /tmp, and has no name there, so it is gone however the process ends.
-// Threads may read it at once, but not while one appends.
+// Threads may read and write it at once, but not while one makes it longer.
 class TemporaryFile {
  public:
   TemporaryFile();
@@ -18,7 +18,12 @@ class TemporaryFile {
 
   // Returns where the bytes start.
   uint64_t append(Bytes bytes);
-  // Of bytes that were appended.
+  // The same for bytes that will be written later.
+  uint64_t extend(uint64_t size);
+  void write(uint64_t offset, Bytes bytes) const;
+  // Gives the room of some bytes back, where the file system can.
+  void discard(uint64_t offset, uint64_t size) const;
+  // Of bytes that were written.
   void read(uint64_t offset, MutableBytes into) const;
 
  private:

@@ -25,6 +25,10 @@ struct RunTotals {
   uint64_t count = 0;
   KeyRange keys = KeyRange::none();
 
+  void add(const Run& run) {
+    count += run.count;
+    keys.include(run.keys);
+  }
   bool operator==(const RunTotals&) const = default;
 };
 
@@ -45,10 +49,8 @@ struct LogEntry {
     return records;
   }
   void count_in(const Run& run) {
-    if (static_cast<size_t>(run.kind) >= kKindsInManifest) return;
-    RunTotals& sum = totals[static_cast<size_t>(run.kind)];
-    sum.count += run.count;
-    sum.keys.include(run.keys);
+    if (const auto kind = static_cast<size_t>(run.kind); kind < totals.size())
+      totals[kind].add(run);
   }
 };
 

@@ -78,9 +78,10 @@ std::vector<Run> LogReader::read_runs(const KeyedSchema& schema) const {
       found.count_in(run);
       expect(run.first_block == blocks, "the footer misnumbers the blocks");
       if (holds_records(run.kind)) blocks += run.block_count();
-      if (static_cast<size_t>(run.kind) >= kKindsInManifest) continue;
-      expect(run.field == (holds_ids(run.kind) ? schema.id : schema.key),
-             "a run is sorted by the wrong field");
+      if (!is_known(run.kind)) continue;
+      expect(
+          run.kind == RunKind::index || run.field == (holds_ids(run.kind) ? schema.id : schema.key),
+          "a run is sorted by the wrong field");
       const size_t most_groups = holds_records(run.kind) ? schema.fields().size()
                                  : holds_ids(run.kind)   ? 1
                                                          : 2;

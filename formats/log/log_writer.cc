@@ -95,7 +95,8 @@ Run LogWriter::end_run(Run run, Bytes sums, Bytes block_index) {
   run.index_size = block_index.size() + kChecksumSize;
   run.first_block = record_blocks_;
   const size_t blocks = holds_records(run.kind) ? run.block_count() : 0;
-  if (size_ > kLargestLog / 2 || entry_.of(run.kind).count + run.count > kLargestLog) {
+  if (size_ > kLargestLog / 2 ||
+      (run.kind != RunKind::index && entry_.of(run.kind).count + run.count > kLargestLog)) {
     fail(RIFFLE_INVALID_ARGUMENT, path_, " has reached the limit of 2 TiB for one rank and step");
   }
   record_blocks_ += static_cast<uint32_t>(blocks);

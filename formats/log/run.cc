@@ -66,7 +66,7 @@ Run decode_run(ByteReader in, uint64_t offset, uint64_t room) {
   run.blocks_size = in.varint_up_to(room);
   run.side_size = in.varint_up_to(room - run.blocks_size);
   run.index_size = in.varint_up_to(room - run.blocks_size - run.side_size);
-  if (static_cast<size_t>(run.kind) < kKindsInManifest) decode_parts(NamedParts::decode(in), run);
+  if (is_known(run.kind)) decode_parts(NamedParts::decode(in), run);
   expect(run.count > 0 && run.block_rows > 0 && run.groups > 0 && !run.keys.empty(),
          "a run is empty");
   expect(run.block_count() * run.groups <= run.blocks_size / kChecksumSize,

@@ -21,10 +21,12 @@ enum class RunKind : uint8_t {
   pointer = 3,   // keys, each with the source run that holds its record
   id = 4,        // fingerprints of the IDs that this log owns, each with a block of records
   local_id = 5,  // the same for blocks of this log, whoever owns the IDs
+  index = 6,     // the values of a further field, each with the block that holds its record
 };
 // Part of the format: a manifest has totals for just these, so a new kind does not raise it.
 constexpr size_t kKindsInManifest = 6;
 
+constexpr bool is_known(RunKind kind) { return kind <= RunKind::index; }
 constexpr bool holds_records(RunKind kind) { return kind <= RunKind::unrouted; }
 constexpr bool holds_ids(RunKind kind) { return kind == RunKind::id || kind == RunKind::local_id; }
 
@@ -49,7 +51,7 @@ struct Run {
   uint64_t blocks_size = 0;
   uint64_t side_size = 0;
   uint64_t index_size = 0;
-  // Of records: 1, or one for each field. Of pointers: 2 if they carry weights.
+  // Of records: 1, or one for each field. Of pointers or an index: 2 if they carry weights.
   uint32_t groups = 1;
   // Within the side frames: the zone maps or the target table, and the blocks' sums, if any.
   Extent table_in_side = {};

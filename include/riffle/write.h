@@ -35,8 +35,9 @@ typedef struct riffle_column {
  *
  *   key             required: the 32- or 64-bit numeric field to partition and sort by
  *   id              none, or a 32- or 64-bit integer field to index for riffle_query_track
- *   weight          none, or a numeric field: weighted histograms and quantiles of the key then
- *                   come from the index
+ *   index           none, or up to 16 further numeric fields to index by range, as in "ux,z"
+ *   weight          none, or a numeric field: weighted histograms and quantiles of the key and of
+ *                   those fields then come from the indexes
  *   placement       pointer | inline | hybrid: keys, records, or hot records cross the network
  *   hot             top:1% | top:N% | LO:HI: the keys whose records travel under hybrid
  *   memory          64MiB: all that the writer allocates on a rank; at least 4MiB
@@ -55,8 +56,8 @@ typedef struct riffle_column {
  *   ranks_per_file  1: ranks of a node that share a file
  *   io              auto | buffered | direct: whether large writes bypass the page cache
  *
- * RIFFLE_<NAME> in rank 0's environment overrides all but key, id, weight, precision, if_exists and
- * resume_after. */
+ * RIFFLE_<NAME> in rank 0's environment overrides all but key, id, index, weight, precision,
+ * if_exists and resume_after. */
 RIFFLE_API riffle_status riffle_writer_open(MPI_Comm comm, const char* path,
                                             const riffle_schema* schema,
                                             const riffle_options* options, riffle_writer** writer);

@@ -34,7 +34,8 @@ void copy_records(StepReader& step, SortedLogWriter& log, Progress& progress) {
 
 void compact_dataset(FileSystem& files, const std::string& path, std::string_view steps,
                      const std::string& out_path, const Options& options, Progress progress) {
-  options.allow_only({"memory", "threads", "open_files", "compression", "layout", "if_exists"});
+  options.allow_only(
+      {"memory", "threads", "open_files", "compression", "layout", "index", "if_exists"});
   const auto if_exists =
       static_cast<IfExists>(options.choice("if_exists", {"error", "append", "overwrite"}));
   ReadOptions reading = ReadOptions::from(options);

@@ -2,24 +2,11 @@
 
 #include "libindex/tile.h"
 #include "query/maintenance/id_audit.h"
+#include "query/maintenance/index_audit.h"
 #include "query/maintenance/summary_audit.h"
 
 namespace riffle {
 namespace {
-
-// Keys, with their weights if the step has one, as a multiset.
-struct KeyDigest {
-  uint64_t sum = 0;
-  uint64_t count = 0;
-
-  void add(Key key, StridedValues weights, size_t row) {
-    uint64_t weight = 0;
-    if (weights.size > 0) std::memcpy(&weight, weights[row], weights.size);
-    sum += mix_bits(key ^ mix_bits(weight));
-    ++count;
-  }
-  bool operator==(const KeyDigest&) const = default;
-};
 
 // For each run of each log, the keys of the pointers to it.
 using PointerDigests = std::vector<std::vector<KeyDigest>>;
@@ -37,26 +24,12 @@ std::optional<PointerDigests> check_pointers(StepAudit& audit) {
            "a pointer leads to no source run");
     return true;
   };
-  const std::optional<size_t> weight = audit.manifest().weight;
-  const Field* field = weight ? &audit.schema().fields()[*weight] : nullptr;
-  std::vector<uint64_t> memory(weight ? kMostBlockRows : 0);
-  auto* values = reinterpret_cast<uint8_t*>(memory.data());
-  const auto weights = StridedValues::column(values, weight ? field->size() : 0);
   const auto check_run = [&](uint32_t log, uint32_t number, const LogReader& reader) {
     const Run& run = audit.runs(log)[number];
-    const SumAudit sums(audit, reader, run);
-    size_t row = 0;
-    const auto load_weights = [&](BlockReader& blocks, size_t block) {
-      row = 0;
-      if (field == nullptr) return;
-      blocks.weights(block, *field, values);
-      sums.check(block, weights);
+    const auto add = [&](Key key, Target target, uint64_t weight) {
+      if (check_target(target)) digests[target.log][target.number].add(key, weight);
     };
-    const auto add = [&](Key key, Target target) {
-      if (check_target(target)) digests[target.log][target.number].add(key, weights, row);
-      ++row;
-    };
-    if (!audit.check_entries(reader, run, add, load_weights)) return false;
+    if (!check_weighted_entries(audit, reader, run, add)) return false;
     // A wide query follows the whole table, also targets that no pointer uses.
     const TargetTable targets = read_targets(reader, run);
     reader.decoding(run.side().offset, [&] {
@@ -72,14 +45,15 @@ std::optional<PointerDigests> check_pointers(StepAudit& audit) {
   return digests;
 }
 
-// Checks one run of records against itself and the ID index.
+// Checks one run of records against itself and the indexes.
 class RecordRunAudit {
  public:
-  RecordRunAudit(StepAudit& audit, IdAudit& ids, uint32_t log, const Run& run,
+  RecordRunAudit(StepAudit& audit, IdAudit& ids, IndexAudit& indexes, uint32_t log, const Run& run,
                  const LogReader& reader)
       : audit_(audit),
         schema_(audit.schema()),
         ids_(ids),
+        indexes_(indexes),
         log_(log),
         run_(run),
         reader_(reader),
@@ -109,6 +83,8 @@ class RecordRunAudit {
                           [&] { check_keys(index.keys(block), weights); });
           if (schema_.id)
             blocks.decoding(block, run_.group_of(*schema_.id), [&] { check_ids(block); });
+          indexes_.add_block({log_, static_cast<uint32_t>(run_.first_block + block)}, tile_,
+                             weights);
           check_zones(block);
           sums_.check(block, weights);
         });
@@ -130,7 +106,8 @@ class RecordRunAudit {
     expect(std::ranges::is_sorted(block_keys_), "records are out of order");
     expect(KeyRange{block_keys_.front(), block_keys_.back()} == indexed,
            "a block disagrees with its index");
-    for (size_t row = 0; row < tile_.size(); ++row) keys_.add(block_keys_[row], weights, row);
+    for (size_t row = 0; row < tile_.size(); ++row)
+      keys_.add(block_keys_[row], weight_bits(weights, row));
   }
 
   void check_ids(size_t block) {
@@ -163,6 +140,7 @@ class RecordRunAudit {
   StepAudit& audit_;
   const KeyedSchema& schema_;
   IdAudit& ids_;
+  IndexAudit& indexes_;
   uint32_t log_;
   const Run& run_;
   const LogReader& reader_;
@@ -180,9 +158,11 @@ class RecordRunAudit {
 void audit_runs(StepAudit& audit, size_t id_memory, Progress& progress) {
   const std::optional<PointerDigests> pointers = check_pointers(audit);
   IdAudit ids(audit, id_memory);
+  IndexAudit indexes(audit);
   const auto check = [&](uint32_t log, uint32_t number, const LogReader& reader) {
     const Run& run = audit.runs(log)[number];
-    const std::optional<KeyDigest> keys = RecordRunAudit(audit, ids, log, run, reader).check();
+    const std::optional<KeyDigest> keys =
+        RecordRunAudit(audit, ids, indexes, log, run, reader).check();
     if (keys && pointers && run.kind == RunKind::source && *keys != (*pointers)[log][number]) {
       reader.damaged(run.offset,
                      concat("the ", (*pointers)[log][number].count,
@@ -191,7 +171,7 @@ void audit_runs(StepAudit& audit, size_t id_memory, Progress& progress) {
     progress.advance(run.count);
     return keys.has_value();
   };
-  audit.check_runs([](RunKind kind) { return holds_records(kind); }, check);
+  if (audit.check_runs([](RunKind kind) { return holds_records(kind); }, check)) indexes.compare();
 }
 
 }  // namespace riffle

@@ -1,4 +1,4 @@
-// Checks every run of a step, and that its pointers and its ID index lead to its records.
+// Checks every run of a step, and that its pointers and its indexes lead to its records.
 #pragma once
 
 #include "query/maintenance/progress.h"

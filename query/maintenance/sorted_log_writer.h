@@ -1,5 +1,7 @@
-// Writes a step's records, which come in key order, as one log of owned runs with their ID index.
+// Writes a step's records, which come in key order, as one log of owned runs with their indexes.
 #pragma once
+
+#include <deque>
 
 #include "formats/dataset/dataset_directory.h"
 #include "libindex/arena.h"
@@ -20,8 +22,13 @@ struct SortedLogMemory {
   MutableBytes held;
   std::span<uint32_t> order;
   std::span<uint64_t> ids;
-  MutableBytes pairs;
+  MutableBytes id_pairs;
   MutableBytes scratch;
+  MutableBytes weights;  // of one run, if further indexes carry them
+  // For each further index.
+  std::vector<uint8_t*> values;
+  std::vector<MutableBytes> pairs;
+  std::vector<MutableBytes> pair_weights;
 };
 
 class SortedLogWriter {
@@ -38,6 +45,7 @@ class SortedLogWriter {
  private:
   void write_waiting();
   void index_ids(const Run& run);
+  void index_values(const Run& run, size_t number);
 
   const KeyedSchema& schema_;
   const RecordStorage& storage_;
@@ -45,6 +53,7 @@ class SortedLogWriter {
   LogWriter log_;
   RecordRunBuilder records_;
   std::optional<PointerRunBuilder> id_index_;
+  std::deque<PointerRunBuilder> indexes_;
   size_t waiting_ = 0;                // rows in memory_.rows
   KeyRange keys_ = KeyRange::none();  // without NaN
 };

@@ -13,7 +13,7 @@ StepAudit::StepAudit(const DatasetDirectory& directory, const Manifest& manifest
     if (manifest.logs[log].size == 0) continue;
     passes([&] {
       const OpenLog open(directory, manifest, log);
-      runs_[log] = open.reader().read_runs(manifest.schema);
+      runs_[log] = manifest.read_runs(log, open.reader());
       if (runs_[log].empty()) open.reader().damaged(0, "the footer lists no run");
     });
   }

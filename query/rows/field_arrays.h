@@ -9,16 +9,15 @@ namespace riffle {
 
 class FieldArrays {
  public:
-  // Takes Execution::window. `extra_sizes` has the size of each further array's elements.
-  FieldArrays(StepReader& step, FieldList fields, std::initializer_list<size_t> extra_sizes)
-      : entry_(&step.entry()),
-        fields_(std::move(fields)),
-        arrays_(step.dataset().buffers(), step.execution().window(),
-                array_sizes(step.schema(), fields_, extra_sizes)),
-        values_(step.schema().fields().size()) {
+  // `extra_sizes` has the size of each further array's elements.
+  FieldArrays(Dataset& dataset, size_t memory, FieldList fields,
+              std::initializer_list<size_t> extra_sizes)
+      : fields_(std::move(fields)),
+        arrays_(dataset.buffers(), memory, array_sizes(dataset.schema(), fields_, extra_sizes)),
+        values_(dataset.schema().fields().size()) {
     for (size_t i = 0; i < fields_.size(); ++i) {
       values_[fields_[i]] =
-          StridedValues::column(arrays_[i], step.schema().fields()[fields_[i]].size());
+          StridedValues::column(arrays_[i], dataset.schema().fields()[fields_[i]].size());
     }
   }
 
@@ -27,6 +26,10 @@ class FieldArrays {
   size_t row_size() const { return arrays_.row_size(); }
   // By the field's place in the schema.
   StridedValues values(size_t field) const { return values_[field]; }
+  // By its place in fields().
+  uint8_t* at(size_t array, size_t row) const {
+    return arrays_[array] + row * values_[fields_[array]].size;
+  }
   uint8_t* extra(size_t array) const { return arrays_[fields_.size() + array]; }
 
   // Threads may store different rows at once.
@@ -41,8 +44,9 @@ class FieldArrays {
   }
 
   // The first `count` rows, as they lie if `order` is null.
-  RowBatch batch(const uint32_t* order, size_t count) const {
-    return {values_, order, 0, count, {&entry_, 1}};
+  RowBatch batch(const uint32_t* order, size_t count,
+                 std::span<const CatalogEntry* const> steps) const {
+    return {values_, order, 0, count, steps};
   }
 
  private:
@@ -54,11 +58,6 @@ class FieldArrays {
     return sizes;
   }
 
-  uint8_t* at(size_t array, size_t row) const {
-    return arrays_[array] + row * values_[fields_[array]].size;
-  }
-
-  const CatalogEntry* entry_;
   FieldList fields_;
   ColumnArrays arrays_;
   std::vector<StridedValues> values_;  // for each field of the schema

@@ -92,11 +92,13 @@ class RankedRows final : public RowStream {
   RankedRows(StepReader& step, Selection selection, FieldList fields, Column by, RowOrder order,
              uint64_t limit)
       : step_(step),
+        entry_(&step.entry()),
         selection_(std::move(selection)),
         by_(std::move(by)),
         flip_(order == RowOrder::descending ? ~Key{0} : 0),
         left_(limit),
-        arrays_(step, std::move(fields), {2 * sizeof(Entry), sizeof(uint32_t)}) {}
+        arrays_(step.dataset(), step.execution().window(), std::move(fields),
+                {2 * sizeof(Entry), sizeof(uint32_t)}) {}
 
   RowBatch next() override {
     const size_t wanted = std::min<uint64_t>(left_, arrays_.capacity());
@@ -113,7 +115,7 @@ class RankedRows final : public RowStream {
     auto* order = reinterpret_cast<uint32_t*>(arrays_.extra(1));
     for (uint32_t i = 0; i < entries.size(); ++i) order[entries[i].rank] = i;
     fetch(entries);
-    return arrays_.batch(order, entries.size());
+    return arrays_.batch(order, entries.size(), {&entry_, 1});
   }
 
  private:
@@ -170,6 +172,7 @@ class RankedRows final : public RowStream {
   }
 
   StepReader& step_;
+  const CatalogEntry* entry_;
   Selection selection_;
   Column by_;
   Key flip_;  // between a key and its rank_key

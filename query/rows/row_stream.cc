@@ -1,12 +1,14 @@
 // A step is put in order a window of keys at a time. Windows share no state but their bounds, so
 // memory does not grow with the number of runs, and a block that straddles a bound is read twice.
+// Where the runs are so many that most blocks would, the windows are made larger than the memory,
+// and each is sorted through a temporary file.
 #include "query/rows/row_stream.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "formats/block/record_block.h"
-#include "query/rows/row_window.h"
+#include "query/rows/sorted_rows.h"
 #include "query/rows/window_cuts.h"
 #include "query/scan/matching_runs.h"
 #include "query/step/read_ahead.h"
@@ -18,6 +20,8 @@ namespace {
 constexpr size_t kBatchBytesPerThread = kMiB;
 // With this many blocks from each run in a window, few are read twice.
 constexpr size_t kBlocksFromRun = 16;
+// With fewer than this, a temporary file costs less than reading them again.
+constexpr size_t kLeastBlocksFromRun = 2;
 // How much more is read each time that the rows wanted have not turned up.
 constexpr uint64_t kGrowth = 8;
 
@@ -44,7 +48,10 @@ class StepRows final : public RowStream {
       : step_(step),
         selection_(std::move(selection)),
         order_(order),
-        window_(step, std::move(fields)),
+        sorted_(
+            step.execution(), step.execution().window(),
+            {std::move(fields), step.schema().key, order == RowOrder::descending, &step.entry()}),
+        window_(sorted_.window()),
         batch_rows_(std::clamp<size_t>(
             kBatchBytesPerThread * step.dataset().memory().threads / window_.row_size(), 1,
             window_.capacity() / 2)),
@@ -54,12 +61,15 @@ class StepRows final : public RowStream {
   RowBatch next() override {
     for (;;) {
       RowBatch batch;
-      if (stored_ && !stored_->done()) {
+      if (is_sorted_) {
+        batch = sorted_.next();
+        is_sorted_ = batch.size() > 0;
+      } else if (stored_ && !stored_->done()) {
         batch = next_stored();
       } else if (!pending_.empty()) {
         const KeyWindow window = pending_.back();
         pending_.pop_back();
-        batch = open(window);
+        open(window);
       } else if (!unplanned_.empty()) {
         plan_more();
       } else {
@@ -103,8 +113,16 @@ class StepRows final : public RowStream {
     pending_.insert(pending_.end(), windows.begin(), windows.end());
   }
 
-  // Returns the window's rows, or none if it only prepared to read them.
-  RowBatch open(KeyWindow window) {
+  // How many rows a window should have.
+  uint64_t rows_in_window(std::span<const RunRef> runs, KeyRange keys) const {
+    const uint64_t twice = rows_at_a_bound(runs, keys);
+    const uint64_t fitting = window_.capacity() * 3 / 4;
+    const uint64_t rows = std::max(kBlocksFromRun * twice, batch_rows_);
+    return kLeastBlocksFromRun * twice <= fitting ? std::min(rows, fitting) : rows;
+  }
+
+  // Prepares to give the window's rows, or cuts it into smaller ones.
+  void open(KeyWindow window) {
     const KeyRange keys = window.keys;
     std::vector<RunRef> runs = matching_runs(step_, keys, selection_.filter);
     if (runs.size() > 1) hold_small_runs(step_, runs);
@@ -113,37 +131,29 @@ class StepRows final : public RowStream {
     ScanPlanner planner(step_, selection_.within(keys), window_.fields(), std::move(runs));
     if (in_order) {
       stored_ = std::move(planner);
-      return {};
+      return;
     }
 
-    uint64_t from_runs = 0;
-    for (const RunRef run : planner.runs()) from_runs += kBlocksFromRun * run->block_rows;
-    const uint64_t rows = std::clamp<uint64_t>(from_runs, batch_rows_, window_.capacity() * 3 / 4);
-    ReadPlan plan = planner.next(rows);
-    if (!planner.done() && !window.likely_fits) {
+    const uint64_t rows = rows_in_window(planner.runs(), keys);
+    ReadPlan plan = planner.next(std::min(rows, window_.capacity()));
+    if (!planner.done() && !window.is_final) {
       plan = {};
-      push(cut_by_indexes(step_, planner.runs(), keys, rows));
-      return {};
+      return push(cut_by_indexes(step_, planner.runs(), keys, rows));
     }
-
-    window_.reset(order_);
-    while (window_.load(planner, plan)) {
-      if (planner.done()) return window_.sort();
-      plan = {};
-      plan = planner.next(rows);
-    }
-    push(cut_by_rows(step_.schema(), window_.sort(), keys));
-    return {};
+    sorted_.add(planner, std::move(plan));
+    is_sorted_ = true;
   }
 
   StepReader& step_;
   Selection selection_;
   RowOrder order_;
-  RowWindow window_;
+  SortedRows sorted_;
+  RowWindow& window_;
   uint64_t batch_rows_;
   uint64_t wanted_;
-  // What is yet to come, the nearest first: runs that are in order as they are stored, windows
-  // (from the back), and then the other keys.
+  // What is yet to come, the nearest first: sorted rows, runs that are in order as they are stored,
+  // windows (from the back), and then the other keys.
+  bool is_sorted_ = false;
   std::optional<ScanPlanner> stored_;
   std::vector<KeyWindow> pending_;
   KeyRange unplanned_;

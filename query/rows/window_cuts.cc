@@ -8,17 +8,17 @@ namespace riffle {
 namespace {
 
 constexpr size_t kMostWindows = 128;
-constexpr size_t kSamplesInWindow = 128;
+constexpr size_t kSamplesInWindow = 256;
 
 // Each window gets at most `most` samples, unless it is a single key.
 std::vector<KeyWindow> cut_by_samples(std::vector<Key> samples, size_t most, KeyRange keys,
-                                      bool likely_fit) {
+                                      bool is_final) {
   for (Key& sample : samples) sample = std::clamp(sample, keys.low, keys.high);
   std::sort(samples.begin(), samples.end());
   std::vector<KeyWindow> windows;
   for (std::span<const Key> rest = samples; rest.size() > most;) {
     const Key key = rest[most];
-    if (key > keys.low) windows.push_back({{keys.low, key - 1}, likely_fit});
+    if (key > keys.low) windows.push_back({{keys.low, key - 1}, is_final});
     keys.low = key;
     const auto [first, last] = std::equal_range(rest.begin(), rest.end(), key);
     rest = {first, rest.end()};
@@ -28,7 +28,7 @@ std::vector<KeyWindow> cut_by_samples(std::vector<Key> samples, size_t most, Key
     keys.low = key + 1;
     rest = {last, rest.end()};
   }
-  windows.push_back({keys, likely_fit});
+  windows.push_back({keys, is_final});
   return windows;
 }
 
@@ -93,16 +93,19 @@ std::vector<KeyWindow> cut_by_indexes(StepReader& step, std::span<const RunRef> 
   return cut_by_samples(std::move(samples), most, keys, total <= windows * rows);
 }
 
-std::vector<KeyWindow> cut_by_rows(const KeyedSchema& schema, const RowBatch& rows, KeyRange keys) {
-  constexpr size_t kWindows = 4;
-  const Field& key = schema.key_field();
-  std::vector<Key> samples;
-  const size_t stride = divide_up(rows.size(), kWindows * kSamplesInWindow);
-  for (size_t i = 0; i < rows.size(); i += stride) {
-    samples.push_back(key_at(key.type, rows.value(schema.key, i)));
+uint64_t rows_at_a_bound(std::span<const RunRef> runs, KeyRange keys) {
+  std::vector<std::pair<Key, int64_t>> changes;
+  changes.reserve(2 * runs.size());
+  for (const RunRef& run : runs) {
+    const KeyRange held = run->keys.intersect(keys);
+    changes.emplace_back(held.low, run->block_rows);
+    changes.emplace_back(held.high, -int64_t{run->block_rows});
   }
-  const size_t most = divide_up(samples.size(), kWindows);
-  return cut_by_samples(std::move(samples), most, keys, true);
+  std::ranges::sort(changes);
+  int64_t rows = 0;
+  int64_t most = 0;
+  for (const auto& change : changes) most = std::max(most, rows += change.second);
+  return most;
 }
 
 }  // namespace riffle

@@ -55,6 +55,7 @@ Values Execution::stats() const {
   stats.set_number("rows", rows.load());
   stats.set_number("data_blocks_read", data_blocks_read.load());
   stats.set_number("blocks_skipped", blocks_skipped.load());
+  stats.set_number("temporary_bytes", temporary_bytes.load());
   stats.set_number("ids_not_found", ids_not_found.load());
   stats.set_number("ids_filtered_out", ids_filtered_out.load());
   stats.set_number("ids_repeated", ids_repeated.load());

@@ -58,6 +58,7 @@ class Execution {
   std::atomic<uint64_t> losses = 0;  // attempts that have failed, and may have lost records
   std::atomic<uint64_t> data_blocks_read = 0;
   std::atomic<uint64_t> blocks_skipped = 0;
+  std::atomic<uint64_t> temporary_bytes = 0;  // written, to put rows in order
   std::atomic<uint64_t> ids_not_found = 0;
   std::atomic<uint64_t> ids_filtered_out = 0;
   std::atomic<uint64_t> ids_repeated = 0;

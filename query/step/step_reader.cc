@@ -45,7 +45,7 @@ const std::vector<Run>& StepReader::runs(uint32_t log) {
   if (const std::lock_guard lock(mutex_); open.runs) return *open.runs;
 
   const auto load = [&] {
-    std::vector<Run> runs = open.reader.read_runs(schema());
+    std::vector<Run> runs = manifest_->read_runs(log, open.reader);
     for (const Run& run : runs) {
       // RowWindow assumes that a block fits in kReadSize.
       if (holds_records(run.kind) && run.block_rows * schema().record_size() > kReadSize) {

@@ -5,13 +5,15 @@
 
 namespace riffle {
 
-enum LaneNumber : uint8_t { kPointerLane, kInlineLane, kIdLane, kLanes };
+// Each further index has a lane, from the last of these on.
+enum LaneNumber : uint8_t { kPointerLane, kInlineLane, kIdLane, kFirstIndexLane };
 
 // `size` bytes of payload follow it, unaligned.
 struct ParcelHeader {
   uint32_t owner = 0;
   uint32_t source = 0;
-  uint32_t target = 0;  // in the source's log: the run of these keys, or the first block of IDs
+  uint32_t target =
+      0;  // in the source's log: the run of these keys, or the first block of an index
   uint32_t size = 0;
   uint16_t count = 0;
   uint8_t lane = 0;

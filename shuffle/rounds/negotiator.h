@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "shuffle/network/tree.h"
-#include "shuffle/step/range_lanes.h"
+#include "shuffle/step/range_lane.h"
 
 namespace riffle {
 

@@ -18,7 +18,7 @@ void Roll::merge(const Roll& other) {
   for (size_t i = 0; i < callers.size(); ++i) callers[i] = std::min(callers[i], other.callers[i]);
   lowest_step = std::min(lowest_step, other.lowest_step);
   highest_step = std::max(highest_step, other.highest_step);
-  for (size_t lane = 0; lane < kLanes; ++lane) queued[lane] += other.queued[lane];
+  for (size_t lane = 0; lane < kMostLanes; ++lane) queued[lane] += other.queued[lane];
   keys_for_threshold += other.keys_for_threshold;
 }
 
@@ -44,9 +44,10 @@ void Rounds::join(Call call, bool more, int64_t step) {
   if (call != Call::append) own.callers.at(std::countr_zero(own.calls) - 1) = rank_;
   if (call == Call::begin_step) own.lowest_step = own.highest_step = step;
   if (step_ != nullptr) {
+    step_->begin_round();
     own.failed = step_->will_fail();
     own.keys_for_threshold = step_->keys_for_threshold().size();
-    for (size_t lane = 0; lane < kLanes; ++lane) {
+    for (size_t lane = 0; lane < kMostLanes; ++lane) {
       if (step_->lane(lane) != nullptr) own.queued[lane] = step_->lane(lane)->outbox().size();
     }
   }
@@ -55,15 +56,17 @@ void Rounds::join(Call call, bool more, int64_t step) {
   tree_.start(roll_);
 }
 
-bool Rounds::begin_table(size_t lane) {
-  if (roll().queued[lane] == 0) return false;
+bool Rounds::begin_table() {
+  RangeLane* own = step_->range_lane(lane_);
+  if (own == nullptr || roll().queued[lane_] == 0) return false;
   RoundOutlook outlook{.last = !roll().more};
-  RangeLane* other = step_->range_lane(lane == kPointerLane ? kInlineLane : kPointerLane);
-  if (other != nullptr && other->partition().balancer) {
-    outlook.slack = kSlackFromOtherLane * other->partition().balancer->mean_load();
+  if (lane_ < kIdLane) {
+    RangeLane* other = step_->range_lane(lane_ == kPointerLane ? kInlineLane : kPointerLane);
+    if (other != nullptr && other->partition().balancer) {
+      outlook.slack = kSlackFromOtherLane * other->partition().balancer->mean_load();
+    }
   }
-  RangeLane& own = *step_->range_lane(lane);
-  negotiator_.begin_table(own.partition(), own.outbox().batches(), outlook);
+  negotiator_.begin_table(own->partition(), own->outbox().sending(), outlook);
   return true;
 }
 
@@ -71,16 +74,15 @@ bool Rounds::begin_table(size_t lane) {
 bool Rounds::begin_phase() {
   if (phase_ == Phase::exchange) {
     const bool has_records = roll().queued[kPointerLane] + roll().queued[kInlineLane] > 0;
-    if (!has_records && roll().queued[kIdLane] == 0) return false;
+    if (std::ranges::max(roll().queued) == 0) return false;
     count_ += has_records ? 1 : 0;
-    step_->begin_exchange();
     exchange_.start(*step_);
     return true;
   }
   if (phase_ == Phase::threshold) {
     if (roll().keys_for_threshold == 0) return false;
     negotiator_.begin_threshold(step_->keys_for_threshold(), step_->hot_share());
-  } else if (!begin_table(phase_ == Phase::pointer_table ? kPointerLane : kInlineLane)) {
+  } else if (!begin_table()) {
     return false;
   }
   phase_began_ = MPI_Wtime();
@@ -91,7 +93,10 @@ bool Rounds::begin_phase() {
 
 void Rounds::enter_next_phase() {
   while (phase_ != Phase::exchange) {
-    phase_ = Phase(static_cast<int>(phase_) + 1);
+    if (phase_ != Phase::table || ++lane_ == kMostLanes) {
+      phase_ = Phase(static_cast<int>(phase_) + 1);
+      lane_ = 0;
+    }
     if (begin_phase()) return;
   }
   phase_ = Phase::idle;

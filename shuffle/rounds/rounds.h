@@ -29,7 +29,7 @@ struct Roll {
   std::array<uint32_t, 4> callers = {~0U, ~0U, ~0U, ~0U};
   int64_t lowest_step = std::numeric_limits<int64_t>::max();
   int64_t highest_step = std::numeric_limits<int64_t>::min();
-  std::array<uint64_t, kLanes> queued{};
+  std::array<uint64_t, kMostLanes> queued{};
   uint64_t keys_for_threshold = 0;
 
   void merge(const Roll& other);
@@ -71,13 +71,13 @@ class Rounds {
   void reduce(Reduction& reduction);
 
  private:
-  enum class Phase { idle, roll_call, threshold, pointer_table, inline_table, exchange };
+  enum class Phase { idle, roll_call, threshold, table, exchange };
 
   bool advance();
   bool advance_negotiation();
   void enter_next_phase();
   bool begin_phase();
-  bool begin_table(size_t lane);
+  bool begin_table();
 
   uint32_t rank_;
   Requests requests_;
@@ -88,6 +88,7 @@ class Rounds {
   StructReduction<Roll> roll_;
   StepWriter* step_ = nullptr;
   Phase phase_ = Phase::idle;
+  size_t lane_ = 0;  // whose table is being settled
   uint64_t count_ = 0;
   double phase_began_ = 0;
   double negotiation_seconds_ = 0;

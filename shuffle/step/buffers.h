@@ -17,7 +17,8 @@ struct WriterMemory {
   size_t log_bytes;
   size_t scratch_bytes;
   size_t held_bytes;
-  // Of the weight that a pointer carries: in a batch or the outbox, and in the inbox.
+  // Of the weight that a pointer or an index entry carries: in a batch or the outbox, and in the
+  // inbox.
   size_t weight_size = 0;
   size_t inbox_weight_size = 0;
   // In records. A lane that is not used has none.
@@ -28,13 +29,25 @@ struct WriterMemory {
   size_t inline_inbox;
   size_t id_outbox;
   size_t id_inbox;
-  // The room that the ID outbox keeps for the blocks that an owner writes during a round.
-  size_t id_reserve;
+  size_t index_outbox;  // of each further index
+  size_t index_inbox;
+  size_t longest_run;
+  // The room that an index's outbox keeps for the blocks that an owner writes during a round.
+  size_t reserve;
   size_t arena_bytes;
 };
 
+// Those of a PointerLane.
+struct PointerBuffers {
+  std::span<Key> outbox;
+  MutableBytes extras;
+  MutableBytes inbox;
+  MutableBytes inbox_weights;
+  MutableBytes values = {};  // of a further index: those of one run
+};
+
 struct Buffers {
-  Buffers(const WriterMemory& plan, const KeyedSchema& schema);
+  Buffers(const WriterMemory& plan, const WriterOptions& options);
 
   // Call it only while the inbox is empty. Touches all its pages once, so that skew in a later step
   // cannot grow the rank's memory when the node may have none to spare.
@@ -58,12 +71,12 @@ struct Buffers {
   std::span<uint32_t> order;
   std::span<Key> keys;  // in place of the pairs
 
-  std::span<Key> pointer_outbox;
-  MutableBytes pointer_inbox;
-  // Empty unless pointers carry weights.
+  // Empty unless pointers, or further indexes, carry weights.
   MutableBytes batch_weights;
-  MutableBytes outbox_weights;
-  MutableBytes inbox_weights;
+  MutableBytes run_weights;
+
+  PointerBuffers pointers;
+  std::vector<PointerBuffers> indexes;
 
   std::span<Key> inline_outbox_keys;
   MutableBytes inline_outbox;
@@ -72,7 +85,7 @@ struct Buffers {
 
   std::span<Key> id_outbox;
   MutableBytes id_inbox;
-  size_t id_reserve;
+  size_t reserve;
   mutable bool inbox_is_touched = false;
 };
 

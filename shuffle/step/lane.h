@@ -1,4 +1,4 @@
-// A lane carries one kind of thing from sources to owners: pointers, records, or entries of the ID
+// A lane carries one kind of thing from sources to owners: pointers, records, or entries of an
 // index. Each has an outbox on the source's side, and builds runs on the owner's.
 #pragma once
 
@@ -10,6 +10,8 @@
 #include "shuffle/step/spill.h"
 
 namespace riffle {
+
+constexpr size_t kMostLanes = kFirstIndexLane + kMostIndexes;
 
 // What the parts of a step's writer share. All of it outlives them.
 struct StepContext {
@@ -29,8 +31,8 @@ class Lane {
   static constexpr Cut kLowest{0, 0};
   static constexpr Cut kHighest{std::numeric_limits<Key>::max(), Cut::kWhole};
 
-  Lane(std::span<Key> outbox, uint32_t rank, MutableBytes weights = {})
-      : outbox_(outbox, uint64_t{rank} << 32, weights) {}
+  Lane(std::span<Key> outbox, uint32_t rank, MutableBytes extras = {})
+      : outbox_(outbox, uint64_t{rank} << 32, extras) {}
   virtual ~Lane() = default;
 
   Outbox& outbox() { return outbox_; }

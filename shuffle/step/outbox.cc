@@ -16,7 +16,7 @@ Outbox::Room Outbox::add(size_t count, uint32_t target) {
   batches_.push_back({keys, static_cast<uint32_t>(seed_)});
   targets_.push_back(target);
   size_ += count;
-  return {keys, weights_of(keys)};
+  return {keys, extras_of(keys)};
 }
 
 void Outbox::end_sending() {
@@ -27,8 +27,8 @@ void Outbox::end_sending() {
   size_ = 0;
   for (SortedKeys& batch : batches_) {
     std::memmove(&storage_[size_], batch.keys.data(), batch.keys.size_bytes());
-    if (const Bytes weights = weights_of(batch.keys); !weights.empty()) {
-      std::memmove(&weights_[size_ * weight_size_], weights.data(), weights.size());
+    if (const Bytes extras = extras_of(batch.keys); !extras.empty()) {
+      std::memmove(&extras_[size_ * extra_size_], extras.data(), extras.size());
     }
     batch.keys = storage_.subspan(size_, batch.keys.size());
     size_ += batch.keys.size();
@@ -54,7 +54,7 @@ Outbox::Slice Outbox::take(size_t most) {
   const std::span<const Key> keys = rest_.first(std::min(most, rest_.size()));
   rest_ = rest_.subspan(keys.size());
   return {keys, static_cast<size_t>(keys.data() - storage_.data()), targets_[next_batch_ - 1],
-          weights_of(keys)};
+          extras_of(keys)};
 }
 
 }  // namespace riffle

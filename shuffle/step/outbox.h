@@ -14,30 +14,31 @@ class Outbox {
     std::span<const Key> keys;
     size_t position;  // of its first key in the outbox
     uint32_t target;
-    Bytes weights;
+    Bytes extras;
   };
   // A new batch, to be filled in.
   struct Room {
     std::span<Key> keys;
-    MutableBytes weights;
+    MutableBytes extras;
   };
 
-  // `seed` differs between ranks. `weights` is empty, or has room for one with each key.
-  Outbox(std::span<Key> storage, uint64_t seed, MutableBytes weights = {})
+  // `seed` differs between ranks. `extras` is empty, or has equally many bytes for each key: its
+  // weight, or whatever else travels with it.
+  Outbox(std::span<Key> storage, uint64_t seed, MutableBytes extras = {})
       : storage_(storage),
-        weights_(weights),
-        weight_size_(weights.empty() ? 0 : weights.size() / storage.size()),
+        extras_(extras),
+        extra_size_(extras.empty() ? 0 : extras.size() / storage.size()),
         seed_(seed) {}
 
   size_t size() const { return size_; }
-  std::span<const SortedKeys> batches() const { return {batches_.data(), batches_.size()}; }
 
   bool has_room(size_t count) const;
   // Adds a batch that fits.
   Room add(size_t count, uint32_t target);
 
-  // An exchange sends the batches that are there when it begins; more may be added meanwhile.
+  // A round sends the batches that are there when this rank joins it; more may be added meanwhile.
   void begin_sending() { sending_ = batches_.size(); }
+  std::span<const SortedKeys> sending() const { return {batches_.data(), sending_}; }
   void end_sending();
 
   // Moves the cursor to the keys between two cuts.
@@ -48,14 +49,14 @@ class Outbox {
  private:
   static constexpr size_t kMostBatches = 512;
 
-  MutableBytes weights_of(std::span<const Key> keys) const {
-    return weights_.subspan((keys.data() - storage_.data()) * weight_size_,
-                            keys.size() * weight_size_);
+  MutableBytes extras_of(std::span<const Key> keys) const {
+    return extras_.subspan((keys.data() - storage_.data()) * extra_size_,
+                           keys.size() * extra_size_);
   }
 
   std::span<Key> storage_;
-  MutableBytes weights_;
-  size_t weight_size_;
+  MutableBytes extras_;
+  size_t extra_size_;
   uint64_t seed_;
   size_t size_ = 0;
   boost::container::static_vector<SortedKeys, kMostBatches> batches_;

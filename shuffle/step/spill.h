@@ -1,4 +1,4 @@
-// Batches of keys and of ID entries that could not go to their outbox, because it was full or in
+// Batches of keys and of index entries that could not go to their outbox, because it was full or in
 // use while peers were away. They wait in a file of this rank's own until the step's last rounds.
 // It need not be durable, and is removed before the commit.
 #pragma once
@@ -6,7 +6,6 @@
 #include <memory>
 
 #include "formats/dataset/dataset_directory.h"
-#include "shuffle/network/parcel.h"
 #include "shuffle/step/outbox.h"
 
 namespace riffle {
@@ -18,11 +17,11 @@ class Spill {
       : files_(directory.files()), path_(directory.spill_path(step, rank)) {}
 
   // Keeps what would be given to Outbox::add.
-  void add(LaneNumber lane, std::span<const Key> keys, uint32_t target, Bytes weights = {});
+  void add(size_t lane, std::span<const Key> keys, uint32_t target, Bytes extras = {});
 
   // Offers the oldest batches in turn. `take` returns the room for a batch, or none to stop.
   // Returns whether any batch is left.
-  bool drain(FunctionRef<Outbox::Room(LaneNumber lane, size_t count, uint32_t target)> take);
+  bool drain(FunctionRef<Outbox::Room(size_t lane, size_t count, uint32_t target)> take);
 
  private:
   void expect_intact(bool intact) const;

@@ -17,6 +17,8 @@ void StepTotals::merge(const StepTotals& other) {
   shuffled_bytes += other.shuffled_bytes;
   id_shuffled_bytes += other.id_shuffled_bytes;
   id_stored_bytes += other.id_stored_bytes;
+  index_shuffled_bytes += other.index_shuffled_bytes;
+  index_stored_bytes += other.index_stored_bytes;
   keys.include(other.keys);
 }
 
@@ -28,11 +30,15 @@ StepWriter::StepWriter(const WriterOptions& options, const Buffers& buffers, con
       log_(directory.files(), directory.log_address(id, rank, place), options.io, buffers.log),
       spill_(directory, id, rank),
       context_{options.schema, buffers, workers, log_, spill_, rank, ranks},
-      sink_(context_, options, options.schema.id ? &ids_.emplace(context_) : nullptr),
+      sink_(context_, options, options.schema.id ? &ids_.emplace(context_) : nullptr, indexes_),
       sorter_(options.schema, buffers.pairs, workers) {
-  if (options.sends_pointers()) pointers_.emplace(context_, options.pointer_weight());
+  if (options.sends_pointers())
+    pointers_.emplace(context_, buffers.pointers, options.pointer_weight());
   if (options.sends_records()) records_.emplace(context_, sink_);
   lanes_ = {pointer_to(pointers_), pointer_to(records_), pointer_to(ids_)};
+  for (size_t i = 0; i < options.storage.indexes.size(); ++i) {
+    lanes_[kFirstIndexLane + i] = &indexes_.emplace_back(context_, options, i);
+  }
 }
 
 void StepWriter::preview_batch(const uint8_t* rows, size_t count) {
@@ -86,8 +92,14 @@ bool StepWriter::can_place() const {
   const size_t hot = end - first;
   const size_t bulk = count_ - hot;
   return (hot == 0 || records_->outbox().has_room(hot)) &&
-         (bulk == 0 || pointers_->outbox().has_room(bulk)) &&
-         (bulk == 0 || !ids_ || ids_->outbox().has_room(bulk + context_.buffers.id_reserve));
+         (bulk == 0 || (pointers_->outbox().has_room(bulk) &&
+                        indexes_have_room(bulk + context_.buffers.reserve)));
+}
+
+bool StepWriter::indexes_have_room(size_t records) const {
+  return std::all_of(lanes_.begin() + kIdLane, lanes_.end(), [records](const Lane* lane) {
+    return lane == nullptr || lane->outbox().has_room(records);
+  });
 }
 
 bool StepWriter::place() {
@@ -106,7 +118,7 @@ bool StepWriter::place() {
     const Outbox::Room queued = pointers_->outbox().add(count_ - hot, log_.run_count());
     std::copy(keys.data() + end, keys.data() + count_,
               std::copy_n(keys.data(), first, queued.keys.data()));
-    sink_.write(RunKind::source, rows_, order.first(count_ - hot), queued.weights);
+    sink_.write(RunKind::source, rows_, order.first(count_ - hot), queued.extras);
   });
   count_ = 0;
   return !pointers_;
@@ -136,7 +148,7 @@ void StepWriter::place_locally() {
 bool StepWriter::queue_spilled() {
   bool more = false;
   failure_.guard([&] {
-    more = spill_.drain([&](LaneNumber lane, size_t count, uint32_t target) {
+    more = spill_.drain([&](size_t lane, size_t count, uint32_t target) {
       Outbox& outbox = lanes_[lane]->outbox();
       return outbox.has_room(count) ? outbox.add(count, target) : Outbox::Room();
     });
@@ -144,7 +156,7 @@ bool StepWriter::queue_spilled() {
   return more;
 }
 
-void StepWriter::begin_exchange() {
+void StepWriter::begin_round() {
   for (Lane* lane : lanes_) {
     if (lane != nullptr) lane->outbox().begin_sending();
   }
@@ -170,7 +182,7 @@ void StepWriter::select(uint32_t owner) {
 bool StepWriter::has_parcel() {
   // After a failure an outbox may hold a batch that was never filled in.
   if (failure_) return false;
-  for (; packing_ < kLanes; ++packing_) {
+  for (; packing_ < kMostLanes; ++packing_) {
     if (lanes_[packing_] != nullptr && lanes_[packing_]->outbox().has_slice()) return true;
   }
   return false;
@@ -182,6 +194,7 @@ Bytes StepWriter::pack(ParcelHeader& header, MutableBytes room) {
   header.size = static_cast<uint32_t>(payload.size());
   totals_.shuffled_bytes += header.parcel_size();
   if (packing_ == kIdLane) totals_.id_shuffled_bytes += header.parcel_size();
+  if (packing_ >= kFirstIndexLane) totals_.index_shuffled_bytes += header.parcel_size();
   return payload;
 }
 
@@ -191,7 +204,7 @@ void StepWriter::deliver(const ParcelHeader& header, Bytes payload) {
 
 bool StepWriter::flush_records() {
   if (records_) failure_.guard([&] { records_->flush(); });
-  return records_ && ids_;
+  return records_ && (ids_ || !indexes_.empty());
 }
 
 LogEntry StepWriter::finish() {
@@ -201,6 +214,8 @@ LogEntry StepWriter::finish() {
       if (lane != nullptr) lane->flush();
     }
     totals_.id_stored_bytes = ids_ ? ids_->stored_bytes() : 0;
+    for (const IndexLane& index : indexes_)
+      totals_.index_stored_bytes += index.builder().bytes_written();
     entry = log_.finish();
   });
   return entry;

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "shuffle/network/failure.h"
-#include "shuffle/step/range_lanes.h"
+#include "shuffle/step/inline_lane.h"
 
 namespace riffle {
 
@@ -17,6 +17,8 @@ struct StepTotals {
   uint64_t shuffled_bytes = 0;
   uint64_t id_shuffled_bytes = 0;
   uint64_t id_stored_bytes = 0;
+  uint64_t index_shuffled_bytes = 0;
+  uint64_t index_stored_bytes = 0;
   KeyRange keys = KeyRange::none();  // without NaN
 
   void merge(const StepTotals& other);
@@ -65,8 +67,11 @@ class StepWriter final : public Endpoint {
   // ---- For Rounds. A lane that the options do not call for is null. ----
 
   Lane* lane(size_t number) const { return lanes_[number]; }
-  RangeLane* range_lane(size_t number) const { return static_cast<RangeLane*>(lanes_[number]); }
-  void begin_exchange();
+  RangeLane* range_lane(size_t number) const {
+    return number == kIdLane ? nullptr : static_cast<RangeLane*>(lanes_[number]);
+  }
+  // On joining a round: fixes what it will send.
+  void begin_round();
   // `records` travelled inline in it, over all ranks.
   void end_exchange(uint64_t records);
   void select(uint32_t owner) override;
@@ -76,17 +81,23 @@ class StepWriter final : public Endpoint {
 
   // ---- After the last round of records ----
 
-  // Writes the records that this rank owns. Returns whether that may have queued IDs on any rank.
+  // Writes the records that this rank owns. Returns whether that may have queued index entries on
+  // any rank.
   bool flush_records();
   // Writes the rest and makes the log durable.
   LogEntry finish();
   const RecordRunBuilder& records_written() const { return sink_.builder(); }
+  // Of options.storage.indexes[number].
+  const RunTotals& index_written(size_t number) const {
+    return indexes_[number].builder().totals();
+  }
   // Adds how the keys were divided. May throw.
   void describe(Values& facts) const;
 
  private:
   // The positions in the batch of the records that travel.
   std::pair<size_t, size_t> hot_part() const;
+  bool indexes_have_room(size_t records) const;
 
   const WriterOptions& options_;
   StepId id_;
@@ -94,10 +105,11 @@ class StepWriter final : public Endpoint {
   Spill spill_;
   StepContext context_;
   std::optional<IdLane> ids_;
+  std::deque<IndexLane> indexes_;
   RecordSink sink_;
   std::optional<PointerLane> pointers_;
   std::optional<InlineLane> records_;
-  std::array<Lane*, kLanes> lanes_{};
+  std::array<Lane*, kMostLanes> lanes_{};
   size_t packing_ = 0;  // the lane whose slices are being packed
 
   RowSorter sorter_;

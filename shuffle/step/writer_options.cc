@@ -43,7 +43,7 @@ std::string_view placement_name(Placement placement) {
 WriterOptions WriterOptions::parse(const Schema& schema, const Options& options) {
   options.allow_only({"key", "id", "placement", "hot", "memory", "compression", "threads", "stall",
                       "if_exists", "resume_after", "route", "ranks_per_node", "ranks_per_file",
-                      "io", "layout", "precision", "weight"});
+                      "io", "layout", "precision", "weight", "index"});
   WriterOptions parsed;
   parsed.schema = KeyedSchema::choose(schema, options.text("key").value_or(""),
                                       options.text("id").value_or(""));

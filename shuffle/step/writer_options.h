@@ -35,10 +35,11 @@ struct WriterOptions {
 
   bool sends_pointers() const { return placement != Placement::records_inline; }
   bool sends_records() const { return placement != Placement::pointer; }
-  // The field that pointers carry, or null.
-  const Field* pointer_weight() const {
-    return storage.weight && sends_pointers() ? &schema.fields()[*storage.weight] : nullptr;
+  // The field that further indexes carry, and that pointers do; or null.
+  const Field* weight() const {
+    return storage.weight ? &schema.fields()[*storage.weight] : nullptr;
   }
+  const Field* pointer_weight() const { return sends_pointers() ? weight() : nullptr; }
   // Hot records are fetched whole and a few at a time, which columns would make many reads of.
   Layout layout_of(RunKind kind) const {
     return placement == Placement::hybrid && kind == RunKind::owned ? Layout::rows : storage.layout;

@@ -22,7 +22,9 @@ LifeStory::LifeStory() {
   add_step(35, {Keys::tiny, 1, 6}, Shares::last_rank_only);
   add_close();
 
-  add_open("if_exists=append resume_after=20 placement=inline ranks_per_file=2 compression=snappy");
+  add_open(
+      "if_exists=append resume_after=20 placement=inline ranks_per_file=2 compression=snappy "
+      "index=flag");
   contents_.erase(contents_.upper_bound(20), contents_.end());
   add_step(25, {Keys::drifting, 40, 7}, Shares::even);
   add_close();
@@ -30,7 +32,7 @@ LifeStory::LifeStory() {
   contents_.clear();
   add_open(
       "if_exists=overwrite placement=hybrid hot=top:10% io=direct stall=0 layout=columns "
-      "weight=flag");
+      "weight=flag index=serial");
   // Enough to go round the log's ring, and to make runs that are read back and routed at the end.
   const Recipe large{Keys::uniform, 1100, 8};
   contents_[5] = large;

@@ -79,7 +79,9 @@ TEST_P(Placed, EveryKeyTypeAndShape) {
     for (int shape = 0; shape < kKeyShapes; ++shape) {
       recipes.push_back({static_cast<Keys>(shape), 2 + Random(seed).below(6000), ++seed});
     }
-    write_and_check(type, std::array{"", "layout=columns", "weight=flag"}[i % 3], recipes);
+    write_and_check(
+        type, std::array{"", "layout=columns index=id", "weight=flag index=flag,serial"}[i % 3],
+        recipes);
   }
 }
 
@@ -89,7 +91,7 @@ TEST_P(Placed, EveryShapeOverSeveralRounds) {
     SCOPED_TRACE(shape);
     const RecordType type{kKeyTypes[shape % 6], kIdTypes[shape % 4], shape % 3 != 1};
     const Recipe recipe{static_cast<Keys>(shape), 300000, static_cast<uint64_t>(shape)};
-    Job(path_, type, settings(shape % 2 == 0 ? "" : "layout=columns weight=flag"))
+    Job(path_, type, settings(shape % 2 == 0 ? "" : "layout=columns weight=flag index=serial"))
         .write(0, recipe, shape % 2 == 0 ? Shares::last_rank_only : Shares::odd_ranks_only);
     check(type, {{0, recipe}});
     on_root([&] { EXPECT_GE(Reader(path_).fact(0, "rounds"), 2U); });
@@ -100,7 +102,7 @@ TEST_P(Placed, OddAndExtremeRecordSizes) {
   for (const size_t size : {18, 31, 64, 129, 4097, 8191, 8192, 8193, RIFFLE_MAX_RECORD_SIZE}) {
     const RecordType type{RIFFLE_F32, RIFFLE_U64, true, size - kNarrow.size(), size % 2 == 0};
     const uint64_t count = std::min<uint64_t>(30000, (8 << 20) / size);
-    write_and_check(type, size % 3 == 0 ? "layout=columns" : "compression=snappy",
+    write_and_check(type, size % 3 == 0 ? "layout=columns" : "compression=snappy index=flag",
                     {{Keys::special, count, size}});
   }
 }
@@ -111,7 +113,7 @@ TEST_P(Placed, OptionsChangeNoRecord) {
        {"compression=none", "compression=snappy", "threads=2", "stall=0",
         "threads=2 memory=32MiB compression=snappy", "ranks_per_file=3", "ranks_per_file=2 stall=0",
         "route=node", "ranks_per_node=3 stall=0", "layout=columns threads=2 weight=key",
-        "weight=flag route=node stall=0"}) {
+        "weight=flag route=node stall=0 index=id,serial"}) {
     const RecordType type{kKeyTypes[seed % 6], RIFFLE_U64, true, 47, seed % 4 == 0};
     write_and_check(type, more, {{Keys::drifting, 90000, ++seed}, {Keys::few, 5000, ++seed}});
   }
@@ -133,6 +135,7 @@ TEST_P(Placed, SeededMixturesOfOptions) {
     more += one_of({"", "compression=packed", "compression=snappy", "compression=none"});
     more += one_of({"", "layout=columns"});
     more += one_of({"", "weight=flag", "weight=flag", "weight=id"});
+    more += one_of({"", "index=flag", "index=serial", "index=id,flag,serial"});
     if (std::string_view(GetParam()).ends_with('%')) {
       more += one_of({"", "hot=top:0%", "hot=top:50%", "hot=top:100%"});
     }
@@ -192,7 +195,8 @@ TEST_P(Placed, DirectAndBufferedWritesToADisk) {
 }
 
 TEST_P(Placed, ARankOverflowsWhileTheOthersSitInABarrier) {
-  for (const char* stall : {"stall=0", "stall=0.02", "stall=0 weight=flag layout=columns"}) {
+  for (const char* stall :
+       {"stall=0", "stall=0.02", "stall=0 weight=flag layout=columns index=flag,id"}) {
     SCOPED_TRACE(stall);
     const Contents contents{{0, {Keys::special, 400000, 1}}, {1, {Keys::drifting, 400000, 2}}};
     Job job(path_, kNarrow, settings(stall));
@@ -211,7 +215,7 @@ TEST_P(Placed, ARankOverflowsWhileTheOthersSitInABarrier) {
 TEST_P(Placed, BarriersBetweenAppends) {
   constexpr size_t kBarriers = 20;
   const Recipe recipe{Keys::drifting, 600000, 3};
-  Job job(path_, kNarrow, settings("stall=0.001 ranks_per_node=2"));
+  Job job(path_, kNarrow, settings("stall=0.001 ranks_per_node=2 index=serial"));
   const Records records = job.share_of(recipe, Shares::uneven);
   job.begin(0);
   for (size_t part = 0; part < kBarriers; ++part) {

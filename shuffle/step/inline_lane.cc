@@ -1,45 +1,8 @@
-#include "shuffle/step/range_lanes.h"
+#include "shuffle/step/inline_lane.h"
 
 #include <utility>
 
 namespace riffle {
-
-PointerLane::PointerLane(const StepContext& context, const Field* weight)
-    : RangeLane(context, context.buffers.pointer_outbox, context.buffers.outbox_weights),
-      builder_(context.schema, RunKind::pointer, context.buffers.pointer_inbox,
-               context.buffers.scratch, context.log, context.workers) {
-  if (weight == nullptr) return;
-  builder_.carry(*weight, context.buffers.inbox_weights);
-  weight_encoder_.emplace(*weight, kMostPackedRows);
-}
-
-Bytes PointerLane::pack(ParcelHeader& header, MutableBytes room) {
-  const size_t weight_size = weight_encoder_ ? weight_encoder_->field().size() : 0;
-  const size_t fitting = (room.size() - most_sorted_size(0)) / (sizeof(Key) + 1 + weight_size);
-  const Outbox::Slice slice =
-      outbox_.take(std::min(fitting, weight_encoder_ ? kMostPackedRows : kMostKeysInParcel));
-  header.count = static_cast<uint16_t>(slice.keys.size());
-  header.target = slice.target;
-  uint8_t* end = pack_sorted(slice.keys, room.data());
-  if (weight_encoder_) {
-    std::ranges::copy(slice.weights, weight_encoder_->weights());
-    end = std::ranges::copy(weight_encoder_->encode(header.count), end).out;
-  }
-  return {room.data(), end};
-}
-
-void PointerLane::deliver(const ParcelHeader& header, Bytes payload) {
-  std::array<Key, kMostKeysInParcel> storage;
-  const std::span<Key> keys(storage.data(), header.count);
-  ByteReader in(payload);
-  unpack_sorted(in, keys);
-  alignas(uint64_t) std::array<uint8_t, kMostPackedRows * sizeof(uint64_t)> weights;
-  if (weight_encoder_) {
-    weight_block_.open(in.rest(), {&weight_encoder_->field(), 1}, keys.size());
-    weight_block_.decode(0, 0, keys.size(), weights.data());
-  }
-  builder_.add_keys({header.source, header.target}, keys, weights.data());
-}
 
 InlineLane::InlineLane(const StepContext& context, RecordSink& sink)
     : RangeLane(context, context.buffers.inline_outbox_keys),

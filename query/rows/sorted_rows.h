@@ -1,0 +1,36 @@
+// Sorts any number of rows in bounded memory: in a window if they fit, and otherwise through a
+// temporary file.
+#pragma once
+
+#include "query/rows/row_merger.h"
+
+namespace riffle {
+
+class SortedRows final : public RowStream {
+ public:
+  // `memory` is at least 1 MiB. `execution` outlives it.
+  SortedRows(Execution& execution, size_t memory, WindowShape shape)
+      : execution_(execution), window_(execution.dataset(), memory, std::move(shape)) {}
+
+  // It is free for other uses while this holds no rows.
+  RowWindow& window() { return window_; }
+
+  // Adds the matches of `first`, which fits an empty window, and of all plans to come.
+  void add(ScanPlanner& planner, ReadPlan first = {});
+  // Adds rows of the shape's one step.
+  void add(RowBatch rows);
+  // After the last add. Equal keys come in the order in which they were added. Once it has given an
+  // empty batch, it can be used anew.
+  RowBatch next() override;
+
+ private:
+  // Returns the rows that now fit.
+  size_t make_room();
+
+  Execution& execution_;
+  RowWindow window_;
+  std::optional<RowMerger> merger_;
+  bool is_merging_ = false;
+};
+
+}  // namespace riffle
