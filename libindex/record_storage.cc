@@ -47,6 +47,19 @@ size_t rows_in_block(const Manifest& step) {
                            : rows_in_block(size, layout_of(step));
 }
 
+double stored_size(const Manifest& step, const FieldList& fields) {
+  const Schema& schema = step.schema;
+  const FieldList read = layout_of(step) == Layout::rows ? schema.all_fields() : fields;
+  const Value* sizes = step.facts.find("field_bytes");
+  if (sizes == nullptr || sizes->bytes().size() != schema.fields().size() * sizeof(uint64_t)) {
+    return static_cast<double>(schema.size_of(read));
+  }
+  double bytes = 0;
+  for (const size_t field : read)
+    bytes += static_cast<double>(load<uint64_t>(&sizes->bytes()[field * sizeof(uint64_t)]));
+  return bytes / static_cast<double>(step.records + 1);
+}
+
 RecordStorage RecordStorage::parse(const KeyedSchema& schema, const Options& options) {
   RecordStorage storage;
   storage.compression = Compression(options.choice("compression", kCompressions));

@@ -20,6 +20,8 @@ constexpr size_t rows_in_block(size_t record_size, Layout layout) {
 
 // The most that a step's blocks of records hold. Each run says for itself how it is stored.
 size_t rows_in_block(const Manifest& step);
+// About the bytes that are read for each record, to have these of its fields.
+double stored_size(const Manifest& step, const FieldList& fields);
 
 struct RecordStorage {
   Compression compression = Compression::automatic;

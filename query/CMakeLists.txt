@@ -8,13 +8,14 @@ riffle_internal_library(riffle_query
     aggregate/grid.cc aggregate/histogram.cc aggregate/moment_sums.cc aggregate/moments.cc
     aggregate/quantiles.cc aggregate/rank_scan.cc aggregate/tile_cells.cc
     aggregate/weighted_quantiles.cc
-    track/id_search.cc track/track.cc
+    track/track.cc
     ids/ever.cc ids/id_join.cc ids/id_probe.cc ids/id_scan.cc ids/spilled_lists.cc
     rows/cursor.cc rows/query_rows.cc rows/ranked_rows.cc rows/row_merger.cc rows/row_stream.cc
     rows/row_window.cc rows/sorted_rows.cc rows/window_cuts.cc
-    scan/bounds_filter.cc scan/column_values.cc scan/count.cc scan/key_counts.cc
-    scan/matching_runs.cc scan/scan.cc scan/scan_planner.cc scan/selection.cc
-    step/execution.cc step/pooled_log.cc step/step_reader.cc
+    scan/bounds_filter.cc scan/column_values.cc scan/count.cc scan/index_targets.cc
+    scan/key_counts.cc scan/matching_runs.cc scan/planner.cc scan/scan.cc
+    scan/scan_planner.cc scan/selection.cc
+    step/execution.cc step/log_walk.cc step/pooled_log.cc step/step_reader.cc step/target_set.cc
     expression/column.cc expression/leaf_tests.cc expression/lexer.cc expression/names.cc
     expression/parser.cc expression/predicate.cc expression/row_filter.cc expression/sample.cc
     expression/terms.cc

@@ -132,9 +132,12 @@ void add_output(
 void add_last_options(CLI::App& command, QuestionArguments& arguments) {
   command.add_flag("--skip-damaged", arguments.skip_damaged,
                    "Pass over damaged parts in place of failing, and say what was lost");
-  command.add_flag("--explain", arguments.explain,
-                   "Say what was read, as a line of JSON on standard error");
+  command.add_flag(
+      "--explain", arguments.explain,
+      "Say which index was used and why, and what was read, as a line of JSON on standard error");
   add_resources(command, arguments.resources);
+  add_option(command, "--plan", "HOW", into(arguments.resources.plan),
+             "auto (default) takes the cheapest way; index or scan insist on one");
 }
 
 void add_info(CLI::App& program) {
@@ -358,6 +361,8 @@ void add_compact(CLI::App& program) {
              "auto, packed, snappy or none (default: auto)");
   add_option(command, "--layout", "HOW", into(arguments.layout),
              "rows or columns (default: each step's own)");
+  add_option(command, "--index", "FIELDS", into(arguments.index),
+             "Further fields to index by range, or none (default: each step's own)");
   add_option(command, "--if-exists", "WHAT", into(arguments.if_exists),
              "error, append or overwrite (default: error)");
   add_resources(command, arguments.resources);

@@ -78,6 +78,7 @@ struct CompactArguments {
   std::string steps = "all";
   std::optional<std::string> compression;
   std::optional<std::string> layout;
+  std::optional<std::string> index;
   std::optional<std::string> if_exists;
   Resources resources;
 };

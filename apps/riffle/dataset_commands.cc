@@ -91,6 +91,7 @@ void run_drop(const DropArguments& arguments) {
 void run_compact(const CompactArguments& arguments) {
   api::Options options = arguments.resources.options();
   if (arguments.compression) options.set("compression", *arguments.compression);
+  if (arguments.index) options.set("index", *arguments.index);
   if (arguments.layout) options.set("layout", *arguments.layout);
   if (arguments.if_exists) options.set("if_exists", *arguments.if_exists);
 

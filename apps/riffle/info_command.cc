@@ -43,7 +43,7 @@ class Storage {
 
   void add(const api::Values& step) {
     ++steps_;
-    for (const char* option : {"layout", "weight", "precision"}) {
+    for (const char* option : {"layout", "index", "weight", "precision"}) {
       if (!step.has(option)) continue;
       settings_[concat(option, '=', printable(step.text(option)))].push_back(
           step.numbers<int64_t>("step").front());

@@ -194,10 +194,12 @@ void print_moments_json(const MomentRow& row, FunctionRef<size_t()> next_step) {
   out.flush();
 }
 
-std::string explain_json(const std::map<std::string, uint64_t>& counters, double seconds) {
+std::string explain_json(const std::map<std::string, uint64_t>& counters,
+                         const std::vector<std::string>& plan, double seconds) {
   Json line;
   for (const auto& [name, count] : counters) line[name] = count;
   line["seconds"] = seconds;
+  line["plan"] = plan;
   return dump(line) + '\n';
 }
 

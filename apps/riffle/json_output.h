@@ -20,6 +20,7 @@ std::string info_json(const api::Dataset& dataset, std::string& problems);
 void print_histogram_json(HistogramRows& histogram);
 void print_moments_json(const MomentRow& row, FunctionRef<size_t()> next_step);
 
-std::string explain_json(const std::map<std::string, uint64_t>& counters, double seconds);
+std::string explain_json(const std::map<std::string, uint64_t>& counters,
+                         const std::vector<std::string>& plan, double seconds);
 
 }  // namespace riffle::cli

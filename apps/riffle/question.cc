@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <sstream>
 #include <utility>
 
 #include "apps/riffle/console.h"
@@ -141,6 +142,8 @@ void Question::record_run() {
   for (const std::string& name : stats.names()) {
     if (stats.value(name.c_str()).type == RIFFLE_U64) counters_[name] += stats.u64(name.c_str());
   }
+  std::istringstream lines(stats.text("plan"));
+  for (std::string line; arguments_.explain && std::getline(lines, line);) plan_.push_back(line);
   if (stats.has("damage")) tell(stats.text("damage"));
 }
 
@@ -156,7 +159,7 @@ void Question::conclude() {
   // The dataset's counters include the cost of opening it.
   const api::Values totals = dataset_.stats();
   for (const std::string& name : totals.names()) counters_[name] = totals.u64(name.c_str());
-  std::fputs(explain_json(counters_, seconds_since(start_)).c_str(), stderr);
+  std::fputs(explain_json(counters_, plan_, seconds_since(start_)).c_str(), stderr);
 }
 
 double seconds_since(std::chrono::steady_clock::time_point start) {

@@ -75,6 +75,7 @@ class Question {
   api::Dataset dataset_;
   api::Query query_;
   std::map<std::string, uint64_t> counters_;
+  std::vector<std::string> plan_;  // a line for each way in which a step was read
 };
 
 double seconds_since(std::chrono::steady_clock::time_point start);

@@ -8,6 +8,7 @@ api::Options Resources::options() const {
   api::Options options;
   if (memory) options.set("memory", *memory);
   if (threads) options.set("threads", concat(*threads));
+  if (plan) options.set("plan", *plan);
   return options;
 }
 

@@ -14,6 +14,7 @@ struct Resources {
 
   std::optional<std::string> memory;
   std::optional<uint64_t> threads;
+  std::optional<std::string> plan;
 };
 
 }  // namespace riffle::cli

@@ -23,6 +23,8 @@ typedef struct riffle_dataset riffle_dataset;
  *   memory      128MiB: the shared cache of indexes plus one running query; at least 4MiB
  *   threads     the cores available, at most 8: threads that read and decode
  *   open_files  half of the process's free descriptors, at most 512: descriptors kept open
+ *   plan        auto | index | scan: takes the cheapest way to each answer; or uses further indexes
+ *               and the ID index wherever they apply, or never
  *
  * Where the system grants fewer threads or descriptors, queries make do with those. */
 RIFFLE_API riffle_status riffle_dataset_open(const char* path, const riffle_options* options,
@@ -49,7 +51,10 @@ RIFFLE_API riffle_status riffle_dataset_info(const riffle_dataset* dataset, riff
  *           stored_bytes, id_shuffled_bytes and id_stored_bytes (the ID index's part of each),
  *           owner_records (one element for each owner), format_version,
  *           field_bytes (what each field takes as stored; absent in format 1),
- *   as text: layout, and where they were set weight and precision; compression (not in format 1),
+ *   as text: layout, and where they were set index, weight and precision; compression (not in
+ *           format 1),
+ *   with further indexes, as u64: index_shuffled_bytes and index_stored_bytes (of them all), and
+ *           index_owner_records (for each of them, one element for each owner),
  *   cuts (the key's type: the last table), and where they apply route (text), hot_threshold
  *   (the key's type) and negotiation_seconds (f64: rank 0's time in renegotiations). */
 RIFFLE_API riffle_status riffle_step_info(const riffle_dataset* dataset, int64_t step,
@@ -128,11 +133,13 @@ RIFFLE_API riffle_status riffle_query_info(const riffle_query* query, riffle_val
 
 /* What the query's latest run has done so far:
  *   as u64: rows, bytes_read, reads, files_opened, logs_opened, data_blocks_read, blocks_skipped,
- *           damaged_parts, lost_records (at most this many matches were lost),
+ *           damaged_parts, lost_records (at most this many matches were lost), temporary_bytes
+ *           (written to sort rows; reading them back is among the reads),
  *   as u64, final once a track's cursor has ended: ids_not_found (IDs that got no row),
  *           ids_filtered_out (those of them that the steps hold, but the range or the
  *           where-expression rejects), ids_repeated (IDs with several rows in one step),
- *   damage (text: a line for each damaged part). */
+ *   as text: damage (a line for each damaged part), and plan (a line for each way in which a step
+ *           was read, and why; for people, and up to 100). */
 RIFFLE_API riffle_status riffle_query_stats(const riffle_query* query, riffle_values** stats);
 
 /* The same counters from bytes_read to logs_opened, for all that the handle has read, opening
@@ -146,7 +153,8 @@ typedef struct riffle_cursor riffle_cursor;
 /* The number of matching records, over all chosen steps. */
 RIFFLE_API riffle_status riffle_query_count(riffle_query* query, uint64_t* count);
 
-/* The matching records, by step and then key, NaN last. */
+/* The matching records, by step and then key, NaN last. Where a step has very many runs for the
+ * dataset's memory, they are sorted through the temporary directory. */
 RIFFLE_API riffle_status riffle_query_rows(riffle_query* query, riffle_cursor** cursor);
 
 /* For each step, the k matching records with the highest keys, descending; or with the lowest,
@@ -159,7 +167,8 @@ RIFFLE_API riffle_status riffle_query_top_by(riffle_query* query, const char* by
                                              int lowest, riffle_cursor** cursor);
 
 /* The matching records that have one of `count` IDs, by ID and then step. id_type is RIFFLE_I64 or
- * RIFFLE_U64; a value that the id field cannot hold is simply not found. */
+ * RIFFLE_U64; a value that the id field cannot hold is simply not found. Rows that exceed the
+ * memory may be sorted through the temporary directory. */
 RIFFLE_API riffle_status riffle_query_track(riffle_query* query, riffle_type id_type,
                                             const void* ids, size_t count, riffle_cursor** cursor);
 
@@ -275,10 +284,10 @@ RIFFLE_API riffle_status riffle_rebuild_catalog(const char* path, riffle_values*
  * (u64). */
 RIFFLE_API riffle_status riffle_drop(const char* path, const char* steps, riffle_values** report);
 
-/* Writes a fully sorted copy of the chosen steps (NULL for all), with its ID index, as a dataset
+/* Writes a fully sorted copy of the chosen steps (NULL for all), with their indexes, as a dataset
  * at out_path. options may be NULL: memory and threads as for riffle_dataset_open, compression,
- * layout and if_exists as for riffle_writer_open. Each step keeps its weight, and by default its
- * layout. */
+ * layout, index and if_exists as for riffle_writer_open. Each step keeps its weight, and by default
+ * its layout and further indexes. */
 RIFFLE_API riffle_status riffle_compact(const char* path, const char* steps, const char* out_path,
                                         const riffle_options* options, riffle_progress progress,
                                         void* context);

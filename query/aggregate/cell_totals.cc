@@ -2,13 +2,14 @@
 
 #include "query/aggregate/tile_cells.h"
 #include "query/scan/cells.h"
+#include "query/scan/planner.h"
 #include "query/step/read_ahead.h"
 
 namespace riffle {
 namespace {
 
-// Adds up the keys in `range` from the runs that hold each key of a step once. A total is a count,
-// or a sum of the step's weight.
+// Adds up the keys in `range` from the runs that hold each value of a field once. A total is a
+// count, or a sum of the step's weight.
 template <typename Total>
 class IndexAdder {
  public:
@@ -16,7 +17,7 @@ class IndexAdder {
       : step_(step), range_(range), cuts_(cuts), totals_(totals) {}
 
   // Returns the number of keys.
-  uint64_t add(RunRef run) {
+  uint64_t add(const RunRef& run) {
     if constexpr (!kWeighs) {
       if (add_whole(run->keys, run->count, run->count)) return keys_;
     }
@@ -81,14 +82,13 @@ class IndexAdder {
 
 // Returns the number of keys.
 template <typename Total>
-uint64_t add_from_indexes(StepReader& step, KeyRange range, std::span<const Key> cuts,
+uint64_t add_from_indexes(StepReader& step, FieldRange range, std::span<const Key> cuts,
                           CellTotals<Total>& totals) {
-  std::vector<RunRef> runs;
-  step.for_each_run({RunKind::pointer, RunKind::owned, RunKind::unrouted}, range,
-                    [&](RunRef run) { runs.push_back(run); });
   std::atomic<uint64_t> keys = 0;
-  step.dataset().for_each_task(runs.size(), [&](size_t run, size_t thread) {
-    keys += IndexAdder<Total>(step, range, cuts, totals.of_thread(thread)).add(runs[run]);
+  for_each_sorted_runs(step, range, [&](std::span<const RunRef> runs) {
+    step.dataset().for_each_task(runs.size(), [&](size_t run, size_t thread) {
+      keys += IndexAdder<Total>(step, range.keys, cuts, totals.of_thread(thread)).add(runs[run]);
+    });
   });
   return keys;
 }
@@ -111,14 +111,14 @@ void split_block(const BlockMatches& block, ColumnValues& keys, std::span<const 
 std::vector<uint64_t> count_cells(StepReader& step, const Selection& selection,
                                   const Column& column, std::span<const Key> cuts) {
   CellTotals<uint64_t> totals(cuts.size() + 1, step.dataset().memory().threads);
-  if (!column.is_field(step.schema().key)) {
+  if (const auto range = answering_index(step, selection, column, nullptr, cuts.size())) {
+    add_from_indexes(step, *range, cuts, totals);
+  } else if (!column.is_field(step.schema().key)) {
     TileCells cells(step, column, cuts);
     scan_records(step, selection, fields_of({&column}), [&](const BlockMatches& block) {
       uint64_t* __restrict counts = totals.of_thread(block.thread);
       for (const uint32_t cell : cells.of(block)) ++counts[cell];
     });
-  } else if (indexes_suffice(step, selection)) {
-    add_from_indexes(step, selection.keys, cuts, totals);
   } else {
     ColumnValues keys(step, column);
     scan_records(step, selection, {}, [&](const BlockMatches& block) {
@@ -134,8 +134,8 @@ CellWeights weigh_cells(StepReader& step, const Selection& selection, const Colu
                         const Column& weight, std::span<const Key> cuts) {
   CellTotals<WeightSum> totals(cuts.size() + 1, step.dataset().memory().threads);
   const bool is_key = column.is_field(step.schema().key);
-  if (is_key && indexes_weigh(step, selection, weight)) {
-    const uint64_t records = add_from_indexes(step, selection.keys, cuts, totals);
+  if (const auto range = answering_index(step, selection, column, &weight, cuts.size())) {
+    const uint64_t records = add_from_indexes(step, *range, cuts, totals);
     return {std::move(totals).sum(), records};
   }
   TileCells cells(step, column, is_key ? std::span<const Key>() : cuts);

@@ -1,5 +1,6 @@
 // How many of some records, or how much of their weight, lie in each cell of a column; see cells.h.
-// For the key, indexes and the blocks that straddle a cut are all that is read, if those suffice.
+// Where an index can answer, its block indexes and the blocks that straddle a cut are all that is
+// read.
 #pragma once
 
 #include "formats/schema/weight_sum.h"
@@ -17,11 +18,5 @@ struct CellWeights {
 
 CellWeights weigh_cells(StepReader& step, const Selection& selection, const Column& column,
                         const Column& weight, std::span<const Key> cuts);
-
-// Whether weigh_cells reads only indexes for the key.
-inline bool indexes_weigh(const StepReader& step, const Selection& selection,
-                          const Column& weight) {
-  return step.manifest().weight == weight.input && indexes_suffice(step, selection);
-}
 
 }  // namespace riffle

@@ -4,7 +4,7 @@
 #include "query/aggregate/axis.h"
 #include "query/aggregate/rank_scan.h"
 #include "query/aggregate/weighted_quantiles.h"
-#include "query/scan/column_values.h"
+#include "query/scan/planner.h"
 
 namespace riffle {
 namespace {
@@ -13,9 +13,15 @@ namespace {
 std::vector<Key> counted_quantiles(StepReader& step, const Selection& selection,
                                    const Column& column, std::span<const double> fractions) {
   std::optional<RankScan> scan;
-  if (!column.is_field(step.schema().key) || !indexes_suffice(step, selection))
+  // The search for each reads the blocks around a few values.
+  std::optional<FieldRange> range =
+      answering_index(step, selection, column, nullptr, 2 * fractions.size());
+  if (range) {
+    range->keys = range->keys.intersect(comparable_keys(column.type));
+  } else {
     scan.emplace(step, selection, column);
-  const uint64_t count = scan ? scan->count() : count_keys(step, selection.keys);
+  }
+  const uint64_t count = scan ? scan->count() : count_keys(step, *range);
   if (count == 0) return {};
 
   std::vector<uint64_t> ranks;
@@ -29,9 +35,8 @@ std::vector<Key> counted_quantiles(StepReader& step, const Selection& selection,
   if (scan) {
     found = std::move(*scan).keys_at(distinct);
   } else {
-    step.dataset().for_each_task(found.size(), [&](size_t i, size_t) {
-      found[i] = key_at_rank(step, selection.keys, distinct[i]);
-    });
+    step.dataset().for_each_task(
+        found.size(), [&](size_t i, size_t) { found[i] = key_at_rank(step, *range, distinct[i]); });
   }
   std::vector<Key> keys;
   keys.reserve(ranks.size());

@@ -8,6 +8,7 @@
 
 #include "query/aggregate/cell_totals.h"
 #include "query/scan/cells.h"
+#include "query/scan/planner.h"
 
 namespace riffle {
 namespace {
@@ -69,7 +70,7 @@ class WeightSearch {
     const size_t fitting =
         step_.execution().window() / (step_.dataset().memory().threads + 2) / sizeof(WeightSum);
     const size_t all_parts = is_key ? 4096 : std::min<size_t>(fitting, 1 << 17);
-    const size_t parts = is_key && indexes_weigh(step_, selection_, weight_)
+    const size_t parts = answering_index(step_, selection_, column_, &weight_, 5 * cells.size())
                              ? 4
                              : std::max<size_t>(all_parts / cells.size(), 4);
     cuts_.clear();

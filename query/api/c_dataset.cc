@@ -38,7 +38,7 @@ riffle_status riffle_dataset_open(const char* path, const riffle_options* option
   return guarded([&] {
     riffle_dataset*& handle = cleared(dataset, "dataset");
     const Options given = options_or_defaults(options);
-    given.allow_only({"memory", "threads", "open_files"});
+    given.allow_only({"memory", "threads", "open_files", "plan"});
     auto opened = std::make_shared<Dataset>(required(path, "path"), ReadOptions::from(given));
     handle = new riffle_dataset{opened, {opened->schema()}};
   });

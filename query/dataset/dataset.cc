@@ -11,6 +11,7 @@ namespace {
 // A larger window is no faster, and its rows are numbered in 32 bits.
 constexpr size_t kLargestWindow = 1024 * kMiB;
 constexpr size_t kLargestBatch = 2 * kMiB;
+constexpr size_t kOpeners = 32;
 
 size_t memory_of(const Values& values) {
   size_t size = 0;
@@ -21,9 +22,9 @@ size_t memory_of(const Values& values) {
 }
 
 size_t memory_of(const Manifest& manifest) {
-  return manifest.logs.size() * sizeof(LogEntry) + manifest.schema.fields().size() * sizeof(Field) +
-         memory_of(manifest.facts) + memory_of(manifest.attributes) +
-         memory_of(manifest.dataset_attributes);
+  return manifest.logs.size() * (sizeof(LogEntry) + manifest.indexes.size() * sizeof(RunTotals)) +
+         manifest.schema.fields().size() * sizeof(Field) + memory_of(manifest.facts) +
+         memory_of(manifest.attributes) + memory_of(manifest.dataset_attributes);
 }
 
 }  // namespace
@@ -43,6 +44,7 @@ ReadOptions ReadOptions::from(const Options& options) {
   read.threads = options.integer("threads", static_cast<int64_t>(read.threads), 1, 4096);
   read.open_files =
       options.integer("open_files", static_cast<int64_t>(read.open_files), 1, 1 << 20);
+  read.plan = PlanChoice(options.choice("plan", {"auto", "index", "scan"}));
   return read;
 }
 
@@ -51,7 +53,9 @@ ReaderMemory::ReaderMemory(size_t memory, size_t threads)
       window(std::min(memory / 2, kLargestWindow)),
       columns(std::min(memory / 16, kLargestBatch)),
       pinned(memory / 16),
-      threads(std::clamp<size_t>(memory / 8 / kReadSize, 1, threads)) {}
+      footers(memory / 32),
+      targets(memory / 32),
+      threads(std::clamp<size_t>(std::max<size_t>(memory / 16 / kReadSize, 2), 1, threads)) {}
 
 Dataset::Dataset(const std::string& path, const ReadOptions& options, FileSystem* files)
     : own_files_(files != nullptr ? nullptr : posix_file_system()),
@@ -60,7 +64,9 @@ Dataset::Dataset(const std::string& path, const ReadOptions& options, FileSystem
       files_(directory_, options.open_files),
       catalog_(std::make_shared<const Catalog>(read_catalog(counters_))),
       schema_(catalog_->schema),
+      plan_(options.plan),
       workers_(options.threads),
+      openers_(options.threads == 1 ? 1 : kOpeners, kOpeners),
       memory_(options.memory, workers_.threads()),
       cache_(memory_.cache),
       buffers_(options.memory - memory_.cache) {}

@@ -11,15 +11,19 @@
 
 namespace riffle {
 
+// In the order of the option's values.
+enum class PlanChoice { automatic, index, scan };
+
 struct ReadOptions {
   static constexpr size_t kLeastMemory = 4 * kMiB;
 
   size_t memory = 128 * kMiB;
   size_t threads = Workers::default_threads();
   size_t open_files = default_open_files();
+  PlanChoice plan = PlanChoice::automatic;
 
   static size_t default_open_files();
-  // Takes memory, threads and open_files. The caller says which names are allowed.
+  // Takes memory, threads, open_files and plan. The caller says which names are allowed.
   static ReadOptions from(const Options& options);
 };
 
@@ -29,7 +33,9 @@ struct ReaderMemory {
   size_t window;   // half: the records being put in order
   size_t columns;  // up to a sixteenth: a cursor's batch
   size_t pinned;   // a sixteenth: indexes in use, which the cache may have dropped
-  size_t threads;  // up to an eighth: threads that read at once, with kReadSize each
+  size_t footers;  // a thirty-second: those in use, likewise
+  size_t targets;  // a thirty-second: the runs or blocks that an index has named
+  size_t threads;  // up to a sixteenth: threads that read at once, with kReadSize each
 
   ReaderMemory(size_t memory, size_t threads);
 };
@@ -45,6 +51,9 @@ class Dataset {
   const KeyedSchema& schema() const { return schema_; }
   const ReaderMemory& memory() const { return memory_; }
   const Workers& workers() const { return workers_; }
+  // Threads for work that mostly waits, such as opening files on a parallel file system.
+  const Workers& openers() const { return openers_; }
+  PlanChoice plan() const { return plan_; }
   IoCounters& counters() { return counters_; }
   IndexCache& cache() { return cache_; }
   FilePool& files() { return files_; }
@@ -84,7 +93,9 @@ class Dataset {
   mutable std::mutex catalog_mutex_;
   std::shared_ptr<const Catalog> catalog_;
   KeyedSchema schema_;
+  PlanChoice plan_;
   Workers workers_;
+  Workers openers_;
   ReaderMemory memory_;
   IndexCache cache_;
   BufferPool buffers_;

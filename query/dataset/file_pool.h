@@ -21,6 +21,8 @@ class FilePool {
   FilePool(const DatasetDirectory& directory, size_t most_open)
       : directory_(directory), allowed_(most_open), most_open_(most_open) {}
 
+  size_t most_open() const { return allowed_; }
+
   // As ReadableFile::read, on one of a step's log files.
   size_t read(const StepId& step, uint32_t file, uint64_t offset, MutableBytes into,
               IoCounters& counters);

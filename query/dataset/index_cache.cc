@@ -33,9 +33,16 @@ void IndexCache::insert(const CacheKey& key, std::shared_ptr<const void> value, 
   const std::lock_guard lock(mutex_);
   if (!by_key_.emplace(key, entry.begin()).second) return;
   entries_.splice(entries_.end(), entry);
-  for (size_ += size; size_ > capacity_; entries_.pop_front()) {
-    size_ -= entries_.front().size;
-    by_key_.erase(entries_.front().key);
+  size_ += size;
+  for (auto oldest = entries_.begin(); size_ > capacity_ && oldest != entries_.end();) {
+    // A manifest can be most of the cache. Dropping one that a query holds would free nothing.
+    if (oldest->key.what == Cached::manifest && oldest->value.use_count() > 1) {
+      ++oldest;
+      continue;
+    }
+    size_ -= oldest->size;
+    by_key_.erase(oldest->key);
+    oldest = entries_.erase(oldest);
   }
 }
 

@@ -33,15 +33,15 @@ RowFilter::RowFilter(std::shared_ptr<const Predicate> predicate, const KeyedSche
     : predicate_(std::move(predicate)),
       schema_(&schema),
       step_(&step),
-      reach_(reach_of(*predicate_)) {
+      reach_(reach_of(*predicate_, schema.key)) {
   find_fields(*predicate_);
 }
 
-RowFilter::Reach RowFilter::reach_of(const Predicate& predicate) const {
+RowFilter::Reach RowFilter::reach_of(const Predicate& predicate, size_t field) const {
   if (predicate.kind == Kind::all_of) {
     Reach all{{}, true};
     for (const Predicate& operand : predicate.operands) {
-      const Reach reach = reach_of(operand);
+      const Reach reach = reach_of(operand, field);
       all = {all.keys.intersect(reach.keys), all.exact && reach.exact};
     }
     return all.keys.empty() ? Reach{KeyRange::none(), true} : all;
@@ -49,7 +49,7 @@ RowFilter::Reach RowFilter::reach_of(const Predicate& predicate) const {
   if (predicate.kind == Kind::any_of) {
     Reach any{KeyRange::none(), true};
     for (const Predicate& operand : predicate.operands) {
-      const Reach reach = reach_of(operand);
+      const Reach reach = reach_of(operand, field);
       if (reach.keys.empty()) continue;
       any.exact = any.exact && reach.exact && (any.keys.empty() || any.keys.overlaps(reach.keys));
       any.keys.include(reach.keys);
@@ -63,8 +63,8 @@ RowFilter::Reach RowFilter::reach_of(const Predicate& predicate) const {
     test_leaf(predicate, {nullptr, step_}, 0, 1, &holds);
     return {(holds != 0) != predicate.negated ? KeyRange() : KeyRange::none(), true};
   }
-  const bool on_key = predicate.kind == Kind::in_range && predicate.column.is_field(schema_->key);
-  return on_key && !predicate.negated ? Reach{predicate.keys, true} : Reach{{}, false};
+  const bool on_field = predicate.kind == Kind::in_range && predicate.column.is_field(field);
+  return on_field && !predicate.negated ? Reach{predicate.keys, true} : Reach{{}, false};
 }
 
 void RowFilter::find_fields(const Predicate& predicate) {

@@ -11,6 +11,12 @@ class RowFilter {
  public:
   using ZoneOf = FunctionRef<Zone(size_t field)>;
 
+  // The keys of a field's values in the records that match.
+  struct Reach {
+    KeyRange keys;
+    bool exact;  // every record with such a value matches
+  };
+
   RowFilter(std::shared_ptr<const Predicate> predicate, const KeyedSchema& schema,
             const CatalogEntry& step);
 
@@ -20,6 +26,8 @@ class RowFilter {
   // Whether every record with such a key matches, too.
   bool is_key_range() const { return reach_.exact; }
 
+  // The same two for any numeric field.
+  Reach reach(size_t field) const { return reach_of(*predicate_, field); }
   // The fields that it tests.
   const FieldList& fields() const { return fields_; }
   // The fields whose zone maps can rule records out. The key is not among them.
@@ -32,12 +40,7 @@ class RowFilter {
   void apply(Tile& tile, Target block) const;
 
  private:
-  struct Reach {
-    KeyRange keys;
-    bool exact;
-  };
-
-  Reach reach_of(const Predicate& predicate) const;
+  Reach reach_of(const Predicate& predicate, size_t field) const;
   void find_fields(const Predicate& predicate);
   Interval bounds_of(const Column& column, ZoneOf zone_of) const;
   bool may_match(const Predicate& predicate, BlockRange blocks, ZoneOf zone_of) const;

@@ -7,6 +7,7 @@
 
 #include "query/ids/id_join.h"
 #include "query/ids/id_scan.h"
+#include "query/scan/planner.h"
 
 namespace riffle {
 namespace {
@@ -49,7 +50,7 @@ uint64_t rows_to_scan(Execution& execution, const Side& side) {
   for_each_step(execution, side, [&](StepReader& step) {
     const Selection selection = side.at_most(step);
     rows +=
-        selection.filter ? cost_of_scan(step, selection).rows : count_keys(step, selection.keys);
+        selection.filter ? riffle::rows_to_scan(step, selection) : count_keys(step, selection.keys);
     return true;
   });
   return rows;
@@ -160,7 +161,7 @@ class Settler final : public EverSettler {
       if (left->ids.empty()) return false;
       const Selection among = Selection::matching(step, {}, within.condition_in(step));
       std::vector<bool> passes(left->ids.size());
-      scan_ids(step, among.passing(step, Predicate::of_set(records_with_ids(step, left, &among))),
+      scan_ids(step, selection_with_ids(step, among, left),
                [&](const BlockMatches&, std::span<const uint64_t> ids) {
                  for (const uint64_t id : ids) passes[left->set.find(id)] = true;
                  return true;

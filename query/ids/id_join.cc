@@ -16,12 +16,14 @@ constexpr size_t kLeastChunk = 2 * kKiB;
 // Numbers the rows of some runs, with gaps where blocks are short or belong to other runs.
 class Places {
  public:
-  explicit Places(std::span<const RunRef> runs) {
-    for (const RunRef run : runs) {
-      stride_ = std::max<size_t>(stride_, divide_up(run->block_rows, 8) * 8);
-      firsts_.resize(std::max<size_t>(firsts_.size(), run.id.log + 2));
-      uint64_t& blocks = firsts_[run.id.log + 1];
-      blocks = std::max(blocks, run->first_block + run->block_count());
+  explicit Places(MatchingRuns runs) {
+    while (!runs.done()) {
+      for (const RunRef& run : runs.next()) {
+        stride_ = std::max<size_t>(stride_, divide_up(run->block_rows, 8) * 8);
+        firsts_.resize(std::max<size_t>(firsts_.size(), run.id.log + 2));
+        uint64_t& blocks = firsts_[run.id.log + 1];
+        blocks = std::max(blocks, run->first_block + run->block_count());
+      }
     }
     std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
   }
@@ -125,7 +127,7 @@ void IdJoin::finish(bool is_worth_thinning) {
 
 std::shared_ptr<const RecordSet> IdJoin::records_in(StepReader& step,
                                                     const Selection& among) const {
-  Places places(matching_runs(step, among.keys, among.filter));
+  Places places(MatchingRuns(step, among));
   SpilledLists records(ids_->size(), buffer_memory_);
   scan_ids(step, among, [&](const BlockMatches& block, std::span<const uint64_t> ids) {
     const std::optional<uint64_t> first = places.of(block.block);

@@ -5,28 +5,23 @@
 #include "formats/block/record_block.h"
 #include "libindex/id_hash.h"
 #include "libindex/pair_sort.h"
-#include "libindex/record_storage.h"
 #include "query/scan/cells.h"
+#include "query/step/log_walk.h"
 #include "query/step/scattered_blocks.h"
+#include "query/step/target_set.h"
 
 namespace riffle {
 namespace {
 
 using Fingerprints = std::span<const uint32_t>;
 
-void sort_distinct(std::vector<Target>& blocks) {
-  std::ranges::sort(blocks, {},
-                    [](Target block) { return uint64_t{block.log} << 32 | block.number; });
-  blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
-}
-
 // One thread's share of the probing.
 class Prober {
  public:
-  explicit Prober(StepReader& step) : step_(&step) {}
+  Prober(StepReader& step, TargetSet& found) : step_(&step), found_(&found) {}
 
   // The fingerprints ascend.
-  void probe(RunRef run, Fingerprints wanted) {
+  void probe(const RunRef& run, Fingerprints wanted) {
     const auto index = step_->index(run);
     const auto key_of_print = [shift = run->key_shift](uint32_t print) -> Key {
       return print >> shift;
@@ -50,29 +45,18 @@ class Prober {
     }
 
     targets_.reset();
-    read_scattered(
-        *step_, run, *index, blocks, kFirstGroup, reader_,
-        [&](size_t block) { return most_lost(run->rows_in(block)); },
-        [&](size_t i) {
-          const PointerBlock entries = reader_.pointers(blocks[i]);
-          reader_.decoding(blocks[i], 0, [&] {
-            keys_.resize(entries.size());
-            entries.keys(keys_.data());
-          });
-          look_up(run, entries, shares[i]);
-        });
+    read_scattered(*step_, run, *index, blocks, kFirstGroup, reader_, [&](size_t i) {
+      const PointerBlock entries = reader_.pointers(blocks[i]);
+      reader_.decoding(blocks[i], 0, [&] {
+        keys_.resize(entries.size());
+        entries.keys(keys_.data());
+      });
+      look_up(run, entries, shares[i]);
+    });
   }
-
-  // An entry stands for up to a block of records, if they all have one ID.
-  uint64_t most_lost(uint64_t entries) const {
-    const size_t rows = rows_in_block(step_->manifest());
-    return std::min(entries * rows, step_->entry().records);
-  }
-
-  const std::vector<Target>& found() const { return found_; }
 
  private:
-  void look_up(RunRef run, const PointerBlock& entries, Fingerprints wanted) {
+  void look_up(const RunRef& run, const PointerBlock& entries, Fingerprints wanted) {
     tags_.clear();
     for (const uint32_t print : wanted) {
       const Key key = print >> run->key_shift;
@@ -81,28 +65,26 @@ class Prober {
       }
     }
     if (tags_.empty()) return;
+    blocks_.clear();
     if (!targets_) targets_ = step_->targets(run);
-    step_->log(run.id.log).decoding(run->side().offset, [&] {
+    run.reader().decoding(run->side().offset, [&] {
       for (const uint32_t tag : tags_) {
         const Target block = targets_->resolve(tag);
         expect(block.log < step_->manifest().logs.size(),
                "an ID points to a log that does not exist");
-        found_.push_back(block);
+        blocks_.push_back(block);
       }
     });
-    // Repeats are dropped as they pile up, so the list is bounded by the step's blocks.
-    if (found_.size() < sort_at_) return;
-    sort_distinct(found_);
-    sort_at_ = std::max(sort_at_, 2 * found_.size());
+    found_->add(blocks_);
   }
 
   StepReader* step_;
+  TargetSet* found_;
   BlockReader reader_;
   std::vector<Key> keys_;
   std::vector<uint32_t> tags_;
   std::shared_ptr<const TargetTable> targets_;  // of the current run, once it has a hit
-  std::vector<Target> found_;
-  size_t sort_at_ = 16384;
+  std::vector<Target> blocks_;
 };
 
 // The IDs' fingerprints in ascending order: all together, and owner by owner.
@@ -137,41 +119,35 @@ class SortedFingerprints {
 
 }  // namespace
 
-std::vector<Target> probe_ids(StepReader& step, std::span<const uint64_t> ids) {
-  if (ids.empty()) return {};
-  const std::vector<LogEntry>& logs = step.manifest().logs;
-  const SortedFingerprints prints(ids, static_cast<uint32_t>(logs.size()),
-                                  step.dataset().workers());
-  std::vector<Prober> probers(step.dataset().memory().threads, Prober(step));
+std::optional<std::vector<Target>> probe_ids(StepReader& step, std::span<const uint64_t> ids) {
+  if (ids.empty()) return std::vector<Target>();
+  const Dataset& dataset = step.dataset();
+  const Manifest& manifest = step.manifest();
+  const SortedFingerprints prints(ids, static_cast<uint32_t>(manifest.logs.size()),
+                                  dataset.workers());
+  TargetSet found({}, TargetSet::kUnbounded, dataset.workers());
+  std::vector<Prober> probers(dataset.memory().threads, Prober(step, found));
 
-  std::vector<std::pair<RunRef, Fingerprints>> probes;
-  for (uint32_t log = 0; log < logs.size(); ++log) {
-    const Fingerprints owned = prints.owned_by(log);
-    const uint64_t entries = logs[log].of(RunKind::local_id).count +
-                             (owned.empty() ? 0 : logs[log].of(RunKind::id).count);
-    if (entries == 0) continue;
-    // Whatever else the log holds is lost with it, and is noted only once.
-    step.attempt({log}, step.entry().records, [&] {
-      const std::vector<Run>& runs = step.runs(log);
-      for (uint32_t number = 0; number < runs.size(); ++number) {
-        const RunRef run{{log, number}, &runs[number]};
-        if (run->kind == RunKind::local_id) probes.emplace_back(run, prints.all());
-        if (run->kind == RunKind::id && !owned.empty()) probes.emplace_back(run, owned);
-      }
+  const auto has_entries = [&](uint32_t log) {
+    const LogEntry& entry = manifest.logs[log];
+    return entry.of(RunKind::local_id).count > 0 ||
+           (entry.of(RunKind::id).count > 0 && !prints.owned_by(log).empty());
+  };
+  std::atomic<bool> whole = true;
+  const auto probe = [&](std::span<const RunRef> runs) {
+    dataset.for_each_task(runs.size(), [&](size_t task, size_t thread) {
+      const RunRef& run = runs[task];
+      const Fingerprints wanted =
+          run->kind == RunKind::local_id ? prints.all() : prints.owned_by(run.id.log);
+      if (wanted.empty()) return;
+      if (!step.attempt(Part::of(run.id), 0, [&] { probers[thread].probe(run, wanted); }))
+        whole = false;
     });
-  }
-
-  step.dataset().for_each_task(probes.size(), [&](size_t task, size_t thread) {
-    const RunRef run = probes[task].first;
-    step.attempt(Part::of(run.id), probers[thread].most_lost(run->count),
-                 [&] { probers[thread].probe(run, probes[task].second); });
-  });
-  std::vector<Target> blocks;
-  for (const Prober& prober : probers) {
-    blocks.insert(blocks.end(), prober.found().begin(), prober.found().end());
-  }
-  sort_distinct(blocks);
-  return blocks;
+  };
+  const auto is_wanted = [](const Run& run) { return holds_ids(run.kind); };
+  if (!for_each_runs(step, logs_where(manifest, has_entries), is_wanted, probe) || !whole)
+    return std::nullopt;
+  return found.take();
 }
 
 }  // namespace riffle

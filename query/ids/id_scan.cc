@@ -3,17 +3,19 @@
 #include <cmath>
 
 #include "libindex/id_hash.h"
-#include "libindex/record_storage.h"
 #include "query/ids/id_probe.h"
+#include "query/scan/planner.h"
 
 namespace riffle {
 namespace {
 
+// `Ids` is an IdSet or an IdFilter.
+template <typename Ids>
 class RecordsWithIds final : public RecordSet {
  public:
-  RecordsWithIds(size_t field, std::shared_ptr<const IdList> list,
-                 std::optional<std::vector<Target>> blocks)
-      : field_(field), list_(std::move(list)), blocks_(std::move(blocks)) {}
+  RecordsWithIds(size_t field, std::shared_ptr<const Ids> ids,
+                 std::optional<std::vector<Target>> blocks = {})
+      : field_(field), ids_(std::move(ids)), blocks_(std::move(blocks)) {}
 
   std::optional<size_t> field() const override { return field_; }
 
@@ -24,30 +26,28 @@ class RecordsWithIds final : public RecordSet {
   void test(const TileRows& rows, uint8_t* mask) const override {
     std::array<uint64_t, TileRows::kMost> ids;
     extract_ids(rows.tile.values(field_).from(rows.first), rows.count, ids.data());
-    list_->set.test({ids.data(), rows.count}, mask);
+    ids_->test({ids.data(), rows.count}, mask);
   }
 
  private:
   size_t field_;
-  std::shared_ptr<const IdList> list_;
+  std::shared_ptr<const Ids> ids_;
   std::optional<std::vector<Target>> blocks_;  // that hold them all, if those are known
 };
 
-bool is_worth_probing(StepReader& step, size_t ids, const Selection& among) {
-  // About what the index takes for a record, and what the blocks of it that one ID leads to take.
-  constexpr double kEntryBytes = 3;
-  constexpr double kBytesForId = 16 * kKiB;
-  // A damaged index would lose records that a scan finds.
-  if (step.execution().query().skip_damaged || among.keys.empty()) return false;
-  const auto records = static_cast<double>(step.entry().records + 1);
-  const double cost = std::min(records * kEntryBytes, static_cast<double>(ids) * kBytesForId);
-  // Planning the scan would itself read about as much.
-  if (cost < records / 8) return true;
-  const double in_block = static_cast<double>(ids * rows_in_block(step.manifest())) / records;
-  return cost < static_cast<double>(cost_of_scan(step, among).bytes) * std::exp(-in_block);
+FieldList id_field_of(const StepReader& step) { return {static_cast<uint32_t>(*step.schema().id)}; }
+
+std::shared_ptr<const IdSet> set_of(const std::shared_ptr<const IdList>& list) {
+  return {list, &list->set};
 }
 
-FieldList id_field_of(const StepReader& step) { return {static_cast<uint32_t>(*step.schema().id)}; }
+// Nothing if a scan costs less, or if the index is damaged and a scan may yet find the records.
+std::optional<std::vector<Target>> blocks_with(StepReader& step, const IdList& list,
+                                               const Selection& among) {
+  if (!list.ids.empty() && !chooses_id_index(step, among, id_field_of(step), list.ids.size()))
+    return std::nullopt;
+  return probe_ids(step, list.ids);
+}
 
 }  // namespace
 
@@ -60,21 +60,6 @@ void drop_repeats(std::vector<uint64_t>& ids) {
     if (is_last[i]) ids[kept++] = ids[i];
   }
   ids.resize(kept);
-}
-
-ScanCost cost_of_scan(StepReader& step, const Selection& selection) {
-  const FieldList id = id_field_of(step);
-  FieldList fields = selection.filter ? selection.filter->fields() : id;
-  add_field(fields, id.front());
-  ScanCost cost;
-  for (ScanPlanner planner = plan_scan(step, selection, id); !planner.done();) {
-    const ReadPlan plan = planner.next(kNoLimit);
-    cost.rows += plan.rows;
-    for (const Piece& piece : plan.pieces) {
-      cost.bytes += piece.index->bytes(piece.blocks, groups_of(*piece.run.run, fields));
-    }
-  }
-  return cost;
 }
 
 bool scan_ids(StepReader& step, const Selection& selection,
@@ -97,13 +82,29 @@ bool scan_ids(StepReader& step, const Selection& selection,
 }
 
 std::shared_ptr<const RecordSet> records_with_ids(StepReader& step,
-                                                  std::shared_ptr<const IdList> list,
+                                                  const std::shared_ptr<const IdList>& list,
                                                   const Selection* among) {
-  std::optional<std::vector<Target>> blocks;
-  if (list->ids.empty() || (among != nullptr && is_worth_probing(step, list->ids.size(), *among))) {
-    blocks = probe_ids(step, list->ids);
+  return std::make_shared<RecordsWithIds<IdSet>>(
+      *step.schema().id, set_of(list),
+      among != nullptr || list->ids.empty()
+          ? blocks_with(step, *list, among != nullptr ? *among : Selection())
+          : std::nullopt);
+}
+
+Selection selection_with_ids(StepReader& step, const Selection& among,
+                             const std::shared_ptr<const IdList>& list) {
+  Selection selection =
+      among.passing(step, Predicate::of_set(records_with_ids(step, list, nullptr)));
+  if (auto blocks = blocks_with(step, *list, selection)) {
+    selection.blocks = std::make_shared<const std::vector<Target>>(std::move(*blocks));
   }
-  return std::make_shared<RecordsWithIds>(*step.schema().id, std::move(list), std::move(blocks));
+  return selection;
+}
+
+Selection selection_with_ids(StepReader& step, const Selection& among,
+                             std::shared_ptr<const IdFilter> filter) {
+  return among.passing(step, Predicate::of_set(std::make_shared<RecordsWithIds<IdFilter>>(
+                                 *step.schema().id, std::move(filter))));
 }
 
 }  // namespace riffle

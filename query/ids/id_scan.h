@@ -19,22 +19,22 @@ struct IdList {
 // Keeps the last of each ID.
 void drop_repeats(std::vector<uint64_t>& ids);
 
-// What a scan for the IDs of a selection would read. Finding out reads only indexes and zone maps.
-struct ScanCost {
-  uint64_t rows = 0;  // matching or not
-  uint64_t bytes = 0;
-};
-ScanCost cost_of_scan(StepReader& step, const Selection& selection);
-
 // Calls `visit` with the IDs of each block's matches, one call at a time. Stops soon after it has
 // returned false, and then does so too.
 bool scan_ids(StepReader& step, const Selection& selection,
               FunctionRef<bool(const BlockMatches&, std::span<const uint64_t>)> visit);
 
 // The records of a step that have one of the IDs. It asks the ID index for their blocks, if that
-// costs less than it saves a scan of `among`. Without that, it does not.
+// costs less than a scan of `among`. Without that, it does not.
 std::shared_ptr<const RecordSet> records_with_ids(StepReader& step,
-                                                  std::shared_ptr<const IdList> list,
+                                                  const std::shared_ptr<const IdList>& list,
                                                   const Selection* among);
+
+// Those records of `among` that have one of the IDs, found in the cheaper of the two ways.
+Selection selection_with_ids(StepReader& step, const Selection& among,
+                             const std::shared_ptr<const IdList>& list);
+// The same by a scan, for more IDs than a list can hold. A few other records pass too.
+Selection selection_with_ids(StepReader& step, const Selection& among,
+                             std::shared_ptr<const IdFilter> filter);
 
 }  // namespace riffle

@@ -1,5 +1,6 @@
 // One scan keeps the values and places of the best rows so far, and passes over the blocks whose
-// zones cannot beat the worst of those. A second reads the few blocks that hold the winners.
+// zones cannot beat the worst of those. A second reads the few blocks that hold the winners. If
+// the column has a further index, that tells beforehand how good a winner must be.
 #include <algorithm>
 #include <tuple>
 
@@ -69,10 +70,6 @@ class PlacedRecords final : public RecordSet {
             std::ranges::upper_bound(entries_, block, {}, &Entry::block)};
   }
 
-  bool may_be_in(BlockRange blocks) const override {
-    return blocks.contains_any(entries_, &Entry::block);
-  }
-
   void test(const TileRows& rows, uint8_t* mask) const override {
     const std::span<const Entry> own = in(rows.block);
     auto next = own.begin();
@@ -119,15 +116,36 @@ class RankedRows final : public RowStream {
   }
 
  private:
-  // The rows that have not been given, and may be as good as `worst`.
-  Selection contenders(const std::optional<Entry>& worst) const {
+  // The rows that have not been given, and may be as good as this rank_key.
+  Selection contenders(Key worst) const {
     const Key best_key = (given_ ? given_->rank_key : 0) ^ flip_;
-    const Key worst_key = (worst ? worst->rank_key : ~Key{0}) ^ flip_;
+    const Key worst_key = worst ^ flip_;
     return selection_.within(step_, by_,
                              {std::min(best_key, worst_key), std::max(best_key, worst_key)});
   }
 
+  // Where other tests leave too few of the index's best, it asks for more of those.
   std::span<Entry> find_best(size_t wanted) {
+    constexpr uint64_t kGrowth = 8;
+    constexpr uint64_t kLeastShareOfStep = 256;
+    const PlanChoice choice = step_.dataset().plan();
+    if (step_.manifest().index_of(by_.input) != nullptr && choice != PlanChoice::scan && !given_) {
+      const FieldRange range{by_.input, contenders(~Key{0}).filter->reach(by_.input).keys};
+      const uint64_t most =
+          step_.entry().records / (choice == PlanChoice::index ? 1 : kLeastShareOfStep);
+      for (uint64_t rank = wanted; rank <= most && !range.keys.empty(); rank *= kGrowth) {
+        const Key last = key_at_rank(step_, range, rank - 1,
+                                     flip_ == 0 ? Direction::ascending : Direction::descending);
+        const std::span<Entry> best = scan_for_best(wanted, last ^ flip_);
+        if (best.size() == wanted || last == (flip_ == 0 ? range.keys.high : range.keys.low))
+          return best;
+      }
+    }
+    return scan_for_best(wanted, ~Key{0});
+  }
+
+  // Among the rows whose rank_key is at most `last`.
+  std::span<Entry> scan_for_best(size_t wanted, Key last) {
     BestEntries best({reinterpret_cast<Entry*>(arrays_.extra(0)), 2 * wanted}, wanted);
     ColumnValues values(step_, by_);
     std::vector<std::vector<Entry>> per_thread(step_.dataset().memory().threads);
@@ -144,13 +162,13 @@ class RankedRows final : public RowStream {
       if (!entries.empty()) best.offer(entries);
     };
 
-    ScanPlanner planner = plan_scan(step_, contenders({}), {});
+    ScanPlanner planner = plan_scan(step_, contenders(last), {});
     // Each plan doubles what has been seen, and so about halves the share that can still compete.
     for (uint64_t rows = std::max<uint64_t>(2 * wanted, 4096); !planner.done();
          rows = std::min(2 * rows, kNoLimit / 2)) {
       read_plan(planner, planner.next(rows), offer);
       best.trim();
-      planner.narrow(contenders(best.worst()).filter);
+      if (const auto worst = best.worst()) planner.narrow(contenders(worst->rank_key).filter);
     }
     return best.trim();
   }
@@ -158,8 +176,13 @@ class RankedRows final : public RowStream {
   // Puts the record of entries[i] in row i of the arrays.
   void fetch(std::span<const Entry> entries) {
     const auto placed = std::make_shared<const PlacedRecords>(entries);
-    const Selection selection = Selection::matching(step_, selection_.keys, nullptr)
-                                    .passing(step_, Predicate::of_set(placed));
+    Selection selection = Selection::matching(step_, selection_.keys, nullptr)
+                              .passing(step_, Predicate::of_set(placed));
+    std::vector<Target> blocks;
+    for (const Entry& entry : entries) {
+      if (blocks.empty() || blocks.back() != entry.block) blocks.push_back(entry.block);
+    }
+    selection.blocks = std::make_shared<const std::vector<Target>>(std::move(blocks));
     std::atomic<size_t> fetched = 0;
     scan_records(step_, selection, arrays_.fields(), [&](const BlockMatches& block) {
       const size_t first = placed->in(block.block).data() - entries.data();

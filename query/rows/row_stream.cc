@@ -10,7 +10,7 @@
 #include "formats/block/record_block.h"
 #include "query/rows/sorted_rows.h"
 #include "query/rows/window_cuts.h"
-#include "query/scan/matching_runs.h"
+#include "query/scan/planner.h"
 #include "query/step/read_ahead.h"
 
 namespace riffle {
@@ -27,16 +27,19 @@ constexpr uint64_t kGrowth = 8;
 
 // If the runs follow one another in the step's order, as far as `keys` go, lists them so.
 bool put_end_to_end(std::vector<RunRef>& runs, KeyRange keys) {
-  const auto first = [keys](RunRef run) {
+  const auto first = [keys](const RunRef& run) {
     return std::pair(run->keys.intersect(keys).low, run.id);
   };
-  const auto last = [keys](RunRef run) {
+  const auto last = [keys](const RunRef& run) {
     return std::pair(run->keys.intersect(keys).high, run.id);
   };
-  const auto overlap = [&](RunRef a, RunRef b) { return last(a) > first(b) && last(b) > first(a); };
+  const auto overlap = [&](const RunRef& a, const RunRef& b) {
+    return last(a) > first(b) && last(b) > first(a);
+  };
   if (std::adjacent_find(runs.begin(), runs.end(), overlap) != runs.end()) return false;
   std::vector<RunRef> sorted = runs;
-  std::sort(sorted.begin(), sorted.end(), [&](RunRef a, RunRef b) { return first(a) < first(b); });
+  std::sort(sorted.begin(), sorted.end(),
+            [&](const RunRef& a, const RunRef& b) { return first(a) < first(b); });
   if (std::adjacent_find(sorted.begin(), sorted.end(), overlap) != sorted.end()) return false;
   runs = std::move(sorted);
   return true;
@@ -101,7 +104,9 @@ class StepRows final : public RowStream {
         if (keys != all) unplanned_ = {all.low, keys.low - 1};
       }
     }
-    pending_.push_back({keys, false});
+    index_ = choose_index(step_, selection_.within(keys), window_.fields());
+    // Each window would have to follow the index anew.
+    pending_.push_back({keys, index_.has_value()});
   }
 
   RowBatch next_stored() {
@@ -124,21 +129,24 @@ class StepRows final : public RowStream {
   // Prepares to give the window's rows, or cuts it into smaller ones.
   void open(KeyWindow window) {
     const KeyRange keys = window.keys;
-    std::vector<RunRef> runs = matching_runs(step_, keys, selection_.filter);
-    if (runs.size() > 1) hold_small_runs(step_, runs);
-    const bool in_order = order_ == RowOrder::as_stored || keys.low == keys.high ||
-                          (order_ == RowOrder::ascending && put_end_to_end(runs, keys));
-    ScanPlanner planner(step_, selection_.within(keys), window_.fields(), std::move(runs));
-    if (in_order) {
+    stored_.reset();
+    ScanPlanner planner(step_, selection_.within(keys), window_.fields(), index_);
+    const bool has_all_runs = planner.has_last_runs();
+    if (planner.runs().size() > 1 && !index_) hold_small_runs(step_, planner.runs());
+    if (order_ == RowOrder::as_stored || keys.low == keys.high ||
+        (order_ == RowOrder::ascending && has_all_runs && put_end_to_end(planner.runs(), keys))) {
       stored_ = std::move(planner);
       return;
     }
 
-    const uint64_t rows = rows_in_window(planner.runs(), keys);
+    const std::vector<RunRef> runs = planner.runs();
+    const uint64_t rows = rows_in_window(runs, keys);
     ReadPlan plan = planner.next(std::min(rows, window_.capacity()));
     if (!planner.done() && !window.is_final) {
-      plan = {};
-      return push(cut_by_indexes(step_, planner.runs(), keys, rows));
+      std::vector<KeyWindow> windows = cut_by_indexes(step_, runs, keys, rows);
+      // The runs to come may have other keys than these, as where owners hold the records.
+      for (KeyWindow& part : windows) part.is_final = part.is_final && has_all_runs;
+      if (windows.size() > 1) return push(std::move(windows));
     }
     sorted_.add(planner, std::move(plan));
     is_sorted_ = true;
@@ -157,6 +165,7 @@ class StepRows final : public RowStream {
   std::optional<ScanPlanner> stored_;
   std::vector<KeyWindow> pending_;
   KeyRange unplanned_;
+  std::optional<FieldRange> index_;  // that the pending windows follow
 };
 
 }  // namespace

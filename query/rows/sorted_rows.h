@@ -8,7 +8,7 @@ namespace riffle {
 
 class SortedRows final : public RowStream {
  public:
-  // `memory` is at least 1 MiB. `execution` outlives it.
+  // `memory` is at least 768 KiB. `execution` outlives it.
   SortedRows(Execution& execution, size_t memory, WindowShape shape)
       : execution_(execution), window_(execution.dataset(), memory, std::move(shape)) {}
 
@@ -22,6 +22,8 @@ class SortedRows final : public RowStream {
   // After the last add. Equal keys come in the order in which they were added. Once it has given an
   // empty batch, it can be used anew.
   RowBatch next() override;
+  // Whether it is known that no batch is to come.
+  bool empty() const { return !merger_ && window_.room() == window_.capacity(); }
 
  private:
   // Returns the rows that now fit.

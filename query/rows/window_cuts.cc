@@ -70,7 +70,7 @@ class RunEstimate {
 std::vector<KeyWindow> cut_by_indexes(StepReader& step, std::span<const RunRef> runs, KeyRange keys,
                                       uint64_t rows) {
   const auto for_each_estimate = [&](const auto& visit) {
-    for (const RunRef run : runs) {
+    for (const RunRef& run : runs) {
       step.attempt(Part::of(run.id), 0, [&] { visit(RunEstimate(*run.run, *step.index(run))); });
     }
   };

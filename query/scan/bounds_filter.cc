@@ -4,18 +4,18 @@
 
 namespace riffle {
 
-BoundsFilter::BoundsFilter(StepReader& step, KeyRange keys, const std::optional<RowFilter>& filter)
-    : step_(step), filter_(filter ? &*filter : nullptr) {
-  if (filter_ == nullptr || keys.empty()) return;
+BoundsFilter::BoundsFilter(StepReader& step, KeyRange keys, std::optional<RowFilter> filter)
+    : step_(&step), filter_(std::move(filter)) {
+  if (!filter_ || keys.empty()) return;
   step.attempt({Part::kWhole, Part::kSideFrames}, 0, [&] { judge_logs(keys); });
 }
 
 void BoundsFilter::judge_logs(KeyRange keys) {
-  const Manifest& manifest = step_.manifest();
-  std::vector<std::shared_ptr<const ZoneMap>> maps(step_.schema().fields().size());
+  const Manifest& manifest = step_->manifest();
+  std::vector<std::shared_ptr<const ZoneMap>> maps(step_->schema().fields().size());
   for (const size_t field : filter_->zone_fields()) {
     if (!manifest.has_bounds) break;
-    maps[field] = step_.dataset().log_bounds(manifest, field, step_.execution().io());
+    maps[field] = step_->dataset().log_bounds(manifest, field, step_->execution().io());
   }
   const size_t block_rows = rows_in_block(manifest);
   ruled_out_.resize(manifest.logs.size());
@@ -24,33 +24,32 @@ void BoundsFilter::judge_logs(KeyRange keys) {
     const uint64_t records = manifest.logs[log].records_within(keys);
     if (records == 0) continue;
     ruled_out_[log] = !filter_->may_match({static_cast<uint32_t>(log)}, [&](size_t field) {
-      if (field == step_.schema().key) return Zone{keys, false};
+      if (field == step_->schema().key) return Zone{keys, false};
       return maps[field] ? maps[field]->get(log) : Zone{KeyRange(), true};
     });
     if (ruled_out_[log]) {
-      blocks_in_logs_ += divide_up(records, block_rows);
+      blocks_ += divide_up(records, block_rows);
     } else {
       ++left;
     }
   }
-  if (blocks_in_logs_ > 0) logs_left_ = left;
+  if (blocks_ > 0) logs_left_ = left;
 }
 
-void BoundsFilter::remove_runs(std::vector<RunRef>& runs) const {
-  if (filter_ == nullptr) return;
-  const KeyedSchema& schema = step_.schema();
-  uint64_t blocks = blocks_in_logs_;
-  std::erase_if(runs, [&](RunRef run) {
+void BoundsFilter::remove_runs(std::vector<RunRef>& runs) {
+  if (!filter_) return;
+  const KeyedSchema& schema = step_->schema();
+  std::erase_if(runs, [&](const RunRef& run) {
     const auto bound = [&](size_t field) {
       if (field == schema.key) return Zone{run->keys, false};
       return run->bounds.empty() ? Zone{KeyRange(), true} : run_bound(schema, *run.run, field);
     };
     const BlockRange held{run.id.log, run->first_block, run->first_block + run->block_count()};
     if (filter_->may_match(held, bound)) return false;
-    blocks += run->block_count();
+    blocks_ += run->block_count();
     return true;
   });
-  step_.note_skipped(blocks);
+  step_->note_skipped(blocks_);
 }
 
 }  // namespace riffle

@@ -1,5 +1,7 @@
 #include "query/scan/column_values.h"
 
+#include "query/scan/planner.h"
+
 namespace riffle {
 namespace {
 
@@ -16,16 +18,21 @@ std::optional<KeyRange> extremes_of_zones(StepReader& step, size_t field, KeyRan
                         ? step.dataset().log_bounds(manifest, field, step.execution().io())
                         : nullptr;
   bool settled = true;
-  step.for_each_run(
-      {RunKind::source, RunKind::owned, RunKind::unrouted}, {},
-      [&](RunRef run) {
-        if (!settled || (!run->bounds.empty() && settle(run_bound(step.schema(), *run.run, field))))
-          return;
-        const auto map = step.zone_map(run, field);
-        for (size_t zone = 0; settled && zone < zone_count(*run.run); ++zone)
-          settled = settle(map->get(zone));
-      },
-      [&](uint32_t log) { return settled && !(logs && settle(logs->get(log))); });
+  const auto is_open = [&](uint32_t log) {
+    return manifest.logs[log].records_within({}) > 0 && !(logs && settle(logs->get(log)));
+  };
+  const auto look_into = [&](std::span<const RunRef> runs) {
+    for (const RunRef& run : runs) {
+      if (!settled || (!run->bounds.empty() && settle(run_bound(step.schema(), *run.run, field))))
+        continue;
+      const auto map = step.zone_map(run, field);
+      for (size_t zone = 0; settled && zone < zone_count(*run.run); ++zone)
+        settled = settle(map->get(zone));
+    }
+  };
+  for_each_runs(
+      step, logs_where(manifest, is_open), [](const Run& run) { return holds_records(run.kind); },
+      look_into);
   return settled ? std::optional(extremes) : std::nullopt;
 }
 
@@ -76,18 +83,23 @@ std::span<Key> ColumnValues::keys(const BlockMatches& block) {
 
 std::optional<KeyRange> extremes_unread(StepReader& step, const Selection& selection,
                                         const Column& column, KeyRange eligible) {
-  if (!column.is_field() || !indexes_suffice(step, selection)) return std::nullopt;
-  if (column.is_field(step.schema().key)) {
-    const KeyRange keys = selection.keys.intersect(eligible);
-    if (keys.empty() || count_keys(step, keys) == 0) return KeyRange::none();
-    return KeyRange{key_at_rank(step, keys, 0), key_at_rank(step, keys, 0, Direction::descending)};
+  if (const auto range = answering_index(step, selection, column, nullptr, 2)) {
+    const FieldRange some{range->field, range->keys.intersect(eligible)};
+    if (some.keys.empty() || count_keys(step, some) == 0) return KeyRange::none();
+    return KeyRange{key_at_rank(step, some, 0), key_at_rank(step, some, 0, Direction::descending)};
   }
-  return selection.keys == KeyRange() ? extremes_of_zones(step, column.input, eligible)
-                                      : std::nullopt;
+  // Zones also hold what damage has lost.
+  const bool is_whole_step = selection.is_key_range() && selection.keys == KeyRange() &&
+                             !step.execution().query().skip_damaged;
+  return column.is_field() && is_whole_step ? extremes_of_zones(step, column.input, eligible)
+                                            : std::nullopt;
 }
 
 KeyRange possible_keys(const StepReader& step, const Selection& selection, const Column& column) {
   const KeyRange numbers = comparable_keys(column.type);
+  if (step.manifest().index_of(column.input) != nullptr) {
+    return sorted_keys(step.manifest(), column.input).intersect(numbers);
+  }
   if (!column.is_field(step.schema().key)) return numbers;
   return step.manifest().keys().intersect(selection.keys).intersect(numbers);
 }

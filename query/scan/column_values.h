@@ -5,12 +5,6 @@
 
 namespace riffle {
 
-// Whether the indexes can answer for these records. Where damage is skipped they cannot, as they
-// also count what has been lost.
-inline bool indexes_suffice(const StepReader& step, const Selection& selection) {
-  return selection.is_key_range() && !step.execution().query().skip_damaged;
-}
-
 // Those that some columns are made of. A null pointer stands for none.
 FieldList fields_of(std::initializer_list<const Column*> columns);
 

@@ -1,132 +1,9 @@
 #include "query/scan/matching_runs.h"
 
-#include <algorithm>
-
-#include "query/scan/bounds_filter.h"
-#include "query/step/read_ahead.h"
+#include "query/scan/index_targets.h"
 
 namespace riffle {
 namespace {
-
-constexpr size_t kPointerBlocksInRead = 8;
-// Reading a block of a source run in vain costs about as much as decoding this many of pointers.
-constexpr size_t kPointerBlocksWorthARun = 2;
-
-// Which of a pointer run's tags have been met.
-class TagSet {
- public:
-  explicit TagSet(size_t tags) : seen_(tags), unseen_(tags) {}
-
-  size_t unseen() const { return unseen_; }
-  bool contains(size_t tag) const { return unseen_ == 0 || seen_[tag] != 0; }
-  void add_all() { unseen_ = 0; }
-
-  void add(const PointerBlock& block, size_t begin, size_t end) {
-    for (size_t entry = begin; entry < end && unseen_ > 0; ++entry) {
-      const uint32_t tag = block.tag(entry);
-      expect(tag < seen_.size(), "a pointer has no target");
-      unseen_ -= 1 - seen_[tag];
-      seen_[tag] = 1;
-    }
-  }
-
- private:
-  std::vector<uint8_t> seen_;
-  size_t unseen_;
-};
-
-// Adds the tags of the pointers in `keys`, or all tags once that is cheaper than reading on.
-void find_tags(StepReader& step, RunRef run, const BlockIndex& index, KeyRange keys, TagSet& tags) {
-  const LogReader& log = step.log(run.id.log);
-  const BlockSpan blocks = index.overlapping(keys);
-  BlockReader reader;
-  std::array<Key, kMostBlockRows> decoded;
-  const auto worth_reading = [&](size_t block) {
-    if (tags.unseen() * kPointerBlocksWorthARun < blocks.end - block) tags.add_all();
-    return tags.unseen() > 0;
-  };
-  for (BlockSpan read{0, blocks.begin}; read.end < blocks.end && worth_reading(read.end);) {
-    read = index.one_read({read.end, std::min(blocks.end, read.end + kPointerBlocksInRead)},
-                          kFirstGroup);
-    reader.open(log, *run.run, index, read);
-    for (size_t block = read.begin; block < read.end && worth_reading(block); ++block) {
-      const PointerBlock pointers = reader.pointers(block);
-      reader.decoding(block, 0, [&] {
-        if (keys.covers(index.keys(block))) return tags.add(pointers, 0, pointers.size());
-        pointers.keys(decoded.data());
-        const Key* first = decoded.data();
-        const Key* last = first + pointers.size();
-        tags.add(pointers, std::lower_bound(first, last, keys.low) - first,
-                 std::upper_bound(first, last, keys.high) - first);
-      });
-    }
-  }
-}
-
-// Adds the source runs that one pointer run names.
-void follow_pointers(StepReader& step, RunRef run, KeyRange keys, std::vector<Target>& sources) {
-  const auto index = step.index(run);
-  if (index->overlapping(keys).empty()) return;
-  const auto table = step.targets(run);
-  if (table->tag_count() > run->count) {
-    step.log(run.id.log).damaged(run->side().offset, "a run has more targets than pointers");
-  }
-  TagSet tags(table->tag_count());
-  keys.covers(run->keys) ? tags.add_all() : find_tags(step, run, *index, keys, tags);
-  for (uint32_t tag = 0; tag < table->tag_count(); ++tag) {
-    if (!tags.contains(tag)) continue;
-    sources.push_back(table->resolve(tag));
-    if (sources.back().log >= step.manifest().logs.size()) {
-      step.log(run.id.log).damaged(run->side().offset, "a pointer names a log that does not exist");
-    }
-  }
-}
-
-void remove_repeats(std::vector<Target>& targets) {
-  std::sort(targets.begin(), targets.end());
-  targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
-}
-
-// Null if damage was skipped on the way.
-std::optional<std::vector<RunRef>> sources_by_pointer(StepReader& step, KeyRange keys,
-                                                      const BoundsFilter& bounds) {
-  std::vector<Target> sources;
-  size_t distinct = 1024;
-  std::vector<RunRef> pointer_runs;
-  const auto add = [&](RunRef run) { pointer_runs.push_back(run); };
-  bool whole = step.for_each_run({RunKind::pointer}, keys, add);
-  will_read_indexes(step, pointer_runs);
-  for (const RunRef run : pointer_runs) {
-    whole &= step.attempt(Part::of(run.id, Part::kSideFrames), 0,
-                          [&] { follow_pointers(step, run, keys, sources); });
-    // Every owner names much the same runs.
-    if (sources.size() < 2 * distinct) continue;
-    remove_repeats(sources);
-    distinct = std::max(distinct, sources.size());
-  }
-  if (!whole) return std::nullopt;
-  remove_repeats(sources);
-
-  std::vector<RunRef> runs;
-  runs.reserve(sources.size());
-  std::span<const Run> all;
-  for (const Target id : sources) {
-    if (bounds.rules_out(id.log)) continue;
-    if (runs.empty() || runs.back().id.log != id.log) {
-      if (!step.attempt({id.log}, 0, [&] { all = step.runs(id.log); })) return std::nullopt;
-    }
-    if (id.number >= all.size() || all[id.number].kind != RunKind::source) {
-      step.attempt(Part::of(id, Part::kSideFrames), 0, [&] {
-        const LogReader& log = step.log(id.log);
-        log.damaged(log.entry().footer().offset, "a pointer names a source run that it lacks");
-      });
-      return std::nullopt;
-    }
-    // Where pointers were not worth decoding, all of a run's targets were taken.
-    if (all[id.number].keys.overlaps(keys)) runs.push_back({id, &all[id.number]});
-  }
-  return runs;
-}
 
 bool pointers_are_worth_reading(const Manifest& manifest, KeyRange keys,
                                 const BoundsFilter& bounds) {
@@ -141,29 +18,113 @@ bool pointers_are_worth_reading(const Manifest& manifest, KeyRange keys,
   return can_prune && owners < bounds.logs_left().value_or(kNoLimit);
 }
 
+TargetSpan span_of_log(uint32_t log) { return {{log, 0}, {log + 1, 0}}; }
+
+TargetSpan blocks_in(const RunRef& run) { return {run.block(0), run.block(run->block_count())}; }
+
 }  // namespace
 
-std::vector<RunRef> matching_runs(StepReader& step, KeyRange keys,
-                                  const std::optional<RowFilter>& filter) {
-  const BoundsFilter bounds(step, keys, filter);
-  auto sources = pointers_are_worth_reading(step.manifest(), keys, bounds)
-                     ? sources_by_pointer(step, keys, bounds)
-                     : std::nullopt;
-  std::vector<RunRef> runs;
-  const auto add = [&runs](RunRef run) { runs.push_back(run); };
-  const auto is_wanted = [&bounds](uint32_t log) { return !bounds.rules_out(log); };
-  if (sources) {
-    runs = std::move(*sources);
-    const auto pointed_to = static_cast<ptrdiff_t>(runs.size());
-    step.for_each_run({RunKind::owned, RunKind::unrouted}, keys, add, is_wanted);
-    std::inplace_merge(runs.begin(), runs.begin() + pointed_to, runs.end(),
-                       [](RunRef a, RunRef b) { return a.id < b.id; });
-  } else {
-    // Every record of a source run has a pointer, so pointers only ever rule runs out.
-    step.for_each_run({RunKind::source, RunKind::owned, RunKind::unrouted}, keys, add, is_wanted);
+MatchingRuns::MatchingRuns(StepReader& step, const Selection& selection,
+                           std::optional<FieldRange> index)
+    : step_(&step),
+      keys_(selection.keys),
+      // Blocks that are named say more than the bounds of their logs could.
+      bounds_(step, selection.blocks || index ? KeyRange::none() : keys_, selection.filter),
+      followed_(index),
+      names_blocks_(selection.blocks || index),
+      targets_(selection.blocks),
+      walk_(step, {}) {
+  if (keys_.empty()) return;
+  // Every record of a source run has a pointer, so pointers only ever rule runs out.
+  if (!names_blocks_ && pointers_are_worth_reading(step.manifest(), keys_, bounds_)) {
+    followed_ = {step.schema().key, keys_};
   }
-  bounds.remove_runs(runs);
+  begin_span({});
+}
+
+void MatchingRuns::begin_span(Target first) {
+  span_ = {first};
+  if (followed_) {
+    const Dataset& dataset = step_->dataset();
+    targets_.reset();
+    TargetSet found(span_, dataset.memory().targets, dataset.workers());
+    if (add_targets(*step_, *followed_, found)) {
+      targets_ = std::make_shared<const std::vector<Target>>(found.take());
+      span_ = found.span();
+    } else if (first != Target()) {
+      fail(RIFFLE_DAMAGED, "step ", step_->entry().id.step,
+           " gave another index when it was read again; run 'riffle verify'");
+    }
+  }
+  walk_ = {*step_, logs_where(step_->manifest(), [this](uint32_t log) { return is_wanted(log); })};
+}
+
+std::span<const Target> MatchingRuns::targets_in(TargetSpan span) const {
+  return {std::ranges::lower_bound(*targets_, span.begin),
+          std::ranges::lower_bound(*targets_, span.end)};
+}
+
+bool MatchingRuns::is_wanted(uint32_t log) const {
+  const LogEntry& entry = step_->manifest().logs[log];
+  if (log < span_.begin.log || log > span_.end.log || bounds_.rules_out(log) ||
+      entry.records_within(keys_) == 0) {
+    return false;
+  }
+  if (!targets_ || !targets_in(span_of_log(log)).empty()) return true;
+  return !names_blocks_ && (entry.of(RunKind::owned).keys.overlaps(keys_) ||
+                            entry.of(RunKind::unrouted).keys.overlaps(keys_));
+}
+
+bool MatchingRuns::targets_exist(const LogWalk::Opened& opened) const {
+  const std::span<const Run> runs = opened.runs();
+  const std::span<const Target> targets = targets_in(span_of_log(opened.number));
+  if (targets.empty() || runs.empty()) return true;
+  if (names_blocks_) {
+    const Run& last = runs.back();
+    return targets.back().number <
+           last.first_block + (holds_records(last.kind) ? last.block_count() : 0);
+  }
+  return std::ranges::all_of(targets, [runs](Target target) {
+    return target.number < runs.size() && runs[target.number].kind == RunKind::source;
+  });
+}
+
+void MatchingRuns::add_runs(const LogWalk::Opened& opened, std::vector<RunRef>& runs) {
+  if (targets_ && !targets_exist(opened)) {
+    step_->attempt({opened.number, Part::kSideFrames}, 0, [&] {
+      const LogReader& log = opened.log->reader;
+      log.damaged(log.entry().footer().offset, names_blocks_
+                                                   ? "an index names a block that it lacks"
+                                                   : "a pointer names a source run that it lacks");
+    });
+    unguided_.insert(opened.number);
+  }
+  const bool is_guided = targets_ && !unguided_.contains(opened.number);
+  for (const Run& described : opened.runs()) {
+    if (!holds_records(described.kind) || !described.keys.overlaps(keys_)) continue;
+    RunRef run = opened.ref(described);
+    // A run that is read whole belongs to the span in which it starts.
+    bool is_needed = span_.contains(names_blocks_ ? run.block(0) : run.id);
+    if (is_guided && names_blocks_) {
+      is_needed = !targets_in(blocks_in(run)).empty();
+    } else if (is_guided && run->kind == RunKind::source) {
+      is_needed = std::ranges::binary_search(*targets_, run.id);
+    }
+    if (is_needed) runs.push_back(std::move(run));
+  }
+}
+
+std::vector<RunRef> MatchingRuns::next() {
+  if (walk_.done() && !done()) begin_span(span_.end);
+  std::vector<RunRef> runs;
+  for (const LogWalk::Opened& opened : walk_.next(true)) add_runs(opened, runs);
+  bounds_.remove_runs(runs);
   return runs;
+}
+
+std::optional<std::span<const Target>> MatchingRuns::blocks_of(const RunRef& run) const {
+  if (!names_blocks_ || !targets_ || unguided_.contains(run.id.log)) return std::nullopt;
+  return targets_in(blocks_in(run));
 }
 
 }  // namespace riffle

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "query/scan/matching_runs.h"
+#include "query/scan/planner.h"
 
 namespace riffle {
 namespace {
@@ -25,9 +25,8 @@ class PieceReader {
         tile_(step_.schema()) {}
 
   void read(const Piece& piece, size_t number) {
-    const RunRef run = piece.run;
-    blocks_.open(step_.log(run.id.log), *run.run, *piece.index, piece.blocks,
-                 planner_.eager_groups(run));
+    const RunRef& run = piece.run;
+    blocks_.open(run.reader(), *run.run, *piece.index, piece.blocks, planner_.eager_groups(run));
     for (size_t block = piece.blocks.begin; block < piece.blocks.end; ++block) {
       tile_.open(blocks_, block);
       if (skips_damage_ &&
@@ -99,17 +98,20 @@ class Hints {
       const Piece& piece = pieces_[i];
       BlockSpan blocks = piece.blocks;
       while (++i < end && pieces_[i].run.id == piece.run.id &&
-             pieces_[i].blocks.begin == blocks.end) {
+             piece.index->bytes({blocks.end, pieces_[i].blocks.begin}, kFirstGroup) <=
+                 kLargestGap) {
         blocks.end = pieces_[i].blocks.end;
       }
       for (const uint32_t group : planner_.eager_groups(piece.run)) {
-        planner_.step().pooled_log(piece.run.id.log).announce(piece.index->extent(blocks, group));
+        piece.run.log->announce(piece.index->extent(blocks, group));
       }
     }
   }
 
  private:
   static constexpr size_t kPiecesAtOnce = 32;
+  // A device reads over a gap of this size sooner than it takes another request.
+  static constexpr size_t kLargestGap = 16 * kKiB;
 
   const ScanPlanner& planner_;
   std::span<const Piece> pieces_;
@@ -137,8 +139,8 @@ void read_plan(const ScanPlanner& planner, const ReadPlan& plan,
 }
 
 ScanPlanner plan_scan(StepReader& step, const Selection& selection, FieldList fields) {
-  return {step, selection, std::move(fields),
-          matching_runs(step, selection.keys, selection.filter)};
+  const std::optional<FieldRange> index = choose_index(step, selection, fields);
+  return {step, selection, std::move(fields), index};
 }
 
 void scan_records(StepReader& step, const Selection& selection, FieldList fields,

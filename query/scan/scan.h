@@ -19,7 +19,7 @@ struct BlockMatches {
 // This and scan_records call `visit` from several threads, in no particular order.
 void read_plan(const ScanPlanner& planner, const ReadPlan& plan,
                FunctionRef<void(const BlockMatches&)> visit);
-// Plans the reading of all of a selection.
+// Plans the reading of all of a selection, in the way that costs the least.
 ScanPlanner plan_scan(StepReader& step, const Selection& selection, FieldList fields);
 // `fields` are those that `visit` takes from most tiles; any other costs a read when it is taken.
 void scan_records(StepReader& step, const Selection& selection, FieldList fields,

@@ -14,11 +14,13 @@ constexpr uint64_t kMostRowsInPiece = 65536;
 }  // namespace
 
 ScanPlanner::ScanPlanner(StepReader& step, Selection selection, FieldList fields,
-                         std::vector<RunRef> runs)
+                         std::optional<FieldRange> index)
     : step_(&step),
       selection_(std::move(selection)),
       fields_(std::move(fields)),
-      runs_(std::move(runs)) {
+      indexed_field_(index ? std::optional(index->field) : std::nullopt),
+      source_(step, selection_, index),
+      runs_(source_.next()) {
   if (step.execution().query().skip_damaged) {
     // A record is lost with any of its fields, so that all questions see the same records.
     eager_fields_ = fields_ = step.schema().all_fields();
@@ -26,9 +28,11 @@ ScanPlanner::ScanPlanner(StepReader& step, Selection selection, FieldList fields
   }
   eager_fields_ = selection_.filter ? selection_.filter->fields() : fields_;
   for (const size_t field : eager_fields_) add_field(fields_, field);
+  // Nearly every block that an index names then has a match.
+  if ((index || selection_.blocks) && eager_fields_.size() <= 1) eager_fields_ = fields_;
 }
 
-void ScanPlanner::enter(RunRef run) {
+void ScanPlanner::enter(const RunRef& run) {
   current_ = {run, nullptr, {}, selection_.share_of(run.id), 0, 0};
   const auto& [keys, rows] = current_.share;
   if (!run->keys.overlaps(keys) ||
@@ -39,14 +43,25 @@ void ScanPlanner::enter(RunRef run) {
   left_.begin = std::max<uint64_t>(left_.begin, rows.begin / run->block_rows);
   left_.end = std::min<uint64_t>(left_.end, divide_up(rows.end, run->block_rows));
 
+  named_ = source_.blocks_of(run);
+  left_.begin = next_named(left_.begin);
   zone_maps_.clear();
   if (!selection_.filter || left_.empty()) return;
   const auto load_maps = [&] {
     for (const size_t field : selection_.filter->zone_fields()) {
-      zone_maps_.push_back(step_->zone_map(run, field));
+      zone_maps_.push_back(named_ && field == indexed_field_ ? nullptr
+                                                             : step_->zone_map(run, field));
     }
   };
   step_->attempt(Part::of(run.id, Part::kSideFrames), 0, load_maps);
+}
+
+// The blocks that are asked about never descend.
+size_t ScanPlanner::next_named(size_t block) {
+  if (!named_) return block;
+  const size_t first = current_.run->first_block;
+  while (!named_->empty() && named_->front().number - first < block) named_ = named_->subspan(1);
+  return named_->empty() ? std::max(block, left_.end) : named_->front().number - first;
 }
 
 bool ScanPlanner::may_match(size_t block) const {
@@ -57,7 +72,7 @@ bool ScanPlanner::may_match(size_t block) const {
     // A NaN key lies outside of every range that a comparison makes, so it needs no flag.
     if (field == step_->schema().key) return {current_.index->keys(block), false};
     const size_t map = std::find(fields.begin(), fields.end(), field) - fields.begin();
-    if (map >= zone_maps_.size()) return {KeyRange(), true};
+    if (map >= zone_maps_.size() || !zone_maps_[map]) return {KeyRange(), true};
     return zone_maps_[map]->get(block / blocks_in_zone(current_.run->block_rows));
   });
 }
@@ -67,6 +82,14 @@ ReadPlan ScanPlanner::next(uint64_t rows, size_t pieces) {
   size_t pinned = 0;
   while (!done() && plan.rows < rows && plan.pieces.size() < pieces &&
          pinned < step_->dataset().memory().pinned) {
+    if (left_.empty() && next_run_ == runs_.size()) {
+      // A plan would keep the footers of both these runs and the next in memory.
+      if (!plan.pieces.empty()) break;
+      runs_.clear();
+      runs_ = source_.next();
+      next_run_ = hinted_runs_ = 0;
+      continue;
+    }
     if (left_.empty()) {
       if (hinted_runs_ <= next_run_ && step_->is_cold()) {
         hinted_runs_ = std::min(runs_.size(), next_run_ + kMostHintedRuns);
@@ -76,7 +99,7 @@ ReadPlan ScanPlanner::next(uint64_t rows, size_t pieces) {
       continue;
     }
     if (!may_match(left_.begin)) {
-      ++left_.begin;
+      left_.begin = next_named(left_.begin + 1);
       ++plan.blocks_skipped;
       continue;
     }
@@ -86,10 +109,11 @@ ReadPlan ScanPlanner::next(uint64_t rows, size_t pieces) {
         std::min(left_.end - left_.begin,
                  divide_up(std::min(rows - plan.rows, kMostRowsInPiece), run.block_rows));
     // A piece has no gaps, since all its blocks are decoded.
-    const BlockSpan blocks =
-        index.one_read({left_.begin, left_.begin + most}, groups_of(run, fields_),
-                       [&](size_t block) { return may_match(block) ? block : left_.end; });
-    left_.begin = blocks.end;
+    const BlockSpan blocks = index.one_read(
+        {left_.begin, left_.begin + most}, groups_of(run, fields_), [&](size_t block) {
+          return next_named(block) == block && may_match(block) ? block : left_.end;
+        });
+    left_.begin = next_named(blocks.end);
     if (plan.pieces.empty() || plan.pieces.back().index != current_.index) pinned += index.memory();
     plan.pieces.push_back(
         {current_.run, current_.index, blocks, current_.share, plan.blocks, plan.rows});

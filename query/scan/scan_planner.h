@@ -1,7 +1,7 @@
 // Decides which blocks a selection needs, by their keys and zones, and groups them into reads.
 #pragma once
 
-#include "query/scan/selection.h"
+#include "query/scan/matching_runs.h"
 
 namespace riffle {
 
@@ -23,20 +23,23 @@ struct ReadPlan {
   uint64_t blocks_skipped = 0;  // by their zones
 };
 
-// Divides the reading of some runs into plans of bounded size, in order.
+// Divides the reading of a selection into plans of bounded size, in order.
 class ScanPlanner {
  public:
   static constexpr size_t kMostPieces = 512;
 
-  // `fields` are those wanted of the records that match.
-  ScanPlanner(StepReader& step, Selection selection, FieldList fields, std::vector<RunRef> runs);
+  // `fields` are those wanted of the records that match. `index` is a further one to follow.
+  ScanPlanner(StepReader& step, Selection selection, FieldList fields,
+              std::optional<FieldRange> index = {});
 
   StepReader& step() const { return *step_; }
   // The column groups that are read of every planned block. Others wait until a record matches.
-  Groups eager_groups(RunRef run) const { return groups_of(*run.run, eager_fields_); }
+  Groups eager_groups(const RunRef& run) const { return groups_of(*run.run, eager_fields_); }
   const Selection& selection() const { return selection_; }
-  const std::vector<RunRef>& runs() const { return runs_; }
-  bool done() const { return left_.empty() && next_run_ == runs_.size(); }
+  // The runs in hand, and whether they are the last. Before the first plan, they may be reordered.
+  std::vector<RunRef>& runs() { return runs_; }
+  bool has_last_runs() const { return source_.done(); }
+  bool done() const { return left_.empty() && next_run_ == runs_.size() && source_.done(); }
 
   // Plans fewer than `rows` rows and one more block. The plan may be empty. Without a limit on
   // rows, the pieces are the same whatever the memory and the threads.
@@ -45,19 +48,23 @@ class ScanPlanner {
   void narrow(const std::optional<RowFilter>& filter) { selection_.filter = filter; }
 
  private:
-  void enter(RunRef run);
+  void enter(const RunRef& run);
+  size_t next_named(size_t block);
   bool may_match(size_t block) const;
 
   StepReader* step_;
   Selection selection_;
   FieldList fields_;  // all that may be read
   FieldList eager_fields_;
+  std::optional<size_t> indexed_field_;
+  MatchingRuns source_;
   std::vector<RunRef> runs_;
   size_t next_run_ = 0;
   size_t hinted_runs_ = 0;
   // The run being divided: what its pieces share, the blocks to come, and the filter's zone maps.
   Piece current_;
   BlockSpan left_;
+  std::optional<std::span<const Target>> named_;  // by an index; the others are passed over
   std::vector<std::shared_ptr<const ZoneMap>> zone_maps_;
 };
 

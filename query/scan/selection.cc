@@ -19,10 +19,12 @@ Cut cut_at_rank(StepReader& step, KeyRange keys, uint64_t rank) {
   const Key key = key_at_rank(step, keys, rank);
   uint64_t ties = rank - std::min(rank, count_keys(step, keys.intersect(below(key))));
   if (ties == 0) return {key, std::nullopt};
-  for (const RunRef run : matching_runs(step, {key, key})) {
-    const RowSpan rows = rows_with_keys(step, run, {key, key});
-    if (ties < rows.size()) return {key, TieCut{key, run.id, rows.begin + ties}};
-    ties -= rows.size();
+  for (MatchingRuns runs(step, Selection::matching(step, {key, key}, nullptr)); !runs.done();) {
+    for (const RunRef& run : runs.next()) {
+      const RowSpan rows = rows_with_keys(step, run, {key, key});
+      if (ties < rows.size()) return {key, TieCut{key, run.id, rows.begin + ties}};
+      ties -= rows.size();
+    }
   }
   // Skipped damage has inflated the counts.
   return {key, TieCut{key, {Part::kWhole, Part::kWhole}, 0}};
@@ -92,6 +94,15 @@ Selection Selection::passing(const StepReader& step, Predicate test) const {
 Selection Selection::within(const StepReader& step, const Column& column, KeyRange range) const {
   if (column.is_field(step.schema().key)) return within(range);
   return passing(step, Predicate::of_range(column, range.intersect(comparable_keys(column.type))));
+}
+
+std::optional<FieldRange> Selection::as_range_of(const StepReader& step, size_t field) const {
+  if (field == step.schema().key)
+    return is_key_range() ? std::optional(FieldRange{field, keys}) : std::nullopt;
+  if (from || until || keys != KeyRange()) return std::nullopt;
+  if (!filter) return FieldRange{field, {}};
+  const RowFilter::Reach reach = filter->reach(field);
+  return reach.exact ? std::optional(FieldRange{field, reach.keys}) : std::nullopt;
 }
 
 RunShare Selection::share_of(Target run) const {

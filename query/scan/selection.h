@@ -28,6 +28,8 @@ struct Selection {
   std::optional<TieCut> from;
   std::optional<TieCut> until;
   std::optional<RowFilter> filter;
+  // If it is set, the filter passes no record outside these ascending blocks.
+  std::shared_ptr<const std::vector<Target>> blocks;
 
   // What the step's query asks for, with and without regard to its shard.
   static Selection of(StepReader& step);
@@ -45,6 +47,9 @@ struct Selection {
   // Whether it is exactly the records with a key in `keys`, so that indexes can answer for it,
   // unless damage is skipped.
   bool is_key_range() const { return !from && !until && !filter; }
+  // The same for any numeric field: the range of it that these records are exactly, if there is
+  // one.
+  std::optional<FieldRange> as_range_of(const StepReader& step, size_t field) const;
 };
 
 }  // namespace riffle

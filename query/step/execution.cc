@@ -6,6 +6,7 @@ namespace riffle {
 namespace {
 
 constexpr size_t kMostDamageLines = 1000;
+constexpr size_t kMostPlanLines = 100;
 
 std::shared_ptr<const Predicate> condition_of(const Query& query) {
   if (!query.sample) return query.where;
@@ -49,6 +50,16 @@ bool Execution::attempt(int64_t step, Part part, uint64_t lost, FunctionRef<void
   return false;
 }
 
+void Execution::note_way(int64_t step, std::string way, FunctionRef<std::string()> reason) {
+  const std::lock_guard lock(mutex_);
+  if (ways_.size() > kMostPlanLines) return;
+  const auto [noted, is_new] = ways_.emplace(step, std::move(way));
+  if (!is_new) return;
+  plan_ += ways_.size() > kMostPlanLines
+               ? "and more\n"
+               : concat("step ", step, ": ", noted->second, ": ", reason(), "\n");
+}
+
 Values Execution::stats() const {
   Values stats;
   io_.report(stats);
@@ -61,6 +72,7 @@ Values Execution::stats() const {
   stats.set_number("ids_repeated", ids_repeated.load());
 
   const std::lock_guard lock(mutex_);
+  stats.set_text("plan", plan_);
   uint64_t lost_records = 0;
   for (const auto& [part, lost] : lost_) lost_records += lost;
   stats.set_number("lost_records", lost_records);

@@ -1,6 +1,9 @@
 // One execution of a query: the query as it stood, what it has cost, and the damage it has met.
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "query/step/query.h"
 
 namespace riffle {
@@ -50,6 +53,9 @@ class Execution {
   // or earlier, notes once that up to `lost` matches went with it and returns false.
   bool attempt(int64_t step, Part part, uint64_t lost, FunctionRef<void()> read);
 
+  // Says how a step is read. Only the first reason for each way is kept.
+  void note_way(int64_t step, std::string way, FunctionRef<std::string()> reason);
+
   // As riffle_query_stats gives them.
   Values stats() const;
 
@@ -71,6 +77,8 @@ class Execution {
   mutable std::mutex mutex_;
   std::map<std::pair<int64_t, Part>, uint64_t> lost_;
   std::string damage_;
+  std::set<std::pair<int64_t, std::string>> ways_;
+  std::string plan_;
 };
 
 }  // namespace riffle

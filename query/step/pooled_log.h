@@ -18,7 +18,8 @@ class PooledLog final : private ReadableFile {
   size_t hold(Extent extent);
 
   const LogReader reader;
-  std::shared_ptr<const std::vector<Run>> runs;  // set once, under the StepReader's mutex
+  std::shared_ptr<const std::vector<Run>> runs;  // set before it is shared
+  size_t memory = 0;                             // of this and those
 
  private:
   uint64_t size() const override;

@@ -7,6 +7,9 @@
 namespace riffle {
 namespace {
 
+// A PooledLog with its path, and the nodes that list it.
+constexpr size_t kLogOverhead = sizeof(PooledLog) + 384;
+
 size_t memory_of(const std::vector<Run>& runs) {
   size_t size = 0;
   for (const Run& run : runs) size += sizeof(Run) + run.bounds.size();
@@ -27,95 +30,66 @@ StepReader::StepReader(Execution& execution, const CatalogEntry& entry,
                        std::shared_ptr<const Manifest> manifest)
     : execution_(execution), entry_(entry), manifest_(std::move(manifest)) {}
 
-PooledLog& StepReader::pooled_log(uint32_t log) {
-  if (log >= manifest_->logs.size()) {
-    fail(RIFFLE_DAMAGED, "step ", entry_.id.step, ": ", dataset().directory().step_path(entry_.id),
-         " is damaged: an index names log ", log, ", which does not exist");
-  }
-  const std::lock_guard lock(mutex_);
-  std::unique_ptr<PooledLog>& open = logs_[log];
-  if (!open) open = std::make_unique<PooledLog>(execution_, *manifest_, log, cold_);
-  return *open;
-}
-
-const LogReader& StepReader::log(uint32_t log) { return pooled_log(log).reader; }
-
-const std::vector<Run>& StepReader::runs(uint32_t log) {
-  PooledLog& open = pooled_log(log);
-  if (const std::lock_guard lock(mutex_); open.runs) return *open.runs;
-
+std::shared_ptr<PooledLog> StepReader::open_log(uint32_t log) {
+  if (const std::lock_guard lock(mutex_); logs_.contains(log)) return logs_[log];
+  auto open = std::make_shared<PooledLog>(execution_, *manifest_, log, cold_);
   const auto load = [&] {
-    std::vector<Run> runs = manifest_->read_runs(log, open.reader);
+    std::vector<Run> runs = manifest_->read_runs(log, open->reader);
     for (const Run& run : runs) {
       // RowWindow assumes that a block fits in kReadSize.
       if (holds_records(run.kind) && run.block_rows * schema().record_size() > kReadSize) {
-        open.reader.damaged(run.offset, "a run's blocks are impossibly large");
+        open->reader.damaged(run.offset, "a run's blocks are impossibly large");
       }
     }
     runs.shrink_to_fit();
     return runs;
   };
-  auto runs = dataset().cache().get(cache_key(Cached::footer, {log, 0}), load, memory_of);
+  open->runs = dataset().cache().get(cache_key(Cached::footer, {log, 0}), load, memory_of);
+  open->memory = kLogOverhead + memory_of(*open->runs) + open->runs->size() * sizeof(RunRef);
+
   const std::lock_guard lock(mutex_);
-  if (!open.runs) open.runs = std::move(runs);
-  return *open.runs;
-}
-
-bool StepReader::for_each_run(std::initializer_list<RunKind> kinds, KeyRange keys,
-                              FunctionRef<void(RunRef)> visit,
-                              FunctionRef<bool(uint32_t)> is_wanted) {
-  bool complete = true;
-  for (uint32_t log = 0; log < manifest_->logs.size(); ++log) {
-    const LogEntry& entry = manifest_->logs[log];
-    const auto overlaps = [&](RunKind kind) { return entry.of(kind).keys.overlaps(keys); };
-    if (std::none_of(kinds.begin(), kinds.end(), overlaps) || !is_wanted(log)) continue;
-
-    std::span<const Run> all;
-    complete &=
-        attempt({log}, entry.records_within(execution_.query().keys), [&] { all = runs(log); });
-    for (uint32_t number = 0; number < all.size(); ++number) {
-      const Run& run = all[number];
-      if (run.keys.overlaps(keys) &&
-          std::find(kinds.begin(), kinds.end(), run.kind) != kinds.end()) {
-        visit({{log, number}, &run});
-      }
-    }
+  if (const auto [kept, is_new] = logs_.emplace(log, open); !is_new) return kept->second;
+  oldest_first_.push_back(log);
+  logs_memory_ += open->memory;
+  while (logs_memory_ > dataset().memory().footers && oldest_first_.size() > kLeastOpenLogs) {
+    logs_memory_ -= logs_.extract(oldest_first_.front()).mapped()->memory;
+    oldest_first_.pop_front();
   }
-  return complete;
+  return open;
 }
 
-std::shared_ptr<const BlockIndex> StepReader::index(RunRef run) {
+std::shared_ptr<const BlockIndex> StepReader::index(const RunRef& run) {
   return dataset().cache().get(
       cache_key(Cached::block_index, run.id),
-      [&] { return read_block_index(log(run.id.log), *run.run); },
+      [&] { return read_block_index(run.reader(), *run.run); },
       [](const BlockIndex& index) { return index.memory(); });
 }
 
-std::shared_ptr<const TargetTable> StepReader::targets(RunRef run) {
+std::shared_ptr<const TargetTable> StepReader::targets(const RunRef& run) {
   return dataset().cache().get(
-      cache_key(Cached::targets, run.id), [&] { return read_targets(log(run.id.log), *run.run); },
+      cache_key(Cached::targets, run.id), [&] { return read_targets(run.reader(), *run.run); },
       [](const TargetTable& table) { return table.stretch_count() * TargetTable::kStretchMemory; });
 }
 
-std::shared_ptr<const ZoneMap> StepReader::zone_map(RunRef run, size_t field) {
+std::shared_ptr<const ZoneMap> StepReader::zone_map(const RunRef& run, size_t field) {
   return dataset().cache().get(
       cache_key(Cached::zone_map, run.id, field),
-      [&] { return read_zone_map(log(run.id.log), *run.run, schema(), field); },
+      [&] { return read_zone_map(run.reader(), *run.run, schema(), field); },
       [](const ZoneMap& map) { return map.bytes().size(); });
 }
 
-std::shared_ptr<const BlockSums> StepReader::block_sums(RunRef run) {
+std::shared_ptr<const BlockSums> StepReader::block_sums(const RunRef& run) {
   return dataset().cache().get(
       cache_key(Cached::block_sums, run.id),
-      [&] { return read_block_sums(log(run.id.log), *run.run); },
+      [&] { return read_block_sums(run.reader(), *run.run); },
       [](const BlockSums& sums) { return sums.bytes().size(); });
 }
 
-std::shared_ptr<const BlockKeys> StepReader::block_keys(RunRef run, const BlockIndex& index,
+std::shared_ptr<const BlockKeys> StepReader::block_keys(const RunRef& run, const BlockIndex& index,
                                                         size_t block, bool with_weights) {
   const auto load = [&] {
     BlockReader reader;
-    reader.open(log(run.id.log), *run.run, index, {block, block + 1}, {});
+    reader.open(run.reader(), *run.run, index, {block, block + 1}, {});
     const Field* weight = with_weights ? &schema().fields()[*manifest_->weight] : nullptr;
     const size_t rows = run->rows_in(block);
     BlockKeys read{std::vector<Key>(rows), Buffer(with_weights ? rows * weight->size() : 0)};

@@ -2,17 +2,22 @@
 // Reading is counted, and fails with RIFFLE_STALE where the step has been replaced or dropped.
 #pragma once
 
+#include <list>
+#include <unordered_map>
+
 #include "libindex/run_reader.h"
 #include "query/step/pooled_log.h"
 
 namespace riffle {
 
-// A run and where it is. Valid for as long as the StepReader that it came from.
+// A run and where it is. It keeps its log's footer in memory, and must not outlive its StepReader.
 struct RunRef {
   Target id;
   const Run* run = nullptr;
+  std::shared_ptr<PooledLog> log;
 
   const Run* operator->() const { return run; }
+  const LogReader& reader() const { return log->reader; }
   // One of its blocks of records, as the ID index names it.
   Target block(size_t number) const {
     return {id.log, static_cast<uint32_t>(run->first_block + number)};
@@ -28,6 +33,10 @@ struct BlockKeys {
 // Safe to share between threads.
 class StepReader {
  public:
+  // So many are kept open whatever their footers take, lest a step of a few huge logs be read anew
+  // for every count.
+  static constexpr size_t kLeastOpenLogs = 4;
+
   // `entry` is in the query's catalog, and `execution` outlives the reader. Returns null if the
   // manifest is damaged and the query skips damage.
   static std::unique_ptr<StepReader> open(Execution& execution, const CatalogEntry& entry);
@@ -40,25 +49,20 @@ class StepReader {
   const CatalogEntry& entry() const { return entry_; }
   const Manifest& manifest() const { return *manifest_; }
 
-  // These fail with RIFFLE_DAMAGED for a log that the manifest lacks.
-  PooledLog& pooled_log(uint32_t log);
-  const LogReader& log(uint32_t log);
-  const std::vector<Run>& runs(uint32_t log);
-
-  // Visits the runs of these kinds whose keys overlap `keys`, in the order of their ids. It opens
-  // only logs that have some and are wanted. Returns false if it skipped a damaged log.
-  bool for_each_run(
-      std::initializer_list<RunKind> kinds, KeyRange keys, FunctionRef<void(RunRef)> visit,
-      FunctionRef<bool(uint32_t log)> is_wanted = [](uint32_t) { return true; });
+  // With its runs. For more than a few logs, see log_walk.h.
+  std::shared_ptr<PooledLog> open_log(uint32_t log);
+  bool has_footer(uint32_t log) const {
+    return dataset().cache().find(cache_key(Cached::footer, {log, 0})) != nullptr;
+  }
 
   // Hold these briefly: a step can have more indexes than fit in memory.
-  std::shared_ptr<const BlockIndex> index(RunRef run);
-  std::shared_ptr<const TargetTable> targets(RunRef run);
-  std::shared_ptr<const ZoneMap> zone_map(RunRef run, size_t field);
-  std::shared_ptr<const BlockSums> block_sums(RunRef run);
+  std::shared_ptr<const BlockIndex> index(const RunRef& run);
+  std::shared_ptr<const TargetTable> targets(const RunRef& run);
+  std::shared_ptr<const ZoneMap> zone_map(const RunRef& run, size_t field);
+  std::shared_ptr<const BlockSums> block_sums(const RunRef& run);
   // Of a block of pointers or records. Weights are those of a step that has one.
-  std::shared_ptr<const BlockKeys> block_keys(RunRef run, const BlockIndex& index, size_t block,
-                                              bool with_weights = false);
+  std::shared_ptr<const BlockKeys> block_keys(const RunRef& run, const BlockIndex& index,
+                                              size_t block, bool with_weights = false);
 
   // Counts the blocks of logs and runs that their bounds ruled out. A query may do that many times
   // over, so only the largest number counts.
@@ -66,7 +70,7 @@ class StepReader {
 
   // Whether a read has had to wait for a device. Only then are hints worth their system calls.
   bool is_cold() const { return cold_; }
-  bool has_cached_index(RunRef run) const {
+  bool has_cached_index(const RunRef& run) const {
     return dataset().cache().find(cache_key(Cached::block_index, run.id)) != nullptr;
   }
 
@@ -88,7 +92,10 @@ class StepReader {
   std::atomic<bool> cold_ = false;
   std::mutex mutex_;
   uint64_t skipped_ = 0;
-  std::unordered_map<uint32_t, std::unique_ptr<PooledLog>> logs_;
+  // The logs opened last, within ReaderMemory::footers.
+  std::unordered_map<uint32_t, std::shared_ptr<PooledLog>> logs_;
+  std::list<uint32_t> oldest_first_;
+  size_t logs_memory_ = 0;
 };
 
 }  // namespace riffle

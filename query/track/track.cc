@@ -1,13 +1,14 @@
 // IDs are taken in batches, lowest first. A batch's records are gathered from every step and then
-// sorted. If they outgrow the memory, its highest IDs are put off to the next batch. A single ID
-// needs no sorting, so its records flow out as they are found, however many there are.
+// sorted. It has as many IDs as let those fit in memory, or else so many more that the reading
+// which that spares pays for a temporary file.
 #include "query/track/track.h"
 
-#include <numeric>
-#include <utility>
+#include <algorithm>
 
 #include "query/ids/ever.h"
-#include "query/track/id_search.h"
+#include "query/ids/id_scan.h"
+#include "query/rows/sorted_rows.h"
+#include "query/scan/planner.h"
 
 namespace riffle {
 namespace {
@@ -20,7 +21,7 @@ std::vector<uint64_t> ids_to_find(Execution& execution, riffle_type type, const 
   for (size_t i = 0; i < count; ++i) {
     ids[i] = load<uint64_t>(static_cast<const uint8_t*>(values) + i * sizeof(uint64_t)) ^ sign;
   }
-  std::ranges::sort(ids);
+  if (!std::ranges::is_sorted(ids)) std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 
   const Shard shard = execution.query().shard;
@@ -42,196 +43,225 @@ std::vector<uint64_t> ids_to_find(Execution& execution, riffle_type type, const 
   return ids;
 }
 
-class TrackStream final : public RowStream {
+// Some IDs, as a test of records: exact if their set fits the memory, and otherwise a filter.
+class WantedIds {
  public:
-  TrackStream(Execution& execution, std::vector<uint64_t> ids)
-      : execution_(execution),
-        steps_(execution.query().steps),
-        fields_(execution.query().fields()),
-        row_size_(execution.schema().size_of(fields_)),
-        ids_(std::move(ids)),
-        left_(ids_) {
-    // Half of the window holds rows, a quarter the matches on their way there, and the rest the
-    // tables of a batch's IDs.
-    constexpr size_t kMostMemory = 2048 * kMiB;
-    constexpr size_t kRowOverhead = 2 * (sizeof(uint32_t) + sizeof(void*));
-    constexpr size_t kIdMemory = 64;
-    const size_t memory = std::min(execution.window(), kMostMemory);
-    rows_at_once_ = divide_up(memory / 8, row_size_ + kRowOverhead);
-    most_rows_ = 3 * rows_at_once_;
-    most_ids_ = memory / 4 / kIdMemory / std::max<size_t>(execution.evers(), 1);
-    rows_per_id_ = std::max<size_t>(steps_.size(), 1);
+  // In a list, a set, and sorted by fingerprint.
+  static size_t most_exact(size_t memory) { return memory / 64; }
+  // A filter has 8 bits for each.
+  static size_t most(size_t memory) { return std::bit_floor(memory); }
+
+  WantedIds(std::span<const uint64_t> ids, size_t memory) {
+    if (ids.size() <= most_exact(memory)) {
+      list_ = std::make_shared<const IdList>(std::vector(ids.begin(), ids.end()));
+    } else {
+      const size_t bytes = std::min(most(memory), std::bit_ceil(4 * ids.size()));
+      filter_ = std::make_shared<const IdFilter>(ids, bytes / sizeof(uint64_t));
+    }
   }
 
-  RowBatch next() override {
-    do {
-      rows_.clear();
-      row_ids_.clear();
-      row_steps_.clear();
-      if (!set_ && left_.empty()) return {};
-      if (!set_) begin_batch();
-      gather();
-    } while (row_ids_.empty());
-    values_.resize(execution_.schema().fields().size());
-    const uint8_t* first = rows_.data();
-    for (const size_t field : fields_) {
-      values_[field] = {first, static_cast<ptrdiff_t>(row_size_),
-                        execution_.schema().fields()[field].size()};
-      first += values_[field].size;
-    }
-    return {values_, order_.data(), 0, order_.size(), ordered_steps_};
+  bool is_exact() const { return list_ != nullptr; }
+
+  Selection among(StepReader& step, const Selection& selection) const {
+    if (list_) return selection_with_ids(step, selection, list_);
+    step.execution().note_way(step.entry().id.step, "scan", [] {
+      return std::string(
+          "with so many IDs, one pass costs less than the ID index does for batch after batch");
+    });
+    return selection_with_ids(step, selection, filter_);
   }
 
  private:
-  void begin_batch() {
-    const uint64_t wanted = execution_.query().limit - execution_.rows;
-    const size_t fitting = std::min<uint64_t>(most_rows_, wanted) / rows_per_id_;
-    // Below this, a batch costs about as much as one ID, so a small limit need not make it smaller.
-    const size_t least = std::clamp<size_t>(most_rows_ / rows_per_id_, 1, 256);
-    const size_t count = std::min({left_.size(), most_ids_, std::max(fitting, least)});
-    set_.emplace(left_.first(count));
-    if (execution_.evers() > 0) execution_.settler = ever_settler(execution_, left_.first(count));
-    rows_of_id_.assign(count, 0);
-    latest_step_.assign(count, 0);
-    repeats_.assign(count, false);
-    next_step_ = 0;
-  }
+  std::shared_ptr<const IdList> list_;
+  std::shared_ptr<const IdFilter> filter_;
+};
 
-  // Reads on until the batch is complete, or its only ID has filled the memory.
-  void gather() {
-    while (search_ || next_step_ < steps_.size()) {
-      if (!search_) {
-        auto step = StepReader::open(execution_, steps_[next_step_++]);
-        if (step == nullptr) continue;
-        Selection selection = Selection::unsharded(*step);
-        search_.emplace(std::move(step), std::move(selection), fields_, *set_,
-                        left_.first(rows_of_id_.size()));
+WindowShape shape_of_tracks(const Execution& execution) {
+  WindowShape shape{execution.query().fields(), *execution.schema().id};
+  add_field(shape.fields, shape.by);
+  return shape;
+}
+
+class TrackStream final : public RowStream {
+ public:
+  // Three quarters of the window hold rows, and the rest a batch's IDs.
+  TrackStream(Execution& execution, std::vector<uint64_t> ids)
+      : execution_(execution),
+        steps_(execution.query().steps),
+        id_(*execution.schema().id_field()),
+        sign_(is_unsigned(id_.type) ? 0 : uint64_t{1} << (8 * id_.size() - 1)),
+        id_memory_(execution.window() / 4 / std::max<size_t>(execution.evers(), 1)),
+        sorted_(execution, execution.window() / 4 * 3, shape_of_tracks(execution)),
+        ids_(std::move(ids)),
+        left_(ids_),
+        rows_per_id_(std::max<size_t>(steps_.size(), 1)) {}
+
+  RowBatch next() override {
+    for (;;) {
+      if (batch_.empty()) {
+        if (left_.empty()) return {};
+        gather();
       }
-      const auto id_count = static_cast<uint32_t>(rows_of_id_.size());
-      for (const IdMatches& matches : search_->next(rows_at_once_, id_count)) hold(matches);
-      if (search_->done()) search_.reset();
-      if (row_ids_.size() > most_rows_) put_off_highest_ids();
-      if (row_ids_.size() > most_rows_) return sort_rows();
-    }
-    sort_rows();
-    end_batch();
-  }
-
-  void hold(const IdMatches& matches) {
-    // Growing by doubling would take three times the memory while it copies.
-    if (rows_.size() + matches.rows.size() > 64 * kKiB) {
-      rows_.reserve((most_rows_ + rows_at_once_) * row_size_ + 64 * kKiB);
-    }
-    rows_.insert(rows_.end(), matches.rows.begin(), matches.rows.end());
-    row_ids_.insert(row_ids_.end(), matches.ids.begin(), matches.ids.end());
-    row_steps_.resize(row_ids_.size(), &search_->entry());
-    const auto step = static_cast<uint32_t>(next_step_);
-    for (const uint32_t id : matches.ids) {
-      ++rows_of_id_[id];
-      if (std::exchange(latest_step_[id], step) == step) repeats_[id] = true;
+      if (waiting_.size() == 0) waiting_ = sorted_.next();
+      const RowBatch rows = take_wanted();
+      // The counters are then final even if a limit ends the query with these rows.
+      if (waiting_.size() == 0 && sorted_.empty()) end_batch();
+      if (rows.size() > 0) return rows;
     }
   }
 
-  // Keeps the lowest IDs that fill half of the memory, and at least one.
-  void put_off_highest_ids() {
-    size_t count = 1;
-    for (uint64_t rows = rows_of_id_[0]; count < rows_of_id_.size(); ++count) {
-      rows += rows_of_id_[count];
-      if (rows > most_rows_ / 2) break;
-    }
-    if (count == rows_of_id_.size()) return;
-    rows_of_id_.resize(count);
-    size_t kept = 0;
-    for (size_t row = 0; row < row_ids_.size(); ++row) {
-      if (row_ids_[row] >= count) continue;
-      std::copy_n(rows_.data() + row * row_size_, kept < row ? row_size_ : 0,
-                  rows_.data() + kept * row_size_);
-      row_steps_[kept] = row_steps_[row];
-      row_ids_[kept++] = row_ids_[row];
-    }
-    rows_.resize(kept * row_size_);
-    row_steps_.resize(kept);
-    row_ids_.resize(kept);
+ private:
+  size_t ids_in_batch() {
+    // Writing a row to a temporary file and merging it, against reading one of its bytes.
+    constexpr double kTemporaryCost = 8;
+    const uint64_t wanted = execution_.query().limit - execution_.rows;
+    // Below this, a batch costs about as much as one ID, so a small limit need not make it smaller.
+    const uint64_t useful =
+        std::min<uint64_t>(left_.size(), std::max<uint64_t>(wanted / rows_per_id_, 256));
+    const size_t exact = WantedIds::most_exact(id_memory_);
+    const size_t few = std::clamp<size_t>(sorted_.window().capacity() / 8 * 7 / rows_per_id_, 1,
+                                          std::min(useful, exact));
+    const auto step = few == useful || steps_.empty()
+                          ? nullptr
+                          : StepReader::open(execution_, *std::ranges::max_element(
+                                                             steps_, {}, &CatalogEntry::records));
+    if (!step) return few;
+
+    // The temporary file stays within about the size of a step.
+    const PlanChoice choice = execution_.dataset().plan();
+    const size_t many =
+        std::min({useful, step->entry().records / rows_per_id_,
+                  choice == PlanChoice::index ? exact : WantedIds::most(id_memory_)});
+    const auto cost_of_each = [&](size_t ids) {
+      const Selection among = Selection::matching(*step, execution_.query().keys, nullptr);
+      const IdCosts costs =
+          id_costs(*step, among, {static_cast<uint32_t>(*execution_.schema().id)}, ids);
+      const bool must_scan = ids > exact || choice == PlanChoice::scan;
+      return (must_scan ? costs.by_scan : std::min(costs.by_index, costs.by_scan)) /
+             static_cast<double>(ids);
+    };
+    const double spilling = kTemporaryCost * static_cast<double>(sorted_.window().row_size());
+    return many > few && cost_of_each(many) + spilling < cost_of_each(few) ? many : few;
   }
 
-  // A counting sort, which leaves each ID's rows in the order of their steps.
-  void sort_rows() {
-    std::vector<uint32_t> places(rows_of_id_.size());
-    for (const uint32_t id : row_ids_) ++places[id];
-    std::exclusive_scan(places.begin(), places.end(), places.begin(), uint32_t{0});
-    order_.resize(row_ids_.size());
-    ordered_steps_.resize(row_ids_.size());
-    for (uint32_t row = 0; row < row_ids_.size(); ++row) {
-      const uint32_t place = places[row_ids_[row]]++;
-      order_[place] = row;
-      ordered_steps_[place] = row_steps_[row];
+  void gather() {
+    batch_ = left_.first(ids_in_batch());
+    left_ = left_.subspan(batch_.size());
+    has_row_.assign(batch_.size(), false);
+    place_ = 0;
+    rows_in_batch_ = 0;
+    const WantedIds wanted(batch_, id_memory_);
+    is_exact_ = wanted.is_exact();
+    if (execution_.evers() > 0) {
+      execution_.settler =
+          ever_settler(execution_, is_exact_ ? std::optional(batch_) : std::nullopt);
     }
+    for (const CatalogEntry& entry : steps_) {
+      const auto step = StepReader::open(execution_, entry);
+      if (step == nullptr) continue;
+      ScanPlanner planner = plan_scan(*step, wanted.among(*step, Selection::unsharded(*step)),
+                                      sorted_.window().fields());
+      sorted_.add(planner);
+    }
+  }
+
+  // Returns whether the ID is one of the batch's. They are asked about in order.
+  bool count_row(uint64_t id, const CatalogEntry* step) {
+    while (place_ < batch_.size() && (batch_[place_] ^ sign_) < (id ^ sign_)) ++place_;
+    if (place_ == batch_.size() || batch_[place_] != id) return false;
+    if (!has_row_[place_]) {
+      has_row_[place_] = true;
+      has_repeated_ = false;
+    } else if (step == latest_step_ && !std::exchange(has_repeated_, true)) {
+      ++execution_.ids_repeated;
+    }
+    latest_step_ = step;
+    ++rows_in_batch_;
+    return true;
+  }
+
+  // Takes some of the waiting rows, and leaves out those that only the filter took for wanted.
+  RowBatch take_wanted() {
+    constexpr size_t kMostCopied = 16384;
+    const RowBatch rows =
+        waiting_.slice(0, is_exact_ ? waiting_.size() : std::min(waiting_.size(), kMostCopied));
+    waiting_ = waiting_.slice(rows.size(), waiting_.size() - rows.size());
+    order_.clear();
+    row_steps_.clear();
+    for (size_t row = 0; row < rows.size(); ++row) {
+      const uint8_t* value = rows.value(*execution_.schema().id, row);
+      const uint64_t id =
+          id_.size() == sizeof(uint64_t) ? load<uint64_t>(value) : load<uint32_t>(value);
+      if (!count_row(id, rows.steps[row]) || is_exact_) continue;
+      order_.push_back(rows.order[rows.first + row]);
+      row_steps_.push_back(rows.steps[row]);
+    }
+    return is_exact_ ? rows : RowBatch{rows.fields, order_.data(), 0, order_.size(), row_steps_};
   }
 
   // Looks again for the IDs that got no row, without the range and the where-expression. Most that
   // exist turn up in the first step, and are not looked for in the others.
   uint64_t count_filtered_out() {
-    const auto id_count = static_cast<uint32_t>(rows_of_id_.size());
     std::vector<uint64_t> unseen;
-    for (uint32_t id = 0; id < id_count; ++id) {
-      if (rows_of_id_[id] == 0) unseen.push_back(left_[id]);
+    for (size_t i = 0; i < batch_.size(); ++i) {
+      if (!has_row_[i]) unseen.push_back(batch_[i]);
     }
     const size_t without_row = unseen.size();
-    std::vector<bool> exists(id_count);
     for (const CatalogEntry& entry : steps_) {
       if (unseen.empty()) break;
-      auto step = StepReader::open(execution_, entry);
+      const auto step = StepReader::open(execution_, entry);
       if (step == nullptr) continue;
-      for (IdSearch search(std::move(step), Selection(), {}, *set_, unseen); !search.done();) {
-        for (const IdMatches& matches : search.next(rows_at_once_, id_count)) {
-          for (const uint32_t id : matches.ids) exists[id] = true;
-        }
+      std::vector<bool> exists(unseen.size());
+      scan_ids(*step, WantedIds(unseen, id_memory_).among(*step, {}),
+               [&](const BlockMatches&, std::span<const uint64_t> ids) {
+                 for (const uint64_t id : ids) {
+                   const auto found = std::ranges::lower_bound(
+                       unseen, id ^ sign_, {}, [this](uint64_t other) { return other ^ sign_; });
+                   if (found != unseen.end() && *found == id) exists[found - unseen.begin()] = true;
+                 }
+                 return true;
+               });
+      size_t kept = 0;
+      for (size_t i = 0; i < unseen.size(); ++i) {
+        if (!exists[i]) unseen[kept++] = unseen[i];
       }
-      std::erase_if(unseen, [&](uint64_t id) { return exists[set_->find(id)]; });
+      unseen.resize(kept);
     }
     return without_row - unseen.size();
   }
 
   void end_batch() {
-    const Query& query = execution_.query();
-    if (execution_.condition() || query.keys != KeyRange())
+    if (execution_.condition() || execution_.query().keys != KeyRange())
       execution_.ids_filtered_out += count_filtered_out();
-    repeats_.resize(rows_of_id_.size());
-    execution_.ids_repeated += static_cast<uint64_t>(std::ranges::count(repeats_, true));
-    execution_.ids_not_found += static_cast<uint64_t>(std::ranges::count(rows_of_id_, 0));
-    const uint64_t rows = std::accumulate(rows_of_id_.begin(), rows_of_id_.end(), uint64_t{0});
-    // One ID with very many records says little about the next.
-    if (rows <= most_rows_) rows_per_id_ = divide_up(rows + 1, rows_of_id_.size());
-    left_ = left_.subspan(rows_of_id_.size());
-    set_.reset();
+    execution_.ids_not_found +=
+        static_cast<uint64_t>(std::count(has_row_.begin(), has_row_.end(), false));
+    rows_per_id_ = std::max<uint64_t>(divide_up(rows_in_batch_, batch_.size()), 1);
+    batch_ = {};
   }
 
   Execution& execution_;
   std::span<const CatalogEntry> steps_;
-  FieldList fields_;
-  size_t row_size_;
+  const Field& id_;
+  uint64_t sign_;  // flipping it orders IDs as their field does
+  size_t id_memory_;
+  SortedRows sorted_;
   std::vector<uint64_t> ids_;
-  std::span<const uint64_t> left_;  // the batch is the first of these
-  size_t rows_at_once_;             // that are read before the memory is checked
-  size_t most_rows_;
-  size_t most_ids_;
-  uint64_t rows_per_id_;  // a guess, from the batch before
+  std::span<const uint64_t> left_;  // after the batch
+  uint64_t rows_per_id_;            // a guess, from the batch before
 
-  // The batch: its IDs, how many rows each has had, and how far the search has come.
-  std::optional<IdSet> set_;
-  std::vector<uint64_t> rows_of_id_;
-  std::vector<uint32_t> latest_step_;  // in which each had a row, counted from 1
-  std::vector<bool> repeats_;          // whether it had several in one step
-  size_t next_step_ = 0;
-  std::optional<IdSearch> search_;
+  // The batch, and how far its sorted rows have come.
+  std::span<const uint64_t> batch_;
+  bool is_exact_ = true;
+  std::vector<bool> has_row_;
+  size_t place_ = 0;
+  const CatalogEntry* latest_step_ = nullptr;
+  bool has_repeated_ = false;
+  uint64_t rows_in_batch_ = 0;
+  RowBatch waiting_;
 
-  // The rows held, as they were found and then in order.
-  Buffer rows_;
-  std::vector<StridedValues> values_;  // in those
-  std::vector<uint32_t> row_ids_;
-  std::vector<const CatalogEntry*> row_steps_;
+  // The rows handed on, if they are not all of those.
   std::vector<uint32_t> order_;
-  std::vector<const CatalogEntry*> ordered_steps_;
+  std::vector<const CatalogEntry*> row_steps_;
 };
 
 }  // namespace

@@ -89,7 +89,7 @@ class Specimen {
       EXPECT_EQ(outcome_of([&] { const Reader reader(path_); }).status, RIFFLE_DAMAGED);
       return 1;
     }
-    const Reader reader(path_);
+    const Reader reader(path_, random.below(4) == 0 ? "threads=1" : "threads=1 plan=index");
     int refused = 0;
     for (const auto& [step, records] : steps_) {
       const Subject subject{reader, step, records};
@@ -103,7 +103,7 @@ class Specimen {
         EXPECT_EQ(outcome.status, RIFFLE_DAMAGED) << outcome.message;
         ++refused;
       }
-      salvage(subject);
+      salvage(subject, random);
     }
     return refused;
   }
@@ -121,9 +121,11 @@ class Specimen {
   }
 
   // What is left is right, and what is lost is owned up to.
-  static void salvage(const Subject& subject) {
+  static void salvage(const Subject& subject, Random& random) {
     const auto query = subject.reader.query(subject.step);
     must(riffle_query_skip_damaged(query.get(), 1));
+    // Every record passes it, but an index may be asked.
+    if (random.below(2) == 0) must(riffle_query_where(query.get(), "serial < 4000000000"));
     const size_t lost = subject.records.size() - serials_of(query.get(), subject.records).size();
     const auto stats = made(riffle_values_destroy, riffle_query_stats, query.get());
     EXPECT_LE(lost, array_in<uint64_t>(stats, "lost_records").at(0));

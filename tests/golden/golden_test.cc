@@ -53,13 +53,14 @@ TEST(Golden, EachStatesItsFormat) {
     versions.push_back(array_in<uint64_t>(info, "format_version").at(0));
     EXPECT_EQ(reader.fact(reader.steps().at(0), "format_version"), versions.back());
   }
-  EXPECT_EQ(versions, (std::vector<uint64_t>{1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2}));
+  EXPECT_EQ(versions, (std::vector<uint64_t>{1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2}));
 }
 
 TEST(Golden, TheyCoverEveryKindOfRunAndSharedFiles) {
   const auto files = posix_file_system();
   std::array<uint64_t, kKindsInManifest> entries{};
   uint32_t most_slots = 0;
+  size_t indexes = 0;
   for (const Golden& golden : goldens()) {
     const DatasetDirectory directory(*files, golden.path(RIFFLE_GOLDEN_FOLDER));
     const Catalog catalog = directory.read_catalog();
@@ -68,11 +69,13 @@ TEST(Golden, TheyCoverEveryKindOfRunAndSharedFiles) {
       for (size_t kind = 0; kind < kKindsInManifest; ++kind) {
         entries[kind] += manifest.count_of(static_cast<RunKind>(kind));
       }
+      indexes += manifest.indexes.size();
       most_slots = std::max(most_slots, manifest.logs[0].place.slots);
     }
   }
   for (size_t kind = 0; kind < kKindsInManifest; ++kind)
     EXPECT_GT(entries[kind], 0U) << "kind " << kind;
+  EXPECT_GT(indexes, 0U);
   EXPECT_GT(most_slots, 1U);
 }
 

@@ -78,6 +78,16 @@ inline std::vector<Golden> goldens() {
        "layout=columns weight=flag",
        {RIFFLE_U32, RIFFLE_I64},
        steps},
+      {"indexed",
+       Making::together,
+       "index=flag,serial,id weight=flag placement=hybrid hot=top:10%",
+       {},
+       steps},
+      {"compacted-indexed",
+       Making::compacted,
+       "index=serial,id layout=columns",
+       {RIFFLE_F64, RIFFLE_I32},
+       steps},
   };
 }
 

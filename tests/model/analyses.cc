@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <set>
 
 #include "tests/model/formulas.h"
@@ -30,16 +31,19 @@ std::vector<std::vector<Number>> columns_in(const Handle<riffle_cursor>& cursor,
 
 class Analysis {
  public:
-  Analysis(const Subject& subject, Random& random)
+  // With `of_a_field`, it is about a band of one field, as further indexes serve them.
+  Analysis(const Subject& subject, Random& random, bool of_a_field)
       : subject_(subject),
         records_(subject.records),
         random_(random),
-        query_(subject.reader.query(subject.step)) {}
+        query_(subject.reader.query(subject.step)) {
+    if (of_a_field) field_ = random_field(records_, random);
+  }
 
   const std::string& story() const { return story_; }
 
   void run() {
-    choose_records();
+    field_ ? choose_band() : choose_records();
     constexpr std::array kKinds{&Analysis::rows, &Analysis::top, &Analysis::quantiles,
                                 &Analysis::grid, &Analysis::moments};
     (this->*kKinds[random_.below(kKinds.size())])();
@@ -77,10 +81,40 @@ class Analysis {
     }
   }
 
+  void choose_band() {
+    std::vector<Number> sorted = field_->values;
+    std::ranges::sort(sorted);
+    Condition band{"step == step", std::vector(records_.size(), true)};
+    if (!sorted.empty() && random_.below(4) != 0) {
+      const size_t first = random_.below(sorted.size());
+      const Number low = sorted[first];
+      const Number high =
+          sorted[first + (random_.below(sorted.size() - first) >> random_.below(12))];
+      band.text = field_->text + " >= " + literal_of(low, true) + " and " + field_->text +
+                  " <= " + literal_of(high, true);
+      for (size_t i = 0; i < records_.size(); ++i)
+        band.holds[i] = field_->values[i] >= low && field_->values[i] <= high;
+    }
+    if (random_.below(3) == 0) {
+      const Condition other = random_condition(records_, subject_.step, random_, 0);
+      band.text += " and (" + other.text + ")";
+      for (size_t i = 0; i < records_.size(); ++i) band.holds[i] = band.holds[i] && other.holds[i];
+    }
+    story_ += " where " + band.text;
+    must(riffle_query_where(query_.get(), band.text.c_str()));
+    for (uint32_t serial = 0; serial < records_.size(); ++serial) {
+      if (band.holds[serial]) matches_.push_back(serial);
+    }
+    uint64_t count = 0;
+    must(riffle_query_count(query_.get(), &count));
+    require(count == matches_.size(), "the count is wrong");
+  }
+
   // Defines it. Its values are those of its column, which is an f64 if integers might not fit.
   std::vector<Number> define(const std::string& name) {
-    Formula formula =
-        random_formula(records_, subject_.step, random_, static_cast<int>(random_.below(4)));
+    Formula formula = field_ ? *field_
+                             : random_formula(records_, subject_.step, random_,
+                                              static_cast<int>(random_.below(4)));
     story_ += " " + name + "=" + formula.text;
     must(riffle_query_define(query_.get(), name.c_str(), formula.text.c_str()));
     const std::array names{"serial", name.c_str()};
@@ -191,7 +225,7 @@ class Analysis {
   }
 
   void grid() {
-    const size_t count = 1 + random_.below(3);
+    const size_t count = field_ ? 1 : 1 + random_.below(3);
     std::vector<std::vector<Number>> values;
     std::vector<Handle<riffle_options>> axes;
     std::vector<const riffle_options*> pointers;
@@ -296,19 +330,26 @@ class Analysis {
   Random& random_;
   Handle<riffle_query> query_;
   std::vector<uint32_t> matches_;  // ascending
+  std::optional<Formula> field_;
   std::string story_;
 };
 
-}  // namespace
-
-void ask_for_an_analysis(const Subject& subject, Random& random) {
+void analyse(const Subject& subject, Random& random, bool of_a_field) {
   if (subject.records.size() > 20000 && random.below(kThinning) != 0) return;
-  Analysis analysis(subject, random);
+  Analysis analysis(subject, random, of_a_field);
   try {
     analysis.run();
   } catch (const Wrong& wrong) {
     throw Wrong(wrong.what() + (":" + analysis.story()));
   }
 }
+
+}  // namespace
+
+void ask_for_an_analysis(const Subject& subject, Random& random) {
+  analyse(subject, random, false);
+}
+
+void ask_about_a_field(const Subject& subject, Random& random) { analyse(subject, random, true); }
 
 }  // namespace riffle::model

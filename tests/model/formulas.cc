@@ -243,6 +243,15 @@ Formula random_formula(const Records& records, int64_t step, Random& random, int
   return Maker(records, step, random).formula(depth);
 }
 
+Formula random_field(const Records& records, Random& random) {
+  const size_t number = std::array{kFlag, kSerial, kId}[random.below(3)];
+  const Field& field = records.fields()[number];
+  Formula formula{field.name, kPrimary, true, {}};
+  for (size_t i = 0; i < records.size(); ++i)
+    formula.values.push_back(number_at(field.type, records.at(i, number)));
+  return formula;
+}
+
 Condition random_condition(const Records& records, int64_t step, Random& random, int depth) {
   return Maker(records, step, random).condition(depth);
 }

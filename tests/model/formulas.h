@@ -20,6 +20,7 @@ struct Condition {
 
 // `step` is the one that has the records.
 Formula random_formula(const Records& records, int64_t step, Random& random, int depth);
+Formula random_field(const Records& records, Random& random);
 Condition random_condition(const Records& records, int64_t step, Random& random, int depth);
 
 // A literal that stands for exactly this number, which is not NaN.

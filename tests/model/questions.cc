@@ -278,10 +278,10 @@ void ask_for_everything(const Subject& subject, Random&) {
 }
 
 std::span<const Question> all_questions() {
-  static constexpr std::array kQuestions{ask_for_everything,  ask_for_a_range,  ask_for_a_count,
-                                         ask_where,           ask_for_the_top,  ask_for_a_quantile,
-                                         ask_for_a_histogram, ask_with_weights, ask_for_tracks,
-                                         ask_for_an_analysis};
+  static constexpr std::array kQuestions{
+      ask_for_everything, ask_for_a_range,    ask_for_a_count,     ask_where,
+      ask_for_the_top,    ask_for_a_quantile, ask_for_a_histogram, ask_with_weights,
+      ask_for_tracks,     ask_about_a_field,   ask_for_an_analysis};
   return kQuestions;
 }
 
@@ -289,13 +289,16 @@ void check_dataset(const std::string& path, const RecordType& type, const Conten
                    std::span<const Question> questions) {
   must(riffle_verify(path.c_str(), nullptr, nullptr, nullptr, nullptr));
   const Reader reader(path);
+  // On so few records, the planner would mostly scan.
+  const Reader by_index(path, "threads=1 plan=index");
   require(reader.steps().size() == contents.size(), "the number of steps is wrong");
   for (const auto& [step, recipe] : contents) {
     const Records records(type, recipe);
     Random random(recipe.seed);
     try {
       require(reader.fact(step, "records") == recipe.count, "the number of records is wrong");
-      for (const Question question : questions) question({reader, step, records}, random);
+      for (const Question question : questions)
+        question({random.below(4) == 0 ? reader : by_index, step, records}, random);
     } catch (const std::exception& error) {
       throw Wrong("step " + std::to_string(step) + ": " + error.what());
     }

@@ -44,6 +44,8 @@ using Question = void (*)(const Subject&, Random&);
 void ask_for_everything(const Subject& subject, Random& random);
 // One of many kinds, on random expressions.
 void ask_for_an_analysis(const Subject& subject, Random& random);
+// The same on one field that mixtures may give a further index, within a band of it.
+void ask_about_a_field(const Subject& subject, Random& random);
 std::span<const Question> all_questions();
 
 size_t next_batch(const Handle<riffle_cursor>& cursor);

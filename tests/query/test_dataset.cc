@@ -53,21 +53,33 @@ T draw_key(KeyShape shape, Random& random) {
 struct Rank {
   Rank(const DatasetDirectory& directory, const StepId& step, uint32_t number,
        const KeyedSchema& schema, const StepShape& shape, const Workers& workers)
-      : storage{.compression = shape.compression, .layout = shape.layout, .weight = shape.weight},
+      : storage{.compression = shape.compression,
+                .layout = shape.layout,
+                .weight = shape.weight,
+                .indexes = shape.indexes},
         held(shape.run_rows * RecordRunBuilder::held_per_record(schema, shape.layout) +
              RecordRunBuilder::headers_size(schema)),
         arena(LogWriter::kLeastMemory +
-              7 * (shape.pointer_run_rows * sizeof(WidePair) + Arena::kAlignment)),
+              (7 + 4 * shape.indexes.size()) *
+                  (shape.pointer_run_rows * sizeof(WidePair) + Arena::kAlignment)),
         log(directory.files(), directory.log_address(step, number, {number, 0, 1}),
             WriteMode::buffered, arena.take(LogWriter::kLeastMemory)),
         records(schema, storage, held, log, workers),
         pointers(builder(RunKind::pointer, schema, shape, workers)),
         ids(builder(RunKind::id, schema, shape, workers)),
         local_ids(builder(RunKind::local_id, schema, shape, workers)) {
+    for (const size_t field : shape.indexes)
+      indexes.emplace_back(
+          schema, RunKind::index, arena.take(shape.pointer_run_rows * sizeof(WidePair)),
+          arena.take(shape.pointer_run_rows * sizeof(WidePair)), log, workers, field);
     if (!shape.weight) return;
     const Field& weight = schema.fields()[*shape.weight];
     pointers.carry(
         weight, arena.take(shape.pointer_run_rows * PointerRunBuilder::memory_per_weight(weight)));
+    for (PointerRunBuilder& index : indexes) {
+      index.carry(weight, arena.take(2 * shape.pointer_run_rows *
+                                     PointerRunBuilder::memory_per_weight(weight)));
+    }
   }
 
   PointerRunBuilder builder(RunKind kind, const KeyedSchema& schema, const StepShape& shape,
@@ -85,7 +97,28 @@ struct Rank {
   PointerRunBuilder pointers;
   PointerRunBuilder ids;
   PointerRunBuilder local_ids;
+  std::deque<PointerRunBuilder> indexes;
 };
+
+// Each owner gets an equal share of the run's values, so the owners' ranges overlap.
+void index_run(const KeyedSchema& schema, const Buffer& records, std::span<const uint32_t> order,
+               const Run& run, uint32_t source, StridedValues weights, std::deque<Rank>& ranks) {
+  for (size_t i = 0; i < ranks[source].indexes.size(); ++i) {
+    const Field& field = schema.fields()[ranks[source].storage.indexes[i]];
+    std::vector<std::pair<Key, uint32_t>> entries;
+    for (uint32_t row = 0; row < order.size(); ++row) {
+      entries.emplace_back(
+          key_at(field.type, field.in(records.data(), schema.record_size())[order[row]]), row);
+    }
+    std::ranges::sort(entries);
+    for (size_t place = 0; place < entries.size(); ++place) {
+      const auto [key, row] = entries[place];
+      const uint64_t block = row / run.block_rows;
+      ranks[place * ranks.size() / entries.size()].indexes[i].add_keys(
+          {source, run.first_block}, {&key, 1}, weights[row], {&block, 1});
+    }
+  }
+}
 
 // Writes one run, and hands its keys and IDs to their owners.
 void write_run(const KeyedSchema& schema, const Buffer& records, std::span<const uint32_t> order,
@@ -100,6 +133,8 @@ void write_run(const KeyedSchema& schema, const Buffer& records, std::span<const
   const Run run = ranks[source].records.write(
       kind, layout, records.data(), order,
       {schema.id ? ids.data() : nullptr, weight ? weights.data() : nullptr});
+  index_run(schema, records, order, run, source, StridedValues::column(weights.data(), weight_size),
+            ranks);
   for (uint32_t owner = 0; kind == RunKind::source && owner < logs; ++owner) {
     const size_t first = order.size() * owner / logs;
     std::vector<Key> share(order.size() * (owner + 1) / logs - first);
@@ -219,7 +254,12 @@ Manifest TestDataset::write(int64_t step, Buffer records, const StepShape& shape
         kind == RunKind::owned && shape.kinds.size() > 1 ? Layout::rows : shape.layout;
     write_run(schema_, records, rows, keys, kind, layout, run % shape.logs, ranks);
   }
+  for (const uint32_t field : shape.indexes) manifest.indexes.push_back({field, {}});
   for (Rank& rank : ranks) {
+    for (size_t i = 0; i < rank.indexes.size(); ++i) {
+      rank.indexes[i].flush();
+      manifest.indexes[i].logs.push_back(rank.indexes[i].totals());
+    }
     for (PointerRunBuilder* builder : {&rank.pointers, &rank.ids, &rank.local_ids})
       builder->flush();
     manifest.logs.push_back(rank.log.finish());

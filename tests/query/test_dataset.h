@@ -19,16 +19,21 @@ struct StepShape {
   Compression compression = Compression::none;
   Layout layout = Layout::rows;  // of all runs but the owned ones among others, as under hybrid
   std::optional<size_t> weight = {};
+  FieldList indexes = {};
   bool sorted = false;  // the runs follow one another in key order, as after compaction
 };
 
+constexpr uint32_t kCellField = 0;
+constexpr uint32_t kXField = 3;
 constexpr size_t kMassField = 7;
 
-// Goes through every compression and layout, with and without mass as the weight.
+// Goes through every compression and layout, with and without mass as the weight, and indexes of
+// cell and x.
 inline StepShape stored_in_way(size_t way, StepShape shape = {}) {
   shape.compression = static_cast<Compression>(way % 4);
   shape.layout = static_cast<Layout>((way + way / 4) % 2);
   if (way % 3 != 0) shape.weight = kMassField;
+  if (way % 5 < 2) shape.indexes = {kCellField, kXField};
   return shape;
 }
 

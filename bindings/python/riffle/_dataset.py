@@ -27,14 +27,15 @@ def open(
     memory: int | str | None = None,
     threads: int | None = None,
     open_files: int | None = None,
+    plan: str | None = None,
 ) -> "Dataset":
     """Opens the steps committed so far.
 
     `memory` (bytes, or a text such as "1GiB") bounds the cache of indexes plus one running query;
     the arrays that a query returns come on top. `threads` read and decode. `open_files` is the
-    most descriptors to keep open.
+    most descriptors to keep open. `plan` is "auto", or "index" or "scan" to overrule the planner.
     """
-    return Dataset(path, memory=memory, threads=threads, open_files=open_files)
+    return Dataset(path, memory=memory, threads=threads, open_files=open_files, plan=plan)
 
 
 class Dataset(DatasetBase):
