@@ -21,11 +21,12 @@ struct WriterOption {
 };
 
 // The writer checks the values.
-constexpr std::array<WriterOption, 17> kWriterOptions{{
+constexpr std::array<WriterOption, 18> kWriterOptions{{
     {"key", "FIELD", "The field to partition and sort by (default: energy)"},
     {"id", "FIELD", "The field to index for riffle track, or none (default: a dump's own id)"},
     {"weight", "FIELD",
      "The field to index for weighted spectra, or none (default: that of VPIC or openPMD)"},
+    {"index", "FIELDS", "Further fields to index by range, as in ux,z, or none"},
     {"placement", "WHAT", "What crosses the network: pointer (default), inline or hybrid"},
     {"hot", "RANGE", "With hybrid, the keys whose records travel: top:1% (default) or LO:HI"},
     {"memory", "SIZE", "The writer's memory on each rank (default: 64MiB)"},
@@ -103,7 +104,9 @@ terminal::Reply run_command_line(int argc, const char* const* argv,
       "Write particle files, or synthetic particles, as a Riffle dataset. Run it under "
       "mpirun, on any number of ranks.");
   add_option(command, "INPUT", "", into(arguments.input.paths),
-             "Files or directories: VPIC, LAMMPS, openPMD, H5Part or headerless records")
+             "Files or directories: VPIC, LAMMPS, openPMD, H5Part or headerless records. Or one "
+             "Riffle dataset, whose own key, id, weight, index, layout, compression and "
+             "precision are then the defaults")
       ->expected(1, -1)
       ->allow_extra_args();
   add_option(command, "-o,--output", "DATASET", into(arguments.output), "The dataset to write")
@@ -127,6 +130,8 @@ terminal::Reply run_command_line(int argc, const char* const* argv,
               "'energy:f32=mass*(vx**2+vy**2+vz**2)/2' -o md.riffle");
   add_example(command, "Headerless records in files named NAME.STEP.RANK",
               "mpirun -n 4 riffle-replay trace/ --schema energy:f32,id:u64 -o trace.riffle");
+  add_example(command, "A copy of a dataset, with another key and layout",
+              "mpirun -n 8 riffle-replay run.riffle --key ux --layout columns -o by-ux.riffle");
   add_example(command, "Synthetic particles",
               "mpirun -n 2 riffle-replay --synthetic vpic --records 16M --steps 4 -o test.riffle");
   add_example(command, "Go on from step 8000",

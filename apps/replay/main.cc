@@ -1,4 +1,4 @@
-// riffle-replay: writes other tools' particle files, or synthetic particles, as a Riffle dataset.
+// riffle-replay: writes particle files, another dataset or synthetic particles as a Riffle dataset.
 //
 // All ranks take the same path through this file, because every failure reaches them all. Only rank
 // 0 prints.
@@ -8,6 +8,8 @@
 #include <cstdio>
 
 #include "apps/replay/arguments.h"
+#include "apps/replay/dataset_input.h"
+#include "apps/replay/dataset_paths.h"
 #include "apps/replay/mpi_team.h"
 #include "apps/replay/replayer.h"
 #include "apps/replay/synthetic_input.h"
@@ -24,7 +26,11 @@ void tell(const importing::Team& team, const std::string& message) {
 
 std::unique_ptr<importing::Input> open_input(const Arguments& arguments,
                                              const importing::Team& team) {
-  if (!arguments.shape) return importing::open_input(arguments.input, team);
+  if (!arguments.shape) {
+    return is_dataset_input(arguments.input.paths, arguments.output, team)
+               ? open_dataset(arguments.input, team)
+               : importing::open_input(arguments.input, team);
+  }
   synthetic::Trace trace{*arguments.shape, arguments.records.value_or(kDefaultRecords)};
   trace.seed = arguments.seed.value_or(trace.seed);
   std::unique_ptr<importing::Input> input;

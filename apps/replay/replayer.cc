@@ -2,8 +2,7 @@
 
 #include <exception>
 
-#include "formats/base/words.h"
-#include "formats/import/common/choices.h"
+#include "apps/replay/writer_defaults.h"
 
 namespace riffle::replay {
 namespace {
@@ -13,22 +12,6 @@ using Schema = api::Handle<riffle_schema, riffle_schema_destroy>;
 
 // Large enough for the writer to sort a whole run where it lies, without copying it first.
 constexpr size_t kBatchBytes = size_t{16} << 20;
-
-void settle_roles(WriterOptions& options, const importing::Contents& contents,
-                  const importing::InputSchema& stored) {
-  if (!options.contains("key")) {
-    options["key"] = importing::choose_key(stored, contents.why_no_energy);
-  } else if (options["key"] == "energy" && stored.find("energy") == nullptr &&
-             !contents.why_no_energy.empty()) {
-    fail(RIFFLE_INVALID_ARGUMENT,
-         "the input has no energy to be the key: ", contents.why_no_energy);
-  }
-  const std::string& id = options.try_emplace("id", contents.default_id).first->second;
-  if (id.empty() || (lower_case(id) == "none" && stored.find(id) == nullptr)) {
-    options.erase("id");
-  }
-  if (!contents.default_weight.empty()) options.try_emplace("weight", contents.default_weight);
-}
 
 template <typename Setter>
 void set_attributes(Setter set, riffle_writer* writer,
@@ -60,7 +43,7 @@ Replayer::Replayer(importing::Input& input, const Arguments& arguments, const im
       check(riffle_schema_add(schema->get(), field.name.c_str(), field.type, field.unit.c_str()));
     }
     WriterOptions options = arguments.writer_options;
-    settle_roles(options, contents, all);
+    for (std::string& note : add_defaults(options, contents, all)) input.add_note(std::move(note));
     writer_options.emplace();
     for (const auto& [name, value] : options) writer_options->set(name, value);
     start_batch();
@@ -71,6 +54,8 @@ Replayer::Replayer(importing::Input& input, const Arguments& arguments, const im
                                                writer_options->get()));
   team.agree([&] {
     set_attributes(riffle_set_dataset_attribute, writer_.get(), contents.attributes);
+    // The copy of a dataset goes on saying where its particles first came from.
+    if (contents.format.empty()) return;
     set_attributes(riffle_set_dataset_attribute, writer_.get(),
                    {importing::text_attribute("input_format", contents.format)});
   });

@@ -18,7 +18,7 @@ namespace riffle::replay {
 
 class Replayer {
  public:
-  // Opens the dataset. The key and id default to the input's own.
+  // Opens the dataset. Options default to the input's own, which may add to the input's notes.
   Replayer(importing::Input& input, const Arguments& arguments, const importing::Team& team,
            ProgressLog& progress);
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,16 +36,19 @@ struct Step {
   double time = 0;  // equal to `number` if the input gives no time
   uint64_t records = 0;
   std::vector<Attribute> attributes = {};
+  // In a Riffle dataset, the writer's options that the step records, by their names in write.h.
+  std::map<std::string, std::string> written_with = {};
 };
 
 struct Contents {
-  std::string format;
+  std::string format;  // empty for a Riffle dataset
   InputSchema schema;
   // Fields' names, or empty.
+  std::string default_key;
   std::string default_id;
   std::string default_weight;
   std::vector<Attribute> attributes;
-  std::vector<Step> steps;  // ascending; empty only for an export that has no rows
+  std::vector<Step> steps;  // ascending; empty only for an export or a dataset that has none
 
   std::string why_no_energy;        // why the files' momentum gives no energy
   std::vector<std::string> notes;   // what the user should know about how the files were read
