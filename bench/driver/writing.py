@@ -50,6 +50,7 @@ def write_paced(programs: Programs) -> Section:
     pace = programs.settings.pace
     section = Section("paced", f"Writing a step at {pace} MB/s a rank", baselines=["raw-plain"])
     dumps, writers = RAW_DUMPS[:2], [*placements(programs), "columnar"]
+    writers += ["pointer-ux"] if programs.analysable else []
     rivals = [("hdf5", "write-hdf5"), ("adios2", "write-adios2")]
     rivals = [(name, program) for name, program in rivals if programs.has_rival(name, program)]
     turns = [("write", dumps + writers), *((program, [name]) for name, program in rivals)]

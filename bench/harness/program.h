@@ -53,6 +53,9 @@ inline void add_trace_options(CLI::App& command, TraceOptions& trace) {
       "vpic (default), uniform, drift, sorted or ties");
   add_option(command, "--trace", "FILE", into(trace.file),
              "A step that riffle-bench-trace has converted, in place of synthetic records");
+  add_option(command, "--tie", "FIELD", into(trace.tied_field), "Make this field 0");
+  add_option(command, "--tie-percent", "N", into(trace.tied_percent),
+             "In so many of every hundred records (default: 100)");
 }
 
 // The main() of a benchmark program that is one process.

@@ -41,14 +41,24 @@ Buffer trace_file_header(const KeyedSchema& schema) {
 }
 
 Trace::Trace(const TraceOptions& options, synthetic::Share share) {
-  if (options.file.empty()) {
-    schema_ = particle_schema();
-    const synthetic::Interval mine = share.of(options.synthetic.records);
-    allocate(mine.size());
-    synthetic::generate(options.synthetic, options.step, mine, mine.begin,
-                        array_of<synthetic::Particle>(records_));
-    return;
+  options.file.empty() ? generate(options, share) : read_file(options, share);
+  if (options.tied_field.empty()) return;
+  const Field& tied = schema_.fields()[schema_.index_of(options.tied_field)];
+  for (size_t row = 0; row < count(); ++row) {
+    if (row % 100 >= options.tied_percent) continue;
+    std::memset(&records_[row * schema_.record_size() + tied.offset], 0, tied.size());
   }
+}
+
+void Trace::generate(const TraceOptions& options, synthetic::Share share) {
+  schema_ = particle_schema();
+  const synthetic::Interval mine = share.of(options.synthetic.records);
+  allocate(mine.size());
+  synthetic::generate(options.synthetic, options.step, mine, mine.begin,
+                      array_of<synthetic::Particle>(records_));
+}
+
+void Trace::read_file(const TraceOptions& options, synthetic::Share share) {
   const auto file = posix_file_system()->open(options.file);
   Buffer header(kPreambleSize);
   file->read(0, header);

@@ -14,6 +14,9 @@ struct TraceOptions {
   synthetic::Trace synthetic{.records = uint64_t{16} << 20};
   uint64_t step = 8;
   std::string file;  // as riffle-bench-trace writes it; in place of the synthetic particles
+  // If set, this field is made 0 in so many of every hundred records.
+  std::string tied_field;
+  uint64_t tied_percent = 100;
 };
 
 // The fields of a synthetic particle, with its key and id.
@@ -42,6 +45,8 @@ class Trace {
   const std::vector<Buffer>& columns() const;
 
  private:
+  void generate(const TraceOptions& options, synthetic::Share share);
+  void read_file(const TraceOptions& options, synthetic::Share share);
   void allocate(size_t count);
 
   KeyedSchema schema_;

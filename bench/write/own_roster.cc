@@ -24,6 +24,7 @@ WriteRoster write_roster() {
   add_stored("unpacked", "pointer", {{"compression", "none"}});
   add_stored("columnar", "pointer", {{"layout", "columns"}});
   add_stored("weighted", "pointer", {{"layout", "columns"}, {"weight", "w"}});
+  add_stored("pointer-ux", "pointer", {{"index", "ux"}});
   add_stored("hybrid-columnar", "hybrid", {{"layout", "columns"}});
   roster.add<DumpThenSort>("dump-then-sort");
   for (const char* placement : {"pointer", "inline", "hybrid"}) {

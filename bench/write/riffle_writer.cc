@@ -58,6 +58,12 @@ void RiffleWriter::describe(Sample& sample) const {
     sample.number(name, facts.u64(name));
   }
   sample.number("fullest_owner", std::ranges::max(facts.numbers<uint64_t>("owner_records")));
+  if (!facts.has("index_owner_records")) return;
+  for (const char* name : {"index_shuffled_bytes", "index_stored_bytes"}) {
+    sample.number(name, facts.u64(name));
+  }
+  sample.number("fullest_index_owner",
+                std::ranges::max(facts.numbers<uint64_t>("index_owner_records")));
 }
 
 }  // namespace riffle::bench
