@@ -34,6 +34,8 @@ riffle_benchmark(write
 riffle_benchmark(read
   SOURCES read/dump_scan.cc read/own_roster.cc read/riffle_analysis.cc
   USES riffle_bench_read Riffle::read)
+riffle_benchmark(ask SOURCES read/ask.cc read/slow_open.cc USES riffle_bench_harness Riffle::read)
+riffle_benchmark(logs SOURCES read/many_logs.cc USES riffle_bench_harness)
 
 find_package(benchmark QUIET)
 if(benchmark_FOUND)

@@ -35,6 +35,7 @@ class PeakMemory {
  public:
   PeakMemory();
   uint64_t bytes() const;
+  uint64_t resident_at_start() const { return resident_at_start_; }
 
  private:
   uint64_t resident_at_start_;
