@@ -7,9 +7,13 @@ from pathlib import Path
 
 from .costs import count_costs
 from .environment import describe_environment
+from .indexing import use_further_index
+from .many_logs import read_many_logs
+from .ordering import read_in_order
+from .planning import compare_plans
 from .programs import Failure, Programs, say, scratch
 from .reading import analyse, find_ids, read_ranges
-from .report import Report, targets, write_report
+from .report import Report, case_table, targets, write_report
 from .selecting import select_across_time
 from .settings import parse_settings
 from .writing import grow_the_step, write_paced, write_species, write_to_disk, write_to_tmpfs
@@ -25,6 +29,10 @@ RUNNERS = {
     "selection": select_across_time,
     "ids": find_ids,
     "costs": count_costs,
+    "index": use_further_index,
+    "planner": compare_plans,
+    "order": read_in_order,
+    "logs": read_many_logs,
 }
 
 
@@ -65,6 +73,9 @@ def run_sections(programs: Programs) -> None:
         ]
         if report.sections:
             write_report(report, output, draw_plots(programs, report))
+            for section in report.sections:
+                if section.cases:
+                    print(f"{section.title}\n\n{case_table(section)}\n")
             print(targets(report))
             say(f"\nThe full report is {output / 'results.md'}")
 

@@ -3,6 +3,7 @@
 import csv
 import json
 import statistics
+from collections.abc import Sequence
 from pathlib import Path
 
 from .programs import Failure, Programs, Sample, scratch
@@ -19,11 +20,12 @@ class Stored:
     """A step, questioned through the riffle program, which starts cold each time."""
 
     def __init__(
-        self, programs: Programs, directory: Path, contender: str, *options: str, ranks: int = 0
+        self, programs: Programs, directory: Path, contender: str, *options: str, ranks: int = 0,
+        flags: Sequence[str] = (),
     ) -> None:
         self._programs = programs
         self.path = directory / f"{contender}.bench"
-        flags = [f"--option={option}" for option in options]
+        flags = [*flags, *(f"--option={option}" for option in options)]
         self.facts = programs.store("write", directory, [contender], *flags, ranks=ranks)[0]
 
     def per_record(self, fact: str) -> float:

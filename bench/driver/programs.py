@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +35,12 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def run(*arguments: object) -> Finished:
+def run(*arguments: object, temporary: Path | None = None) -> Finished:
     command = [str(argument) for argument in arguments]
     # Riffle's writer would take these over the options that the report states.
     environment = {k: v for k, v in os.environ.items() if not k.startswith("RIFFLE_")}
+    if temporary:
+        environment["TMPDIR"] = str(temporary)
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         try:
             process = subprocess.Popen(
@@ -123,12 +125,35 @@ class Programs:
     ) -> list[Sample]:
         return run(*self._command(program, directory, contenders), *flags).samples()
 
+    def store_synthetic(self, directory: Path, contender: str, *options: str) -> Path:
+        """Writes synthetic records, even if a trace was given."""
+        synthetic = Programs(replace(self.settings, trace=[]), directory)
+        synthetic.store("write", directory, [contender], *(f"--option={o}" for o in options))
+        return directory / f"{contender}.bench"
+
+    def store_logs(self, dataset: Path, **arguments: object) -> Sample:
+        return self._run_plain("logs", dataset, arguments)[0]
+
+    def ask(self, dataset: Path, **arguments: object) -> list[Sample]:
+        return self._run_plain("ask", dataset, arguments)
+
+    def band(self, dataset: Path, field: str, share: float) -> dict[str, str]:
+        """About this share of the records, at least one, around the median of a field."""
+        places = (0.5 - share / 2, 0.5 + share / 2)
+        rows = self.riffle("quantile", dataset, *places, f"--field={field}").stdout.splitlines()
+        return {"field": field, "low": rows[1].split(",")[-1], "high": rows[-1].split(",")[-1]}
+
     def riffle(self, *arguments: object) -> Finished:
         return run(self.settings.build / "bin" / "riffle", *arguments)
 
     def replay(self, *arguments: object) -> Finished:
         launcher = [*self.settings.mpiexec, "-n", self.settings.ranks]
         return run(*launcher, self.settings.build / "bin" / "riffle-replay", *arguments)
+
+    def _run_plain(self, program: str, dataset: Path, arguments: dict[str, object]) -> list[Sample]:
+        """Temporary files go beside the dataset, since the usual place for them may be memory."""
+        words = [f"dataset={dataset}", *(f"{name}={value}" for name, value in arguments.items())]
+        return run(self._path(program), *words, temporary=dataset.parent).samples()
 
     def _path(self, program: str) -> Path:
         return self.settings.build / "bin" / f"riffle-bench-{program}"

@@ -45,6 +45,11 @@ def timing_table(section: Section) -> str:
     return table(header[first_column:], (row[first_column:] for row in rows))
 
 
+def case_table(section: Section) -> str:
+    rows = ([v if isinstance(v, str) else number(v) for v in c.values()] for c in section.cases)
+    return table(list(section.cases[0]), rows)
+
+
 def targets(report: Report) -> str:
     """The verdict on every target, and what was skipped."""
     figures = [
@@ -65,6 +70,7 @@ def write_report(report: Report, directory: Path, plots: Sequence[Path]) -> None
         parts.append(f"## {section.title}")
         parts += [f"![{section.title}]({plot.name})" for plot in plots if plot.stem == section.name]
         parts += [figure_table(section.figures)] if section.figures else []
+        parts += [case_table(section)] if section.cases else []
         parts += [timing_table(section)] if section.timings else []
     parts += ["## Environment", table(["", ""], report.environment.items())]
     (directory / "results.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")

@@ -41,6 +41,8 @@ class Section:
     figures: list[Figure] = field(default_factory=list)
     # Timings are also shown over those of these contenders, in the same case.
     baselines: list[str] = field(default_factory=list)
+    # The rows of a table, for a section that finds several things about each case.
+    cases: list[dict[str, str | float]] = field(default_factory=list)
 
     def record(self, samples: Iterable[Sample], case: str = "") -> None:
         """Keeps timed samples. `case` is a format for their members."""

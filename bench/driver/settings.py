@@ -9,8 +9,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SECTIONS = (
-    "paced", "write", "tmpfs", "growth", "species", "read", "analysis", "selection", "ids", "costs"
+    "paced", "write", "tmpfs", "growth", "species", "read", "analysis", "selection", "ids", "costs",
+    "index", "planner", "order", "logs",
 )
+LAYOUTS = ("rows", "columns")
+CACHES = ("warm", "cold")
 RIVALS = ("sort", "hdf5", "adios2", "rocksdb", "duckdb")
 
 
@@ -24,6 +27,10 @@ class Settings:
     repeats: int
     settle: int
     pace: int
+    layouts: list[str]
+    caches: list[str]
+    logs: int
+    log_runs: int
     trace: list[str]
     trace_options: list[str]
     option: list[str]
@@ -67,12 +74,20 @@ def parse_settings() -> Settings:
         help="synthetic records in a step (default: 16M)")
     add("--ranks", type=positive_count, default=2, metavar="N", help="MPI ranks (default: 2)")
     add("--many-ranks", type=positive_count, default=32, metavar="N",
-        help="ranks for the untimed counts of the costs section (default: 32)")
+        help="ranks for the untimed counts of the costs and index sections (default: 32)")
     add("--repeats", type=positive_count, default=3, metavar="N", help="runs of each (default: 3)")
     add("--settle", type=int, default=300, metavar="MS",
         help="rest before each timed write (default: 300)")
     add("--pace", type=positive_count, default=100, metavar="MB",
         help="million bytes that a rank stores a second in the paced section (default: 100)")
+    add("--layouts", type=some_of(LAYOUTS), default=list(LAYOUTS), metavar="A,B",
+        help="of rows and columns, in the planner section (default: both)")
+    add("--caches", type=some_of(CACHES), default=list(CACHES), metavar="A,B",
+        help="of warm and cold, in the planner section (default: both)")
+    add("--logs", type=positive_count, default=128 << 10, metavar="N",
+        help="logs of the step in the logs section (default: 128K)")
+    add("--log-runs", type=positive_count, default=32, metavar="N",
+        help="runs of records in each of those logs (default: 32)")
     add("--trace", nargs="+", default=[], metavar="INPUT",
         help="files that riffle-replay reads, in place of synthetic records")
     for name in ("step", "key", "id", "species", "schema"):
@@ -95,4 +110,6 @@ def parse_settings() -> Settings:
         parser.error("--step, --key, --id, --species and --schema need --trace")
     if not settings.sections:
         parser.error("--sections needs at least one section")
+    if not settings.layouts or not settings.caches:
+        parser.error("--layouts and --caches need at least one each")
     return settings

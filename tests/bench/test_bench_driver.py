@@ -36,8 +36,9 @@ def checksums(section):
 
 
 def test_every_section_runs_and_judges_its_targets(drive, tmp_path):
-    report = drive("--records=20000")
-    assert len(report["sections"]) == 10
+    report = drive("--records=20000", "--logs=70", "--log-runs=3", "--layouts=columns",
+                   "--caches=warm")
+    assert len(report["sections"]) == 14
     assert len(set.union(*(checksums(report[name]) for name in ("paced", "write", "tmpfs")))) == 1
     for sample in report["paced"]["samples"]:
         assert sample["seconds"] >= sample["paced_bytes"] / 2 / 100e6 > 0
@@ -53,6 +54,12 @@ def test_every_section_runs_and_judges_its_targets(drive, tmp_path):
             assert figure["name"] in markdown
     tenths = {s["rows"] for s in report["read"]["samples"] if s["percent"] == 10}
     assert tenths and all(2000 <= rows < 2010 for rows in tenths)
+    assert "pointer-ux" in {sample["contender"] for sample in report["paced"]["samples"]}
+    ways = {(sample["contender"], sample["way"]) for sample in report["planner"]["samples"]}
+    assert ways >= {("index", "index of ux"), ("index", "ID index"), ("scan", "scan")}
+    assert {(c["layout"], c["cache"]) for c in report["planner"]["cases"]} == {("columns", "warm")}
+    assert [sample["rows"] for sample in report["order"]["samples"]] == [20000, 200000]
+    assert len(report["logs"]["cases"]) == 8 and all(c["rows"] for c in report["logs"]["cases"])
 
 
 def test_a_given_trace_with_odd_records(drive, tmp_path):
@@ -98,6 +105,20 @@ def test_one_wrong_byte_fails_the_run(run, mpirun, bin_dir, tmp_path):
     assert "but the trace has 1000 with checksum" in run(*read, status=1).stderr
 
 
+def test_a_step_of_many_logs_is_valid(run, bin_dir, tmp_path):
+    path = tmp_path / "logs.riffle"
+    run(bin_dir / "riffle-bench-logs", f"dataset={path}", "logs=70")
+    run(bin_dir / "riffle", "verify", path)
+
+
+def test_other_records_than_those_of_brute_force_fail_the_run(run, mpirun, bin_dir, tmp_path):
+    mpirun(1, bin_dir / "riffle-bench-write", "-d", tmp_path, "-c", "pointer", "--records=1000",
+           "--tie=bz", "--tie-percent=1", "--keep", "--settle=0")
+    ask = [bin_dir / "riffle-bench-ask", f"dataset={tmp_path / 'pointer.bench'}", "check=truth"]
+    run(*ask, "ask=count")
+    assert "but the trace has 1000 with checksum" in run(*ask, status=1).stderr
+
+
 def test_a_writer_that_escapes_the_pace_fails_the_run(mpirun, bin_dir, tmp_path):
     write = [bin_dir / "riffle-bench-write", "-d", tmp_path, "--records=100000", "--pace=1000"]
     mpirun(1, *write, "-c", "raw-plain")
@@ -110,4 +131,5 @@ def test_a_writer_that_escapes_the_pace_fails_the_run(mpirun, bin_dir, tmp_path)
 
 def test_wrong_usage_names_the_cause(drive, tmp_path):
     assert "choose from paced, write" in drive("--sections=wrote", status=2)
+    assert "choose from rows, columns" in drive("--layouts=row", status=2)
     assert "absent" in drive("--trace", tmp_path / "absent", status=1)
