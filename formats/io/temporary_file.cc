@@ -13,6 +13,11 @@ namespace riffle {
 TemporaryFile::TemporaryFile() {
   const char* chosen = std::getenv("TMPDIR");
   directory_ = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+#ifdef O_TMPFILE
+  // It never has a name, which a kill could leave behind. Not every file system can do that.
+  descriptor_ = open(directory_.c_str(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
+  if (descriptor_ >= 0) return;
+#endif
   std::string path = directory_ + "/riffle-XXXXXX";
   descriptor_ = mkostemp(path.data(), O_CLOEXEC);
   if (descriptor_ < 0) fail_to("create", errno);
