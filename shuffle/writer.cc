@@ -151,7 +151,7 @@ bool Writer::queue_remainder() {
     if (!step_->can_place()) return true;
     step_->place();
   }
-  return step_->queue_spilled();
+  return step_->queue_spilled() || step_->write_sorted();
 }
 
 // Takes part in rounds until every rank is in a collective call, and fails unless it is this one.
@@ -200,7 +200,7 @@ void Writer::fail_step(int64_t step, Failure failure) {
        failure.message.data());
 }
 
-void Writer::begin_step(int64_t step, double time) {
+void Writer::begin_step(int64_t step, double time, OwnerSorter* sorter) {
   with_mpi([&] {
     const Roll roll = wait_for_all_ranks(Call::begin_step, step);
     if (step_) {
@@ -217,17 +217,20 @@ void Writer::begin_step(int64_t step, double time) {
     communicator_->broadcast(id);
     const uint32_t rank = communicator_->rank();
     failure.guard([&] {
-      step_ = std::make_unique<StepWriter>(setup_.options, buffers_, workers_, directory_, id,
-                                           setup_.place_of(rank), rank, communicator_->size());
+      step_ =
+          std::make_unique<StepWriter>(setup_.options, buffers_, workers_, directory_, id,
+                                       setup_.place_of(rank), rank, communicator_->size(), sorter);
     });
     if (!communicator_->agree(failure)) fail_step(step, failure);
     rounds_.attach(step_.get());
     time_ = time;
+    sorter_ = sorter;
   });
 }
 
-void Writer::end_step() {
+void Writer::end_step(const Failure& failure) {
   with_mpi([&] {
+    if (failure && step_ && !step_->failure()) step_->failure() = failure;
     const bool failed = wait_for_all_ranks(Call::end_step).failed;
     require_step("riffle_end_step");
     if (!failed && step_->flush_records()) wait_for_all_ranks(Call::end_step);
@@ -266,6 +269,7 @@ void Writer::commit() {
   bounds.reset();
   if (dataset_) {
     failure.guard([&] {
+      if (sorter_ != nullptr) sorter_->check_total(totals.value.records);
       manifest.id = step_->id();
       manifest.time = time_;
       manifest.records = totals.value.records;

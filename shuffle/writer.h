@@ -19,9 +19,13 @@ class Writer {
   static std::unique_ptr<Writer> open(MPI_Comm comm, const OpenRequest& request,
                                       Failure failure = {});
 
-  void begin_step(int64_t step, double time);
+  // `sorter` is for OpenRequest::sorted_copy, and outlives the step.
+  void begin_step(int64_t step, double time, OwnerSorter* sorter = nullptr);
   void append(const riffle_column* columns, size_t column_count, size_t count);
-  void end_step();
+  // Whether the open step is known to have failed on some rank, so that appending is in vain.
+  bool step_will_fail() const { return step_ && step_->will_fail(); }
+  // `failure` is what this rank has met with in getting its records. It fails the step on all.
+  void end_step(const Failure& failure = {});
   void abort_step();
   // Whether or not it fails, the writer can then only be destroyed.
   void close();
@@ -66,6 +70,7 @@ class Writer {
 
   std::unique_ptr<StepWriter> step_;
   double time_ = 0;
+  OwnerSorter* sorter_ = nullptr;
   size_t filled_ = 0;
   Values step_attributes_;
   std::optional<Values> step_info_;

@@ -10,7 +10,8 @@ constexpr uint32_t kLeastRanksForNodeRoute = 128;
 
 Buffer encode_request(const OpenRequest& request) {
   const Schema& schema = *required(request.schema, "schema");
-  const Options options = with_environment(schema, request.options ? *request.options : Options());
+  const Options options = with_environment(schema, request.options ? *request.options : Options(),
+                                           request.sorted_copy != nullptr);
   ByteWriter out;
   out.text(absolute_path(required(request.path, "path")));
   options.encode(out);
@@ -55,6 +56,7 @@ WriterSetup WriterSetup::agree(const Communicator& communicator, const OpenReque
       fail(RIFFLE_MISMATCH, "its schema differs from rank 0's: ", difference);
     }
     options = WriterOptions::parse(schema, given);
+    if (request.sorted_copy != nullptr) options.make_sorted(*request.sorted_copy);
     leaders.resize(communicator.size());
   });
   agree_on_opening(communicator, failure);

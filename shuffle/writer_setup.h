@@ -19,6 +19,9 @@ struct OpenRequest {
   const Options* options = nullptr;
   FileSystem* files = nullptr;     // null for the real one; otherwise it outlives the writer
   OpenWriters* writers = nullptr;  // null for the process's; simulated ranks each have their own
+  // On all ranks or none, and the same on each. It asks for placement `sorted`, and takes the place
+  // of the options that say how records are stored. Every step then needs an OwnerSorter.
+  const RecordStorage* sorted_copy = nullptr;
 };
 
 struct WriterSetup {

@@ -58,7 +58,7 @@ void Rounds::join(Call call, bool more, int64_t step) {
 
 bool Rounds::begin_table() {
   RangeLane* own = step_->range_lane(lane_);
-  if (own == nullptr || roll().queued[lane_] == 0) return false;
+  if (own == nullptr || roll().queued[lane_] == 0 || own->partition().is_fixed) return false;
   RoundOutlook outlook{.last = !roll().more};
   if (lane_ < kIdLane) {
     RangeLane* other = step_->range_lane(lane_ == kPointerLane ? kInlineLane : kPointerLane);

@@ -67,6 +67,12 @@ WriterMemory::WriterMemory(const WriterOptions& options, size_t ranks, size_t ho
   reserve = inline_inbox + inline_outbox;
   index_outbox = std::max(pointer_outbox, reserve) + reserve;
   index_inbox = spread / 2;
+  if (options.placement == Placement::sorted) {
+    // The inbox holds one run, whose index entries are sent before the next is written. What that
+    // saves makes the runs of the indexes longer, since a look-up probes each of them.
+    inline_inbox = index_outbox = 2;
+    index_inbox = std::max(index_inbox, 2 * spread / (1 + indexes));
+  }
   id_outbox = has_id ? index_outbox : 0;
   id_inbox = has_id ? index_inbox : 0;
   longest_run = std::max<size_t>(1, inline_inbox);

@@ -7,7 +7,7 @@
 
 namespace riffle {
 
-class InlineLane final : public RangeLane {
+class InlineLane : public RangeLane {
  public:
   InlineLane(const StepContext& context, RecordSink& sink);
 
@@ -24,10 +24,12 @@ class InlineLane final : public RangeLane {
   // a round holds up every rank, so all owners flush together, before most of them would have to.
   void flush_with_peers(size_t received);
 
- private:
+ protected:
   const StepContext& context_;
   RecordSink& sink_;
   size_t record_size_;
+
+ private:
   // The outbox's last batch, while it is borrowed.
   const uint8_t* borrowed_rows_ = nullptr;
   std::span<const uint32_t> borrowed_order_;

@@ -11,7 +11,15 @@ struct Partition {
   Partition(size_t owners, bool is_root)
       : table(owners - 1), balancer(is_root ? std::optional<Balancer>(owners) : std::nullopt) {}
 
+  // Sets the table for the whole step.
+  void fix(std::span<const Cut> cuts) {
+    table.assign(cuts.begin(), cuts.end());
+    negotiations = 1;
+    is_fixed = true;
+  }
+
   std::vector<Cut> table;
+  bool is_fixed = false;
   uint64_t negotiations = 0;  // 0 until there is a table
   std::optional<Balancer> balancer;
 };

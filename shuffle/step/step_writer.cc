@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "formats/api/c_boundary.h"
+
 namespace riffle {
 namespace {
 
@@ -24,7 +26,7 @@ void StepTotals::merge(const StepTotals& other) {
 
 StepWriter::StepWriter(const WriterOptions& options, const Buffers& buffers, const Workers& workers,
                        const DatasetDirectory& directory, const StepId& id, LogPlace place,
-                       uint32_t rank, uint32_t ranks)
+                       uint32_t rank, uint32_t ranks, OwnerSorter* owner_sorter)
     : options_(options),
       id_(id),
       log_(directory.files(), directory.log_address(id, rank, place), options.io, buffers.log),
@@ -34,8 +36,13 @@ StepWriter::StepWriter(const WriterOptions& options, const Buffers& buffers, con
       sorter_(options.schema, buffers.pairs, workers) {
   if (options.sends_pointers())
     pointers_.emplace(context_, buffers.pointers, options.pointer_weight());
-  if (options.sends_records()) records_.emplace(context_, sink_);
-  lanes_ = {pointer_to(pointers_), pointer_to(records_), pointer_to(ids_)};
+  if (options.placement == Placement::sorted) {
+    records_ = &sorted_.emplace(context_, sink_, options.storage.layout,
+                                *required(owner_sorter, "the owner's sorter"));
+  } else if (options.sends_records()) {
+    records_ = &inline_.emplace(context_, sink_);
+  }
+  lanes_ = {pointer_to(pointers_), records_, pointer_to(ids_)};
   for (size_t i = 0; i < options.storage.indexes.size(); ++i) {
     lanes_[kFirstIndexLane + i] = &indexes_.emplace_back(context_, options, i);
   }
@@ -166,7 +173,7 @@ void StepWriter::end_exchange(uint64_t records) {
   for (Lane* lane : lanes_) {
     if (lane != nullptr) lane->outbox().end_sending();
   }
-  if (records_) failure_.guard([&] { records_->flush_with_peers(records / context_.ranks); });
+  if (inline_) failure_.guard([&] { inline_->flush_with_peers(records / context_.ranks); });
 }
 
 void StepWriter::select(uint32_t owner) {
@@ -203,8 +210,18 @@ void StepWriter::deliver(const ParcelHeader& header, Bytes payload) {
 }
 
 bool StepWriter::flush_records() {
-  if (records_) failure_.guard([&] { records_->flush(); });
-  return records_ && (ids_ || !indexes_.empty());
+  if (sorted_) return has_sorted_runs_ = true;
+  if (inline_) failure_.guard([&] { inline_->flush(); });
+  return inline_ && (ids_ || !indexes_.empty());
+}
+
+bool StepWriter::write_sorted() {
+  failure_.guard([&] {
+    while (sorted_ && has_sorted_runs_ && indexes_have_room(sorted_->run_rows())) {
+      has_sorted_runs_ = sorted_->write_run();
+    }
+  });
+  return has_sorted_runs_;
 }
 
 LogEntry StepWriter::finish() {

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "shuffle/network/failure.h"
-#include "shuffle/step/inline_lane.h"
+#include "shuffle/step/sorted_lane.h"
 
 namespace riffle {
 
@@ -26,10 +26,11 @@ struct StepTotals {
 
 class StepWriter final : public Endpoint {
  public:
-  // The constructor may throw. All references outlive the writer.
+  // The constructor may throw. All references outlive the writer, as does `owner_sorter`, which
+  // only placement `sorted` has.
   StepWriter(const WriterOptions& options, const Buffers& buffers, const Workers& workers,
              const DatasetDirectory& directory, const StepId& id, LogPlace place, uint32_t rank,
-             uint32_t ranks);
+             uint32_t ranks, OwnerSorter* owner_sorter);
 
   const StepId& id() const { return id_; }
   Failure& failure() { return failure_; }
@@ -82,8 +83,11 @@ class StepWriter final : public Endpoint {
   // ---- After the last round of records ----
 
   // Writes the records that this rank owns. Returns whether that may have queued index entries on
-  // any rank.
+  // any rank. Under placement `sorted` it only lets write_sorted begin, and returns true.
   bool flush_records();
+  // Between rounds: writes sorted runs for as long as the outboxes can take their index entries.
+  // Returns whether more remain.
+  bool write_sorted();
   // Writes the rest and makes the log durable.
   LogEntry finish();
   const RecordRunBuilder& records_written() const { return sink_.builder(); }
@@ -108,7 +112,10 @@ class StepWriter final : public Endpoint {
   std::deque<IndexLane> indexes_;
   RecordSink sink_;
   std::optional<PointerLane> pointers_;
-  std::optional<InlineLane> records_;
+  std::optional<InlineLane> inline_;
+  std::optional<SortedLane> sorted_;
+  InlineLane* records_ = nullptr;  // either of those two
+  bool has_sorted_runs_ = false;   // that are ready to be written
   std::array<Lane*, kMostLanes> lanes_{};
   size_t packing_ = 0;  // the lane whose slices are being packed
 

@@ -34,10 +34,14 @@ void parse_hot(const Options& options, WriterOptions& parsed) {
   }
 }
 
+bool describes_machine(std::string_view variable) {
+  return variable == "ROUTE" || variable == "RANKS_PER_NODE" || variable == "IO";
+}
+
 }  // namespace
 
 std::string_view placement_name(Placement placement) {
-  return std::array{"pointer", "inline", "hybrid"}[static_cast<size_t>(placement)];
+  return std::array{"pointer", "inline", "hybrid", "sorted"}[static_cast<size_t>(placement)];
 }
 
 WriterOptions WriterOptions::parse(const Schema& schema, const Options& options) {
@@ -81,13 +85,23 @@ WriterOptions WriterOptions::parse(const Schema& schema, const Options& options)
   return parsed;
 }
 
-Options with_environment(const Schema& schema, Options options) {
+void WriterOptions::make_sorted(const RecordStorage& of_copy) {
+  placement = Placement::sorted;
+  hot_range = KeyRange();
+  hot_share.reset();
+  storage = of_copy;
+  // A batch that did not wait would stay unrouted.
+  stall = std::numeric_limits<double>::infinity();
+}
+
+Options with_environment(const Schema& schema, Options options, bool is_sorted_copy) {
   // The environment may switch a program away from hybrid, but the program must make sense alone.
   if (WriterOptions::parse(schema, options).placement != Placement::hybrid && options.text("hot")) {
     options.reject("hot", "it needs placement=hybrid");
   }
   for (const char* name : {"PLACEMENT", "HOT", "MEMORY", "COMPRESSION", "THREADS", "STALL", "ROUTE",
                            "RANKS_PER_NODE", "RANKS_PER_FILE", "IO", "LAYOUT"}) {
+    if (is_sorted_copy && !describes_machine(name)) continue;
     const std::string variable = concat("RIFFLE_", name);
     const char* value = std::getenv(variable.c_str());
     if (value == nullptr || trim(value).empty()) continue;

@@ -9,7 +9,8 @@
 
 namespace riffle {
 
-enum class Placement { pointer, records_inline, hybrid };
+// No option gives `sorted`; see OpenRequest.
+enum class Placement { pointer, records_inline, hybrid, sorted };
 enum class RouteChoice { automatic, direct, node };
 
 std::string_view placement_name(Placement placement);
@@ -32,8 +33,12 @@ struct WriterOptions {
   WriteMode io = WriteMode::automatic;
 
   static WriterOptions parse(const Schema& schema, const Options& options);
+  // Changes to placement `sorted`, with records that are stored like this.
+  void make_sorted(const RecordStorage& of_copy);
 
-  bool sends_pointers() const { return placement != Placement::records_inline; }
+  bool sends_pointers() const {
+    return placement == Placement::pointer || placement == Placement::hybrid;
+  }
   bool sends_records() const { return placement != Placement::pointer; }
   // The field that further indexes carry, and that pointers do; or null.
   const Field* weight() const {
@@ -46,7 +51,8 @@ struct WriterOptions {
   }
 };
 
-// Checks the options, and applies the RIFFLE_<NAME> variables to them.
-Options with_environment(const Schema& schema, Options options);
+// Checks the options, and applies the RIFFLE_<NAME> variables to them. A sorted copy takes only
+// those that describe the machine.
+Options with_environment(const Schema& schema, Options options, bool is_sorted_copy = false);
 
 }  // namespace riffle
