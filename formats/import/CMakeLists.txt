@@ -1,3 +1,6 @@
+# Apart from the rest, so that a program can have a team without HDF5.
+riffle_internal_library(riffle_team SOURCES common/team.cc USES riffle_formats)
+
 riffle_internal_library(riffle_import
   SOURCES
     discovery.cc listing.cc open_input.cc recognition.cc signatures.cc
@@ -8,8 +11,8 @@ riffle_internal_library(riffle_import
     npy/npy_array.cc npy/npy_input.cc npy/python_literal.cc
     raw/headerless_input.cc
     common/binary_file.cc common/choices.cc common/conversion.cc common/file_name.cc
-    common/kinetic_energy.cc common/input_schema.cc common/rank_files.cc common/team.cc
-  USES riffle_formats)
+    common/kinetic_energy.cc common/input_schema.cc common/rank_files.cc
+  USES riffle_formats riffle_team)
 target_link_libraries(riffle_import PRIVATE ZLIB::ZLIB)
 # A decoded value must not depend on whether the processor fuses multiplies and adds.
 target_compile_options(riffle_import PRIVATE -ffp-contract=off -fno-math-errno)

@@ -32,6 +32,17 @@ void copy_records(StepReader& step, SortedLogWriter& log, Progress& progress) {
 
 }  // namespace
 
+void check_compact_paths(const std::string& path, const std::string& out_path) {
+  if (!same_directory(path, out_path)) return;
+  fail(RIFFLE_INVALID_ARGUMENT, "cannot compact ", path, " into itself; choose another path");
+}
+
+void check_compacted_records(const std::string& path, const CatalogEntry& entry, uint64_t records) {
+  if (records == entry.records) return;
+  fail(RIFFLE_DAMAGED, "step ", entry.id.step, " of ", path, " yields ", records, " of its ",
+       entry.records, " records; run 'riffle verify'");
+}
+
 void compact_dataset(FileSystem& files, const std::string& path, std::string_view steps,
                      const std::string& out_path, const Options& options, Progress progress) {
   options.allow_only(
@@ -39,14 +50,12 @@ void compact_dataset(FileSystem& files, const std::string& path, std::string_vie
   const auto if_exists =
       static_cast<IfExists>(options.choice("if_exists", {"error", "append", "overwrite"}));
   ReadOptions reading = ReadOptions::from(options);
-  const size_t writing_memory = std::min(reading.memory / 4, 1024 * kMiB);
+  const size_t writing_memory = std::min(reading.memory / 4, kMostCompactWriterMemory);
   reading.memory -= writing_memory;
 
   Query query(std::make_shared<Dataset>(path, reading, &files));
   query.choose(choose_steps(*query.catalog, steps));
-  if (same_directory(path, out_path)) {
-    fail(RIFFLE_INVALID_ARGUMENT, "cannot compact ", path, " into itself; choose another path");
-  }
+  check_compact_paths(path, out_path);
   uint64_t records = 0;
   for (const CatalogEntry& entry : query.steps) records += entry.records;
   progress.start(records);
@@ -71,10 +80,7 @@ void compact_dataset(FileSystem& files, const std::string& path, std::string_vie
                           query.dataset->workers());
       copy_records(*step, log, progress);
       log.finish(manifest);
-      if (manifest.records != entry.records) {
-        fail(RIFFLE_DAMAGED, "step ", entry.id.step, " of ", path, " yields ", manifest.records,
-             " of its ", entry.records, " records; run 'riffle verify'");
-      }
+      check_compacted_records(path, entry, manifest.records);
       writer.commit(manifest);
     }
   } catch (...) {

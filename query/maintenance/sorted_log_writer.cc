@@ -6,6 +6,18 @@
 
 namespace riffle {
 
+void pack_records(const Schema& schema, const RowBatch& rows, uint8_t* out) {
+  const size_t size = schema.record_size();
+  // So many records stay in the cache while one field after another is added.
+  const size_t at_once = divide_up(16 * kKiB, size);
+  for (size_t first = 0; first < rows.size(); first += at_once) {
+    const RowBatch some = rows.slice(first, std::min(at_once, rows.size() - first));
+    for (size_t field = 0; field < schema.fields().size(); ++field) {
+      some.copy(field, out + first * size + schema.fields()[field].offset, size);
+    }
+  }
+}
+
 SortedLogMemory::SortedLogMemory(const KeyedSchema& schema, const RecordStorage& storage,
                                  size_t size)
     : arena(size + (3 * storage.indexes.size() + 1) * Arena::kAlignment) {
@@ -76,16 +88,7 @@ SortedLogWriter::SortedLogWriter(const DatasetDirectory& directory, const StepId
 
 size_t SortedLogWriter::add(const RowBatch& rows) {
   const size_t count = std::min(rows.size(), memory_.order.size() - waiting_);
-  const size_t size = schema_.record_size();
-  // So many records stay in the cache while one field after another is added.
-  const size_t at_once = divide_up(16 * kKiB, size);
-  for (size_t first = 0; first < count; first += at_once) {
-    const RowBatch some = rows.slice(first, std::min(at_once, count - first));
-    uint8_t* records = &memory_.rows[(waiting_ + first) * size];
-    for (size_t field = 0; field < schema_.fields().size(); ++field) {
-      some.copy(field, records + schema_.fields()[field].offset, size);
-    }
-  }
+  pack_records(schema_, rows.slice(0, count), &memory_.rows[waiting_ * schema_.record_size()]);
   waiting_ += count;
   if (waiting_ == memory_.order.size()) write_waiting();
   return count;

@@ -11,6 +11,9 @@
 
 namespace riffle {
 
+// Copies rows that have every field to `out`, as packed records.
+void pack_records(const Schema& schema, const RowBatch& rows, uint8_t* out);
+
 // The writer's buffers.
 struct SortedLogMemory {
   // `size` is at least 1 MiB, and leaves room for what the builders allocate themselves.
