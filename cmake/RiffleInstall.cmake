@@ -128,7 +128,7 @@ if(TARGET riffle_fortran)
     FILES_MATCHING PATTERN "*.mod" PATTERN "*.f90")
 endif()
 
-foreach(program riffle_cli riffle-replay)
+foreach(program riffle_cli riffle-replay riffle-compact)
   if(TARGET ${program})
     riffle_set_install_rpath(${program} "${CMAKE_INSTALL_FULL_BINDIR}")
     install(TARGETS ${program})

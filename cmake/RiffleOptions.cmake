@@ -4,7 +4,7 @@ elseif(NOT DEFINED BUILD_SHARED_LIBS)
   # Not cached, since that would change the libraries of the project that includes Riffle.
   set(BUILD_SHARED_LIBS ON)
 endif()
-option(RIFFLE_BUILD_APPS "Build riffle, riffle-replay and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(RIFFLE_BUILD_APPS "Build riffle, riffle-replay, riffle-compact and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RIFFLE_BUILD_TESTS "Build the tests" OFF)
 option(RIFFLE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(RIFFLE_BUILD_FUZZERS "With the tests: build the fuzzers, and instrument all code (Clang)" OFF)

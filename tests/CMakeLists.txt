@@ -119,8 +119,8 @@ endfunction()
 
 # A folder comes after those whose libraries it uses.
 foreach(folder model golden formats formats/import libpartition libindex query shuffle durability
-    apps/terminal apps/replay apps/riffle apps/riffle/report apps/examples bindings/fortran bindings/python
-    bench install fuzz)
+    apps/terminal apps/replay apps/compact apps/riffle apps/riffle/report apps/examples
+    bindings/fortran bindings/python bench install fuzz)
   add_subdirectory(${folder})
 endforeach()
 

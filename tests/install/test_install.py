@@ -119,6 +119,8 @@ def test_moved_programs_replay_and_query(run, mpirun, prefix, tmp_path, pkg_conf
     (version,) = pkg_config("--modversion", "riffle-core")
     assert version in run(riffle, "--version").stdout
     assert version in mpirun(1, replay, "--version").stdout
+    mpirun(2, prefix / "bin/riffle-compact", dataset, "-o", tmp_path / "sorted")
+    assert run(riffle, "query", tmp_path / "sorted", "--count").stdout == "10000\n"
 
 
 def test_examples_link_by_cmake(configure, run, examples, tmp_path, write_and_read):

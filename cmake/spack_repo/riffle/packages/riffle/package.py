@@ -17,7 +17,7 @@ class Riffle(CMakePackage):
     variant("shared", default=True, description="Build shared libraries instead of static ones")
     variant("mpi", default=True, description="Build the writer")
     variant("fortran", default=False, when="+mpi", description="Build the Fortran module")
-    variant("apps", default=True, description="Build riffle and riffle-replay")
+    variant("apps", default=True, description="Build riffle, riffle-replay and riffle-compact")
     variant("hdf5", default=True, when="+apps", description="Read and write HDF5 files")
 
     depends_on("c", type="build")
