@@ -1,5 +1,5 @@
 riffle_internal_library(riffle_compaction
-  SOURCES compaction.cc owned_records.cc source_step.cc ../replay/mpi_team.cc
+  SOURCES compaction.cc exact_cuts.cc owned_records.cc ../replay/mpi_team.cc
   USES riffle_query riffle_shuffle riffle_team)
 
 add_executable(riffle-compact arguments.cc main.cc step_log.cc ../replay/launcher_terminal.cc)

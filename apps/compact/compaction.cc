@@ -2,8 +2,8 @@
 
 #include <tuple>
 
+#include "apps/compact/exact_cuts.h"
 #include "apps/compact/owned_records.h"
-#include "apps/compact/source_step.h"
 #include "query/dataset/step_choice.h"
 #include "query/maintenance/compact.h"
 
@@ -55,17 +55,17 @@ void Compaction::open_source() {
       {"memory", "threads", "compression", "layout", "index", "if_exists", "ranks_per_file"});
   ReadOptions reading;
   const size_t total = options.size("memory", reading.memory, kLeastMemory);
-  // Of the dataset's quarter, half would be for a query's window. Only the batch being read and the
-  // sort take its place here.
+  // Half of the dataset's share is its window, of which only a batch is ever touched.
   memory_.dataset = total / 4;
-  memory_.reading = std::min(total / 16, 8 * kMiB);
+  const size_t batch = std::min(total / 16, 8 * kMiB);
   memory_.writing = std::min(total / 8 * 3, kMostCompactWriterMemory);
-  memory_.sorting = total - memory_.dataset / 2 - memory_.reading - memory_.writing;
+  memory_.sorting = total - memory_.dataset / 2 - batch - memory_.writing;
 
   if (!options.text("threads")) options.set("threads", "1");
   reading.threads = ReadOptions::from(options).threads;
   reading.memory = memory_.dataset;
   query_ = std::make_unique<Query>(std::make_shared<Dataset>(request_.dataset, reading));
+  query_->shard = {team_.share().rank, team_.share().ranks, true};
 }
 
 // A writer divides its memory for one way of storing records, so a step that differs needs a new
@@ -120,7 +120,8 @@ StepCost Compaction::copy(const CatalogEntry& entry, Progress progress) {
 }
 
 void Compaction::append_share(StepReader& step, Progress& progress) {
-  const auto share = rows_of_share(step, team_.share(), memory_.reading);
+  const auto share =
+      step_rows(step, Selection::of(step), step.schema().all_fields(), RowOrder::as_stored);
   std::vector<riffle_column> columns(step.schema().fields().size());
   for (RowBatch rows; !writer_->step_will_fail() && (rows = share->next()).size() > 0;) {
     for (size_t field = 0; field < columns.size(); ++field) {

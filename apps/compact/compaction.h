@@ -35,7 +35,6 @@ class Compaction {
   // How each rank's memory is divided.
   struct Memory {
     size_t dataset = 0;
-    size_t reading = 0;
     size_t sorting = 0;
     size_t writing = 0;
   };

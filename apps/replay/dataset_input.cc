@@ -160,7 +160,7 @@ class DatasetInput : public importing::Input {
     api::Query query(dataset_);
     query.step(step);
     check(riffle_query_unordered(query.get(), 1));
-    check(riffle_query_shard(query.get(), share.rank, share.ranks));
+    check(riffle_query_stored_shard(query.get(), share.rank, share.ranks));
     const uint64_t expected = query.count();
 
     uint64_t copied = 0;

@@ -1,16 +1,10 @@
 // riffle-replay: writes particle files, another dataset or synthetic particles as a Riffle dataset.
-//
-// All ranks take the same path through this file, because every failure reaches them all. Only rank
-// 0 prints.
-#include <mpi.h>
-
-#include <csignal>
 #include <cstdio>
 
 #include "apps/replay/arguments.h"
 #include "apps/replay/dataset_input.h"
 #include "apps/replay/dataset_paths.h"
-#include "apps/replay/mpi_team.h"
+#include "apps/replay/mpi_program.h"
 #include "apps/replay/replayer.h"
 #include "apps/replay/synthetic_input.h"
 #include "formats/import/open_input.h"
@@ -39,16 +33,6 @@ std::unique_ptr<importing::Input> open_input(const Arguments& arguments,
   return input;
 }
 
-// The end of a failure's message, which says what steps were written.
-std::string kept_steps(const std::vector<int64_t>& written, const std::string& dataset) {
-  if (written.empty()) return "";
-  return concat("; apart from that, ",
-                written.size() == 1
-                    ? concat("step ", written.front(), " is")
-                    : concat("steps ", written.front(), " to ", written.back(), " are"),
-                " complete in ", dataset);
-}
-
 void write_steps(Replayer& replayer, const importing::Contents& contents,
                  const std::string& dataset, const importing::Team& team, ProgressLog& progress) {
   std::vector<std::string> losses;
@@ -59,7 +43,7 @@ void write_steps(Replayer& replayer, const importing::Contents& contents,
     try {
       outcome = replayer.write_step(i);
     } catch (const Error& error) {
-      fail(error.status(), error.what(), kept_steps(written, dataset));
+      fail(error.status(), error.what(), complete_steps(written, dataset));
     }
     for (const std::string& note : outcome.notes) tell(team, "note: " + note);
     if (outcome.damage.empty()) {
@@ -75,7 +59,7 @@ void write_steps(Replayer& replayer, const importing::Contents& contents,
   if (losses.empty()) return;
   fail(RIFFLE_DAMAGED, losses.front(),
        losses.size() > 1 ? concat(" (and ", losses.size() - 1, " more like this)") : "",
-       kept_steps(written, dataset));
+       complete_steps(written, dataset));
 }
 
 void replay(Arguments arguments, const importing::Team& team) {
@@ -93,32 +77,14 @@ void replay(Arguments arguments, const importing::Team& team) {
   write_steps(replayer, contents, arguments.output, team, progress);
 }
 
-int run(int argc, const char* const* argv) {
-  const importing::Team team = world_team();
-  try {
-    const terminal::Reply reply =
-        run_command_line(argc, argv, [&](const Arguments& arguments) { replay(arguments, team); });
-    if (team.share().rank == 0) reply.print();
-    return reply.exit_status;
-  } catch (const Error& error) {
-    tell(team, error.what());
-    return error.status() == RIFFLE_INVALID_ARGUMENT ? terminal::kExitUsage
-                                                     : terminal::kExitFailure;
-  }
+terminal::Reply run(int argc, const char* const* argv, const importing::Team& team) {
+  return run_command_line(argc, argv, [&](const Arguments& arguments) { replay(arguments, team); });
 }
 
 }  // namespace
 }  // namespace riffle::replay
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  // Neither a closed pipe nor a limit on file sizes should kill a rank in the middle of a step.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  const int status = riffle::replay::run(argc, argv);
-  // mpirun kills the job when any rank exits with a failure, so rank 0 must have printed by then.
-  std::fflush(nullptr);
-  MPI_Barrier(MPI_COMM_WORLD);
-  MPI_Finalize();
-  return status;
+  return riffle::replay::run_mpi_program(riffle::replay::kProgramName, argc, argv,
+                                         riffle::replay::run);
 }

@@ -39,7 +39,8 @@ def count_reads(programs: Programs, section: Section, step: Stored) -> None:
         if answers[0] != answers[1]:
             raise Failure(f"the {name} differs between plan=auto and plan=scan")
         section.cases.append({"question": name, "% read": percents[0], "by a scan": percents[1]})
-        section.report(f"% of the raw bytes read, {name}", percents[0], "< 2")
+        section.report(f"% of the raw bytes read, {name}", percents[0],
+                       "≤ 2.5" if name.startswith("fetch") else "≤ 0.5")
 
 
 def comparable(command: str, output: str) -> list[str]:
@@ -67,8 +68,8 @@ def use_further_index(programs: Programs) -> Section:
         return section
     with scratch(programs.settings.disk) as directory:
         step = Stored(programs, directory, "pointer-ux")
-        section.report("bytes stored a record", step.per_record("index_stored_bytes"))
-        section.report("bytes shuffled a record", step.per_record("index_shuffled_bytes"))
+        section.report("bytes stored a record", step.per_record("index_stored_bytes"), "≤ 5")
+        section.report("bytes shuffled a record", step.per_record("index_shuffled_bytes"), "≤ 5")
         count_reads(programs, section, step)
         count_balance(programs, section, directory)
     return section

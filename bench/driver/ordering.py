@@ -37,7 +37,7 @@ def read_in_order(programs: Programs) -> Section:
             "peak MiB": (sample["idle_memory"] + sample["peak_memory"]) / MIB,
             "above idle": sample["peak_memory"] / MIB,
         })
-        section.report(f"{times}×: bytes read ÷ stored", read)
+        section.report(f"{times}×: bytes read ÷ stored", read, "≤ 3")
         section.report(f"{times}×: peak MiB above an idle reader", sample["peak_memory"] / MIB,
                        f"≤ {READER_MIB}")
     small, large = (sample["reads"] for sample in section.samples)

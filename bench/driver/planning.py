@@ -74,5 +74,5 @@ def compare_plans(programs: Programs) -> Section:
                     regrets[name.split()[0]].append(regret)
                 for kind, values in regrets.items():
                     section.report(f"{layout}, {cache}, {kind}s: auto ÷ best, at worst",
-                                   max(values), "≤ 1.5")
+                                   max(values), "≤ 1.3")
     return section

@@ -55,7 +55,7 @@ def write_paced(programs: Programs) -> Section:
     rivals = [(name, program) for name, program in rivals if programs.has_rival(name, program)]
     turns = [("write", dumps + writers), *((program, [name]) for name, program in rivals)]
     take_turns(programs, section, turns, f"--pace={pace}", "--option=io=buffered", in_memory=True)
-    targets = {"pointer": "≤ 0.85", "pointer-id": "≤ 0.92"}
+    targets = {"pointer": "≤ 0.85", "pointer-id": "≤ 0.92", "pointer-ux": "≤ 1"}
     for name in writers + [name for name, _ in rivals]:
         value = ratio(section.median(name), section.best(dumps))
         section.report(f"{name} ÷ best raw dump", value, targets.get(name))

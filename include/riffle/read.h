@@ -122,6 +122,12 @@ RIFFLE_API riffle_status riffle_query_unordered(riffle_query* query, int unorder
 /* Keeps part `index` (from 0) of `count` disjoint, balanced parts of the rows or their count. */
 RIFFLE_API riffle_status riffle_query_shard(riffle_query* query, uint64_t index, uint64_t count);
 
+/* The same, but each step's records are divided as they are stored, before any range or condition
+ * applies. A part then reads only its own logs, and all together read each block about once. The
+ * top and tracks are divided as by riffle_query_shard. The later of the two calls counts. */
+RIFFLE_API riffle_status riffle_query_stored_shard(riffle_query* query, uint64_t index,
+                                                   uint64_t count);
+
 /* If non-zero, damage does not fail the query: it yields what is left, and riffle_query_stats says
  * what was lost. Damage is a wrong checksum, a file that is cut off or missing, or a device's read
  * error. A lack of permission, descriptors or memory still fails the query, and so does damage

@@ -28,6 +28,12 @@ riffle_status give_records(riffle_query* query, riffle_cursor** cursor, Rows row
   });
 }
 
+Shard checked(Shard shard) {
+  if (shard.index < shard.count) return shard;
+  fail(RIFFLE_INVALID_ARGUMENT, "there is no shard ", shard.index, "/", shard.count,
+       "; shards are counted from 0, so I must be less than N");
+}
+
 }  // namespace
 
 riffle_status riffle_query_create(const riffle_dataset* dataset, riffle_query** query) {
@@ -102,13 +108,11 @@ riffle_status riffle_query_unordered(riffle_query* query, int unordered) {
 }
 
 riffle_status riffle_query_shard(riffle_query* query, uint64_t index, uint64_t count) {
-  return change(query, [=](Query& asked) {
-    if (index >= count) {
-      fail(RIFFLE_INVALID_ARGUMENT, "there is no shard ", index, "/", count,
-           "; shards are counted from 0, so I must be less than N");
-    }
-    asked.shard = {index, count};
-  });
+  return change(query, [=](Query& asked) { asked.shard = checked({index, count, false}); });
+}
+
+riffle_status riffle_query_stored_shard(riffle_query* query, uint64_t index, uint64_t count) {
+  return change(query, [=](Query& asked) { asked.shard = checked({index, count, true}); });
 }
 
 riffle_status riffle_query_skip_damaged(riffle_query* query, int skip) {

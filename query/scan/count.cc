@@ -16,6 +16,7 @@ std::optional<FieldRange> counting_index(StepReader& step, const Selection& sele
 std::optional<uint64_t> count_unread(StepReader& step) {
   const Query& query = step.execution().query();
   const Selection selection = Selection::unsharded(step);
+  if (query.shard.is_as_stored && selection.keys != KeyRange()) return std::nullopt;
   if (!counting_index(step, selection, step.schema().key)) return std::nullopt;
   const uint64_t total = count_keys(step, selection.keys);
   const uint64_t turn = step.manifest().sequence;

@@ -28,6 +28,7 @@ MatchingRuns::MatchingRuns(StepReader& step, const Selection& selection,
                            std::optional<FieldRange> index)
     : step_(&step),
       keys_(selection.keys),
+      stored_(selection.stored),
       // Blocks that are named say more than the bounds of their logs could.
       bounds_(step, selection.blocks || index ? KeyRange::none() : keys_, selection.filter),
       followed_(index),
@@ -67,7 +68,7 @@ std::span<const Target> MatchingRuns::targets_in(TargetSpan span) const {
 bool MatchingRuns::is_wanted(uint32_t log) const {
   const LogEntry& entry = step_->manifest().logs[log];
   if (log < span_.begin.log || log > span_.end.log || bounds_.rules_out(log) ||
-      entry.records_within(keys_) == 0) {
+      (stored_ && !stored_->touches(log)) || entry.records_within(keys_) == 0) {
     return false;
   }
   if (!targets_ || !targets_in(span_of_log(log)).empty()) return true;
@@ -103,6 +104,7 @@ void MatchingRuns::add_runs(const LogWalk::Opened& opened, std::vector<RunRef>& 
   for (const Run& described : opened.runs()) {
     if (!holds_records(described.kind) || !described.keys.overlaps(keys_)) continue;
     RunRef run = opened.ref(described);
+    if (stored_ && !stored_->touches(run.id)) continue;
     // A run that is read whole belongs to the span in which it starts.
     bool is_needed = span_.contains(names_blocks_ ? run.block(0) : run.id);
     if (is_guided && names_blocks_) {

@@ -36,6 +36,7 @@ class MatchingRuns {
 
   StepReader* step_;
   KeyRange keys_;
+  std::optional<StoredSpan> stored_;
   BoundsFilter bounds_;
   std::optional<FieldRange> followed_;  // the index or the pointers
   bool names_blocks_;

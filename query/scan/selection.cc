@@ -22,12 +22,31 @@ Cut cut_at_rank(StepReader& step, KeyRange keys, uint64_t rank) {
   for (MatchingRuns runs(step, Selection::matching(step, {key, key}, nullptr)); !runs.done();) {
     for (const RunRef& run : runs.next()) {
       const RowSpan rows = rows_with_keys(step, run, {key, key});
-      if (ties < rows.size()) return {key, TieCut{key, run.id, rows.begin + ties}};
+      if (ties < rows.size()) return {key, TieCut{{run.id, rows.begin + ties}, key}};
       ties -= rows.size();
     }
   }
   // Skipped damage has inflated the counts.
-  return {key, TieCut{key, {Part::kWhole, Part::kWhole}, 0}};
+  return {key, TieCut{{TargetSpan::kEnd}, key}};
+}
+
+// Before the record that is stored after `rank` others. A damaged log is not divided.
+RowPlace place_as_stored(StepReader& step, uint64_t rank) {
+  const std::vector<LogEntry>& logs = step.manifest().logs;
+  uint32_t log = 0;
+  for (; log < logs.size() && rank >= logs[log].records_within(KeyRange()); ++log) {
+    rank -= logs[log].records_within(KeyRange());
+  }
+  // The end of the log before, so that a shard which ends here need not open this one.
+  const RowPlace between = log == 0 ? RowPlace() : RowPlace{{log - 1, Part::kWhole}};
+  if (rank == 0) return between;
+  const LogWalk::Opened opened = LogWalk(step, {log}).next().front();
+  for (const Run& run : opened.runs()) {
+    if (!holds_records(run.kind)) continue;
+    if (rank < run.count) return {opened.ref(run).id, rank};
+    rank -= run.count;
+  }
+  return between;
 }
 
 }  // namespace
@@ -57,10 +76,14 @@ Selection Selection::of(StepReader& step) {
   if (shard.count == 1) return selection;
 
   const KeyRange keys = selection.keys;
-  const uint64_t total = count_keys(step, keys);
+  const uint64_t total = shard.is_as_stored ? step.manifest().records : count_keys(step, keys);
   const uint64_t begin = shard.start(shard.index, total, step.manifest().sequence);
   const uint64_t end = shard.start(shard.index + 1, total, step.manifest().sequence);
   if (begin == end) return selection.within(KeyRange::none());
+  if (shard.is_as_stored) {
+    selection.stored = {place_as_stored(step, begin), place_as_stored(step, end)};
+    return selection;
+  }
   if (begin > 0) {
     const Cut cut = cut_at_rank(step, keys, begin);
     selection.keys.low = cut.key;
@@ -99,7 +122,7 @@ Selection Selection::within(const StepReader& step, const Column& column, KeyRan
 std::optional<FieldRange> Selection::as_range_of(const StepReader& step, size_t field) const {
   if (field == step.schema().key)
     return is_key_range() ? std::optional(FieldRange{field, keys}) : std::nullopt;
-  if (from || until || keys != KeyRange()) return std::nullopt;
+  if (is_cut() || keys != KeyRange()) return std::nullopt;
   if (!filter) return FieldRange{field, {}};
   const RowFilter::Reach reach = filter->reach(field);
   return reach.exact ? std::optional(FieldRange{field, reach.keys}) : std::nullopt;
@@ -111,6 +134,8 @@ RunShare Selection::share_of(Target run) const {
   if (from && run == from->run) share.rows.begin = from->row;
   if (until && run > until->run) share.keys = share.keys.intersect(below(until->key));
   if (until && run == until->run) share.rows.end = until->row;
+  if (stored && run == stored->begin.run) share.rows.begin = stored->begin.row;
+  if (stored && run == stored->end.run) share.rows.end = stored->end.row;
   return share;
 }
 

@@ -12,6 +12,7 @@ constexpr uint64_t kNoLimit = std::numeric_limits<uint64_t>::max();
 struct Shard {
   uint64_t index = 0;
   uint64_t count = 1;
+  bool is_as_stored = false;  // and not in the order of the keys
 
   // Where part `part` of `total` things starts. Parts differ by at most one thing; as `turn` goes
   // up, they take turns at being the larger.

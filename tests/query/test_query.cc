@@ -79,10 +79,10 @@ uint64_t TestQuery::stat(const char* name) const {
   return number;
 }
 
-std::string TestQuery::damage() const {
+std::string TestQuery::text(const char* name) const {
   const auto all = stats();
   const char* text = nullptr;
-  check(riffle_values_text(all.get(), "damage", &text));
+  check(riffle_values_text(all.get(), name, &text));
   return text;
 }
 

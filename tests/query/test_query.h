@@ -31,7 +31,7 @@ class TestQuery {
   Rows top(uint64_t k, bool lowest) const;
   uint64_t count() const;
   uint64_t stat(const char* name) const;
-  std::string damage() const;
+  std::string text(const char* name) const;
 
  private:
   std::shared_ptr<riffle_values> stats() const;

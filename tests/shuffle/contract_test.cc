@@ -45,6 +45,7 @@ TEST_F(Contract, WrongOptionsAreNamedAndCreateNothing) {
            {"key=kye", "'key'"},
            {"key=flag", "flag"},
            {"id=key", "integer"},
+           {"index=flag,serail", "'serial'"},
            {"memory=3MiB", "4MiB"},
            {"stall=nan", "stall"},
            {"stall=-1", "stall"},

@@ -31,6 +31,23 @@ TEST(Rounds, ASteadyDistributionKeepsItsTableAndBalance) {
   }
 }
 
+TEST(Rounds, EachIndexIsBalancedOnItsOwnValues) {
+  const SharedScratch scratch;
+  constexpr uint64_t kEach = 100000;
+  for (const char* placement : {"pointer", "inline"}) {
+    // Serials rise with the rank and the round, and flags are nearly all ties.
+    Job(scratch.dataset(), kType,
+        concat("if_exists=overwrite index=flag,serial placement=", placement))
+        .write(0, {Keys::drifting, kEach * size_of(), 1});
+    on_root([&] {
+      const auto loads =
+          array_in<uint64_t>(Reader(scratch.dataset()).step_info(0), "index_owner_records");
+      ASSERT_EQ(std::ssize(loads), 2 * size_of());
+      EXPECT_LE(*std::ranges::max_element(loads), 1.05 * kEach) << placement;
+    });
+  }
+}
+
 // Otherwise an owner has written a run within a round, while every other rank waited for it.
 TEST(Rounds, InlineOwnersWriteTheirRunsTogether) {
   const SharedScratch scratch;

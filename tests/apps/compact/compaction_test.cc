@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "apps/replay/mpi_team.h"
+#include "query/step/log_walk.h"
 #include "tests/golden/goldens.h"
 #include "tests/model/mpi_main.h"
 #include "tests/model/thinning.h"
@@ -25,14 +26,12 @@ void for_each_step(const std::string& path,
   for (const CatalogEntry& entry : query.steps) {
     const auto step = StepReader::open(execution, entry);
     std::vector<RunRef> runs;
-    for (uint32_t log = 0; log < step->manifest().logs.size(); ++log) {
-      if (step->manifest().logs[log].size == 0) continue;
-      uint32_t number = 0;
-      for (const riffle::Run& run : step->runs(log)) {
-        if (holds_records(run.kind)) runs.push_back({{log, number}, &run});
-        ++number;
-      }
-    }
+    for_each_runs(
+        *step,
+        logs_where(step->manifest(),
+                   [&](uint32_t log) { return step->manifest().logs[log].size > 0; }),
+        [](const riffle::Run& run) { return holds_records(run.kind); },
+        [&](std::span<const RunRef> some) { runs.insert(runs.end(), some.begin(), some.end()); });
     check(step->manifest(), runs);
   }
 }
@@ -40,7 +39,7 @@ void for_each_step(const std::string& path,
 void expect_sorted_and_balanced(const Manifest& step, const std::vector<RunRef>& runs) {
   EXPECT_EQ(step.count_of(RunKind::owned), step.records);
   for (size_t i = 1; i < runs.size(); ++i) {
-    const RunRef before = runs[i - 1];
+    const RunRef& before = runs[i - 1];
     EXPECT_LE(before->keys.high, runs[i]->keys.low);
     if (before.id.log != runs[i].id.log) continue;
     EXPECT_EQ(before->count % before->block_rows, 0U);

@@ -293,3 +293,13 @@ def test_a_quantile_keeps_a_field_that_is_named_as_a_column(dataset):
     assert list(dataset.quantile(0.5, field="step")) == ["step", "quantile", "step_value"]
     rows = dataset.quantile(0.5, field="quantile", define={"quantile": 7}, step=0)
     assert (rows["quantile"].tolist(), rows["quantile_value"].tolist()) == ([0.5], [7])
+
+
+def test_the_option_plan_chooses_the_way(path, steps):
+    ids = steps[300]["id"][:3]
+    expected = select({300: steps[300]}, lambda records: np.isin(records["id"], ids))
+    for plan, way in [(None, "ID index"), ("scan", "scan")]:
+        with riffle.open(path, plan=plan) as dataset:
+            rows = dataset.track(ids, step=300)
+        assert_same_rows(rows, expected, order=())
+        assert rows.stats["plan"].startswith(f"step 300: {way}: ")

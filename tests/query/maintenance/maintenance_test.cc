@@ -143,7 +143,7 @@ TEST_F(MaintenanceTest, CompactWritesDisjointRunsInAnyMemory) {
     ASSERT_EQ(manifest.logs.size(), 1U);
     Key last = 0;
     for (const riffle::Run& run : OpenLog(copy, manifest, 0).reader().read_runs(catalog.schema)) {
-      if (run.kind == RunKind::id) continue;
+      if (run.kind == RunKind::id || run.kind == RunKind::index) continue;
       EXPECT_EQ(run.kind, RunKind::owned);
       EXPECT_LE(std::exchange(last, run.keys.high), run.keys.low);
     }

@@ -34,6 +34,12 @@ struct Forgery {
     NarrowPair pair;
   };
 
+  struct IndexEntry {
+    Key value;
+    uint32_t log;
+    uint64_t block;
+  };
+
   // With `mixed`, every third ID goes to a local run.
   explicit Forgery(bool mixed = false) : order(700), keys(order.size()) {
     const KeyedSchema& schema = data.schema();
@@ -53,6 +59,16 @@ struct Forgery {
           const bool local = mixed && ids.size() % 3 == 0;
           ids.push_back({local ? 0 : hash.owner(2), local, {hash.fingerprint(), block}});
         });
+  }
+
+  void index_x() {
+    const Schema& schema = data.schema();
+    manifest.indexes.push_back({kXField, {}});
+    const StridedValues x = schema.fields()[kXField].in(records.data(), schema.record_size());
+    for (size_t i = 0; i < order.size(); ++i) {
+      entries.push_back(
+          {key_at<float>(x[order[i]]), 0, i / rows_in_block(schema.record_size(), Layout::rows)});
+    }
   }
 
   void write_log(uint32_t number) {
@@ -80,6 +96,15 @@ struct Forgery {
         if (entry.log == number && kind == wanted) builder.add_ids(0, {&entry.pair, 1});
       }
       builder.flush();
+    }
+    if (!manifest.indexes.empty()) {
+      PointerRunBuilder builder(schema, RunKind::index, pairs, scratch, log, workers, kXField);
+      for (const IndexEntry& entry : entries) {
+        if (number == 1)
+          builder.add_keys({entry.log, 0}, {&entry.value, 1}, nullptr, {&entry.block, 1});
+      }
+      builder.flush();
+      manifest.indexes[0].logs.push_back(builder.totals());
     }
     manifest.logs.push_back(log.finish());
   }
@@ -118,6 +143,7 @@ struct Forgery {
   std::vector<double> masses;  // that the pointers carry, if the manifest has a weight
   Target target;
   std::vector<IdEntry> ids;
+  std::vector<IndexEntry> entries;
   Manifest manifest;
   Run run;
 };
@@ -161,6 +187,24 @@ TEST(Verify, NoticesAFlipAnywhereInAnyFile) {
     }
   }
   EXPECT_EQ(verify_dataset(data.directory().files(), data.path(), "7").bytes, bytes);
+}
+
+TEST(Verify, ComparesAFurtherIndexWithTheRecords) {
+  using Entries = std::vector<Forgery::IndexEntry>;
+  const auto problems_after = [](const std::function<void(Entries&)>& falsify) {
+    Forgery forgery;
+    forgery.index_x();
+    falsify(forgery.entries);
+    return problems_of(forgery.commit());
+  };
+  EXPECT_EQ(problems_after([](Entries&) {}), "");
+  for (const auto& falsify : std::vector<std::function<void(Entries&)>>{
+           [](Entries& e) { e[5].value ^= 1; }, [](Entries& e) { e[5] = e[6]; },
+           [](Entries& e) { std::swap(e[5].block, e[600].block); },
+           [](Entries& e) { e[5].log = 1; }}) {
+    EXPECT_MENTIONS(problems_after(falsify), "the index of 'x'");
+  }
+  EXPECT_MENTIONS(problems_after([](Entries& e) { e[5].log = 2; }), "does not exist");
 }
 
 TEST(Verify, SeesThroughRightChecksums) {

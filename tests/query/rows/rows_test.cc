@@ -129,6 +129,32 @@ TEST_P(RowsTest, ShardsAreEqualStretchesOfTheOrder) {
   }
 }
 
+TEST_P(RowsTest, StoredShardsAreEqualAndReadEachBlockAboutOnce) {
+  const TestQuery query(handle_);
+  check(riffle_query_unordered(query, 1));
+  std::mt19937_64 random(13);
+  Rows expected = all_;
+  for (const uint64_t shards : {7, 2, 5}) {
+    check(riffle_query_shard(query, 0, 1));
+    query.rows();
+    const uint64_t most_blocks = query.stat("data_blocks_read") + 4 * shards;
+    Rows joined;
+    uint64_t blocks = 0;
+    for (uint64_t shard = 0; shard < shards; ++shard) {
+      check(riffle_query_stored_shard(query, shard, shards));
+      const Rows rows = query.rows();
+      blocks += query.stat("data_blocks_read");
+      EXPECT_LE(rows.size(), all_.size() / shards + 3);
+      EXPECT_EQ(query.count(), rows.size());
+      joined.insert(joined.end(), rows.begin(), rows.end());
+    }
+    EXPECT_TRUE(same_set(joined, expected));
+    EXPECT_LE(blocks, most_blocks);
+    expected = narrow(query, random);
+    check(riffle_query_unordered(query, 0));
+  }
+}
+
 TEST_P(RowsTest, ShardsDivideFilteredRowsAndTopRows) {
   const TestQuery query(handle_);
   check(riffle_query_where(query, "cell < 0"));

@@ -100,7 +100,7 @@ TEST_F(DamageTest, ABadBlockCostsOnlyItsOwnRecords) {
   query.rows();
   EXPECT_EQ(query.stat("lost_records"), run.block_rows);
   EXPECT_EQ(query.stat("damaged_parts"), 1);
-  EXPECT_NE(query.damage().find(log_path(0) + " is damaged at offset"), std::string::npos);
+  EXPECT_NE(query.text("damage").find(log_path(0) + " is damaged at offset"), std::string::npos);
 }
 
 TEST_F(DamageTest, BadPointersCostNoRecord) {
