@@ -37,6 +37,12 @@ RowFilter::RowFilter(std::shared_ptr<const Predicate> predicate, const KeyedSche
   find_fields(*predicate_);
 }
 
+// Threads may overwrite each other's news, which does no harm.
+void RowFilter::note_blocks(size_t matching, size_t all) const {
+  const int64_t gain = 4 * static_cast<int64_t>(matching) - static_cast<int64_t>(all);
+  *credit_ = std::clamp<int64_t>(*credit_ + gain, 0, kMostCredit);
+}
+
 RowFilter::Reach RowFilter::reach_of(const Predicate& predicate, size_t field) const {
   if (predicate.kind == Kind::all_of) {
     Reach all{{}, true};

@@ -1,6 +1,8 @@
 // Applies a predicate to the records of one step, a column at a time, and to their zones.
 #pragma once
 
+#include <atomic>
+
 #include "formats/base/function_ref.h"
 #include "query/expression/predicate.h"
 
@@ -39,7 +41,14 @@ class RowFilter {
   // Keeps the rows of this block that match. A field is not read if others have settled every row.
   void apply(Tile& tile, Target block) const;
 
+  // Readers tell it how many of some blocks had a match. It and its copies then know whether over a
+  // quarter have had one of late.
+  void note_blocks(size_t matching, size_t all) const;
+  bool matches_many_blocks() const { return *credit_ > kMostCredit / 2; }
+
  private:
+  static constexpr int64_t kMostCredit = 64;
+
   Reach reach_of(const Predicate& predicate, size_t field) const;
   void find_fields(const Predicate& predicate);
   Interval bounds_of(const Column& column, ZoneOf zone_of) const;
@@ -52,6 +61,7 @@ class RowFilter {
   Reach reach_;
   FieldList fields_;
   FieldList zone_fields_;
+  std::shared_ptr<std::atomic<int64_t>> credit_ = std::make_shared<std::atomic<int64_t>>(0);
 };
 
 }  // namespace riffle

@@ -1,7 +1,8 @@
 // A step is put in order a window of keys at a time. Windows share no state but their bounds, so
 // memory does not grow with the number of runs, and a block that straddles a bound is read twice.
 // Where the runs are so many that most blocks would, the windows are made larger than the memory,
-// and each is sorted through a temporary file.
+// and each is sorted through a temporary file. Where a filter leaves few rows of a window, several
+// are read as one.
 #include "query/rows/row_stream.h"
 
 #include <algorithm>
@@ -67,9 +68,11 @@ class StepRows final : public RowStream {
       if (is_sorted_) {
         batch = sorted_.next();
         is_sorted_ = batch.size() > 0;
+        rows_sorted_ += batch.size();
       } else if (stored_ && !stored_->done()) {
         batch = next_stored();
       } else if (!pending_.empty()) {
+        if (open_several()) continue;
         const KeyWindow window = pending_.back();
         pending_.pop_back();
         open(window);
@@ -126,6 +129,28 @@ class StepRows final : public RowStream {
     return kLeastBlocksFromRun * twice <= fitting ? std::min(rows, fitting) : rows;
   }
 
+  // Reads more windows at once while the last have had few matches, so that reads are longer.
+  // Returns false if it has not, or if their matches prove too many for the memory.
+  bool open_several() {
+    constexpr uint64_t kMostGrowth = 4;
+    const uint64_t last = std::exchange(windows_sorted_, 0);
+    const uint64_t wanted = std::min(
+        kMostGrowth * last, last * window_.capacity() / 8 / (std::exchange(rows_sorted_, 0) + 1));
+    size_t count = 0;
+    KeyRange keys = KeyRange::none();
+    for (; count < std::min<uint64_t>(wanted, pending_.size()); ++count) {
+      const KeyWindow& window = pending_[pending_.size() - 1 - count];
+      if (!window.is_final || window.keys.low == window.keys.high) break;
+      keys.include(window.keys);
+    }
+    if (count < 2 || !selection_.filter) return false;
+    ScanPlanner planner(step_, selection_.within(keys), window_.fields(), index_);
+    if (!sorted_.add_if_fitting(planner)) return false;
+    pending_.resize(pending_.size() - count);
+    windows_sorted_ = count;
+    return is_sorted_ = true;
+  }
+
   // Prepares to give the window's rows, or cuts it into smaller ones.
   void open(KeyWindow window) {
     const KeyRange keys = window.keys;
@@ -149,6 +174,7 @@ class StepRows final : public RowStream {
       if (windows.size() > 1) return push(std::move(windows));
     }
     sorted_.add(planner, std::move(plan));
+    windows_sorted_ = 1;
     is_sorted_ = true;
   }
 
@@ -166,6 +192,9 @@ class StepRows final : public RowStream {
   std::vector<KeyWindow> pending_;
   KeyRange unplanned_;
   std::optional<FieldRange> index_;  // that the pending windows follow
+  // How many windows were last sorted together, and their rows so far.
+  uint64_t windows_sorted_ = 0;
+  uint64_t rows_sorted_ = 0;
 };
 
 }  // namespace

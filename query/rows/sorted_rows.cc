@@ -3,8 +3,7 @@
 namespace riffle {
 
 size_t SortedRows::make_room() {
-  // Filling the last of the window would take ever smaller plans.
-  if (window_.room() <= window_.capacity() / 16) {
+  if (is_full()) {
     if (!merger_) merger_.emplace(execution_, window_);
     merger_->add(window_.sort());
   }
@@ -14,6 +13,12 @@ size_t SortedRows::make_room() {
 void SortedRows::add(ScanPlanner& planner, ReadPlan first) {
   window_.load(planner, std::exchange(first, {}));
   while (!planner.done()) window_.load(planner, planner.next(make_room()));
+}
+
+bool SortedRows::add_if_fitting(ScanPlanner& planner) {
+  while (!planner.done() && !is_full()) window_.load(planner, planner.next(window_.room()));
+  if (!planner.done()) window_.sort();
+  return planner.done();
 }
 
 void SortedRows::add(RowBatch rows) {

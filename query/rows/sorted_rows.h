@@ -17,6 +17,8 @@ class SortedRows final : public RowStream {
 
   // Adds the matches of `first`, which fits an empty window, and of all plans to come.
   void add(ScanPlanner& planner, ReadPlan first = {});
+  // The same for one that holds no rows, but only if they all fit the window.
+  bool add_if_fitting(ScanPlanner& planner);
   // Adds rows of the shape's one step.
   void add(RowBatch rows);
   // After the last add. Equal keys come in the order in which they were added. Once it has given an
@@ -26,6 +28,8 @@ class SortedRows final : public RowStream {
   bool empty() const { return !merger_ && window_.room() == window_.capacity(); }
 
  private:
+  // Filling the last of the window would take ever smaller plans.
+  bool is_full() const { return window_.room() <= window_.capacity() / 16; }
   // Returns the rows that now fit.
   size_t make_room();
 

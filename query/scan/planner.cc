@@ -10,7 +10,7 @@ namespace {
 
 // Measured from the page cache, where a scan is at its best. bench/driver/planning.py checks them.
 constexpr double kReadCost = 8 * kKiB;
-constexpr double kRowCost = 8;         // decoding and testing a value
+constexpr double kRowCost = 16;        // decoding and testing a value
 constexpr double kZoneCost = 200;      // judging a block by its zones
 constexpr double kEntryCost = 100;     // following an entry of a further index
 constexpr double kSortedKeyCost = 16;  // reading and decoding an entry of any index

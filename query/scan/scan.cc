@@ -27,18 +27,23 @@ class PieceReader {
   void read(const Piece& piece, size_t number) {
     const RunRef& run = piece.run;
     blocks_.open(run.reader(), *run.run, *piece.index, piece.blocks, planner_.eager_groups(run));
+    const auto& filter = planner_.selection().filter;
+    size_t matching = 0;
     for (size_t block = piece.blocks.begin; block < piece.blocks.end; ++block) {
       tile_.open(blocks_, block);
       if (skips_damage_ &&
           !step_.attempt(Part::of(run.id, block), tile_.size(), [&] { tile_.load_all(); }))
         continue;
       trim(piece, block);
-      if (const auto& filter = planner_.selection().filter) filter->apply(tile_, run.block(block));
+      if (filter) filter->apply(tile_, run.block(block));
       if (tile_.size() == 0) continue;
+      ++matching;
       const size_t before = block - piece.blocks.begin;
       visit_({tile_, run.block(block), piece.index->keys(block), number, piece.first_slot + before,
               piece.position + before * run->block_rows, thread_});
     }
+    if (filter && run->groups > 1)
+      filter->note_blocks(matching, piece.blocks.end - piece.blocks.begin);
     step_.execution().data_blocks_read += piece.blocks.end - piece.blocks.begin;
   }
 

@@ -33,8 +33,12 @@ class ScanPlanner {
               std::optional<FieldRange> index = {});
 
   StepReader& step() const { return *step_; }
-  // The column groups that are read of every planned block. Others wait until a record matches.
-  Groups eager_groups(const RunRef& run) const { return groups_of(*run.run, eager_fields_); }
+  // The column groups that are read of every planned block. Others wait until a record matches,
+  // unless so many blocks have one that reading them apart would cost more.
+  Groups eager_groups(const RunRef& run) const {
+    const bool are_many = selection_.filter && selection_.filter->matches_many_blocks();
+    return groups_of(*run.run, are_many ? fields_ : eager_fields_);
+  }
   const Selection& selection() const { return selection_; }
   // The runs in hand, and whether they are the last. Before the first plan, they may be reordered.
   std::vector<RunRef>& runs() { return runs_; }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
-#include <cstdio>
 #include <set>
 
 namespace riffle::model {
@@ -235,8 +235,12 @@ class Maker {
 
 std::string literal_of(Number number, bool is_integer) {
   std::array<char, 64> text{};
-  std::snprintf(text.data(), text.size(), is_integer ? "%.0Lf" : "%.17Le", number);
-  return text.data();
+  // Unlike printf, this knows no locale.
+  return {text.data(),
+          std::to_chars(text.begin(), text.end(), number,
+                        is_integer ? std::chars_format::fixed : std::chars_format::scientific,
+                        is_integer ? 0 : 17)
+              .ptr};
 }
 
 Formula random_formula(const Records& records, int64_t step, Random& random, int depth) {

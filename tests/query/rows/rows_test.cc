@@ -208,6 +208,19 @@ INSTANTIATE_TEST_SUITE_P(Runs, WindowsTest,
                          testing::Combine(testing::ValuesIn(kKeyShapes),
                                           testing::Values(20, 3000)));
 
+// The first windows have no match, so ever more are read as one, until their matches overflow.
+TEST(Windows, NeedNoTemporaryFileWhenMatchesTurnDense) {
+  TestDataset dataset(particle_schema(RIFFLE_F32, 950));
+  dataset.write(1, particles(dataset.schema(), 12000, KeyShape::uniform, 5), {.run_rows = 6000});
+  const TestQuery query(open_dataset(dataset.path(), {{"memory", "4MiB"}}));
+  check(riffle_query_where(query, "key > -300000 or sin(y) > 0.9999"));
+  const Rows expected = model_rows(dataset, [](const RowView& row) {
+    return row.key() > -300000 || std::sin(static_cast<double>(row["y"])) > 0.9999;
+  });
+  EXPECT_TRUE(same_in_key_order(dataset.schema(), query.rows(), expected));
+  EXPECT_EQ(query.stat("temporary_bytes"), 0U);
+}
+
 // The middle run is named by the pointer run, but lies below the range. It must not make the runs
 // on either side of it pass for following one another.
 TEST(Windows, MergeRunsThatAColdRunLiesBetween) {
