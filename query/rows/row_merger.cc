@@ -37,7 +37,11 @@ RowMerger::RowMerger(Execution& execution, RowWindow& window)
       arrays_(window.arrays()),
       page_rows_(rows_in_page(window.capacity(), size_of_row(arrays_))),
       page_size_(sizeof(PageHeader) + page_rows_ * size_of_row(arrays_)),
-      most_inputs_(window.capacity() / page_rows_ * 3 / 4) {}
+      most_inputs_(most_inputs(window)) {}
+
+size_t RowMerger::most_inputs(const RowWindow& window) {
+  return window.capacity() / rows_in_page(window.capacity(), size_of_row(window.arrays())) * 3 / 4;
+}
 
 Extent RowMerger::write(const RowBatch& sorted) {
   const size_t pages = divide_up(sorted.size(), page_rows_);

@@ -17,6 +17,9 @@ class RowMerger {
   // The references outlive it.
   RowMerger(Execution& execution, RowWindow& window);
 
+  // How many sorted parts of a window's size are merged at once.
+  static size_t most_inputs(const RowWindow& window);
+
   // Adds what the window has just sorted. Equal keys stay in the order in which they are added.
   void add(const RowBatch& sorted);
   // After the last add. Takes over the window, and is empty only at the end.

@@ -15,6 +15,11 @@ class SortedRows final : public RowStream {
   // It is free for other uses while this holds no rows.
   RowWindow& window() { return window_; }
 
+  // So many rows go through the file only once, with some to spare.
+  uint64_t rows_in_one_merge() const {
+    return RowMerger::most_inputs(window_) * window_.capacity() / 8 * 7;
+  }
+
   // Adds the matches of `first`, which fits an empty window, and of all plans to come.
   void add(ScanPlanner& planner, ReadPlan first = {});
   // The same for one that holds no rows, but only if they all fit the window.

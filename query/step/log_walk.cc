@@ -4,41 +4,44 @@ namespace riffle {
 namespace {
 
 constexpr size_t kMostAtOnce = 256;
-// From the page cache, fewer are opened sooner than threads start.
-constexpr size_t kLeastWorthThreads = 64;
 
 }  // namespace
 
-void LogWalk::open_together(std::span<Opened> logs) const {
-  if (logs.size() < (step_->is_cold() ? 2 : kLeastWorthThreads)) return;
-  std::vector<Opened*> unread;
+// The other threads only wait for bytes. What they allocated would stay in heaps of their own, each
+// of which would keep its greatest size.
+void LogWalk::fetch_footers(std::span<Opened> logs) const {
+  if (logs.size() < 2 || !step_->is_cold()) return;
+  std::vector<PooledLog*> unread;
   for (Opened& opened : logs) {
-    if (!step_->has_footer(opened.number)) unread.push_back(&opened);
+    const uint64_t size = step_->manifest().logs[opened.number].footer_size;
+    if (size > kReadSize || step_->has_footer(opened.number)) continue;
+    opened.log = step_->unread_log(opened.number);
+    opened.log->reserve(size);
+    unread.push_back(opened.log.get());
   }
-  const Dataset& dataset = step_->dataset();
-  (step_->is_cold() ? dataset.openers() : dataset.workers()).for_each(unread.size(), [&](size_t i) {
-    ignore_failure([&] { unread[i]->log = step_->open_log(unread[i]->number); });
-  });
+  step_->dataset().openers().for_each(
+      unread.size(), [&](size_t i) { unread[i]->hold(unread[i]->reader.entry().footer()); });
 }
 
 std::vector<LogWalk::Opened> LogWalk::next(bool loses_records) {
   const size_t most = step_->dataset().memory().footers;
+  // A log's descriptor should last until its footer is decoded.
+  const size_t at_once = std::min(kMostAtOnce, divide_up(step_->dataset().files().most_open(), 2));
   std::vector<Opened> portion;
   for (size_t memory = 0;
        !done() && (memory < most || portion.size() < StepReader::kLeastOpenLogs);) {
     // The first tells how large they are, and how slow to open.
     const size_t fitting = largest_ == 0 ? 0 : (most - std::min(most, memory)) / largest_;
-    const size_t count =
-        std::clamp<size_t>(fitting, 1, std::min(kMostAtOnce, logs_.size() - next_));
+    const size_t count = std::clamp<size_t>(fitting, 1, std::min(at_once, logs_.size() - next_));
     for (size_t i = 0; i < count; ++i) portion.push_back({logs_[next_++], nullptr});
     const std::span<Opened> added = std::span(portion).last(count);
-    open_together(added);
+    fetch_footers(added);
     for (Opened& opened : added) {
       const LogEntry& entry = step_->manifest().logs[opened.number];
       const uint64_t lost =
           loses_records ? entry.records_within(step_->execution().query().keys) : 0;
       const bool is_whole = step_->attempt({opened.number}, lost, [&] {
-        if (!opened.log) opened.log = step_->open_log(opened.number);
+        opened.log = step_->open_log(opened.number, std::move(opened.log));
       });
       if (!is_whole) {
         opened.log.reset();

@@ -28,8 +28,8 @@ class LogWalk {
   std::vector<Opened> next(bool loses_records = false);
 
  private:
-  // Of logs whose footers are yet to be read. Failures are left to whoever needs a log.
-  void open_together(std::span<Opened> logs) const;
+  // Failures are left to whoever opens a log.
+  void fetch_footers(std::span<Opened> logs) const;
 
   StepReader* step_;
   std::vector<uint32_t> logs_;

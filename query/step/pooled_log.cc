@@ -4,8 +4,7 @@
 
 namespace riffle {
 
-PooledLog::PooledLog(Execution& execution, const Manifest& manifest, uint32_t log,
-                     std::atomic<bool>& cold)
+PooledLog::PooledLog(Execution& execution, const Manifest& manifest, uint32_t log, Coldness& cold)
     : reader(
           execution.dataset().directory().log_address(manifest.id, log, manifest.logs[log].place),
           manifest.logs[log], *this),
@@ -30,7 +29,7 @@ size_t PooledLog::read(uint64_t offset, MutableBytes into) const {
     const auto start = std::chrono::steady_clock::now();
     const size_t size = dataset.files().read(step_, place_.file, offset, into, execution_.io());
     const std::chrono::nanoseconds longest_from_cache(30'000 + size / 2);
-    if (std::chrono::steady_clock::now() - start > longest_from_cache) cold_ = true;
+    cold_.note_read(std::chrono::steady_clock::now() - start > longest_from_cache);
     return size;
   } catch (const Error&) {
     dataset.check_listed(step_, execution_.io());
@@ -52,7 +51,8 @@ size_t PooledLog::hold(Extent extent) {
   const Extent piece = place_.first_piece(extent);
   if (!held_.empty() || piece.size != extent.size) return 0;
   ignore_failure([&] {
-    Buffer bytes(piece.size);
+    Buffer bytes = std::exchange(held_, {});
+    bytes.resize(piece.size);
     bytes.resize(read(piece.offset, bytes));
     held_ = std::move(bytes);
     held_offset_ = piece.offset;

@@ -30,9 +30,9 @@ StepReader::StepReader(Execution& execution, const CatalogEntry& entry,
                        std::shared_ptr<const Manifest> manifest)
     : execution_(execution), entry_(entry), manifest_(std::move(manifest)) {}
 
-std::shared_ptr<PooledLog> StepReader::open_log(uint32_t log) {
+std::shared_ptr<PooledLog> StepReader::open_log(uint32_t log, std::shared_ptr<PooledLog> unread) {
   if (const std::lock_guard lock(mutex_); logs_.contains(log)) return logs_[log];
-  auto open = std::make_shared<PooledLog>(execution_, *manifest_, log, cold_);
+  auto open = unread ? std::move(unread) : unread_log(log);
   const auto load = [&] {
     std::vector<Run> runs = manifest_->read_runs(log, open->reader);
     for (const Run& run : runs) {
@@ -45,6 +45,7 @@ std::shared_ptr<PooledLog> StepReader::open_log(uint32_t log) {
     return runs;
   };
   open->runs = dataset().cache().get(cache_key(Cached::footer, {log, 0}), load, memory_of);
+  open->release();
   open->memory = kLogOverhead + memory_of(*open->runs) + open->runs->size() * sizeof(RunRef);
 
   const std::lock_guard lock(mutex_);

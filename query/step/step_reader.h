@@ -49,8 +49,11 @@ class StepReader {
   const CatalogEntry& entry() const { return entry_; }
   const Manifest& manifest() const { return *manifest_; }
 
-  // With its runs. For more than a few logs, see log_walk.h.
-  std::shared_ptr<PooledLog> open_log(uint32_t log);
+  // With its runs. For more than a few logs, see log_walk.h. `unread` may hold its footer's bytes.
+  std::shared_ptr<PooledLog> open_log(uint32_t log, std::shared_ptr<PooledLog> unread = {});
+  std::shared_ptr<PooledLog> unread_log(uint32_t log) {
+    return std::make_shared<PooledLog>(execution_, *manifest_, log, cold_);
+  }
   bool has_footer(uint32_t log) const {
     return dataset().cache().find(cache_key(Cached::footer, {log, 0})) != nullptr;
   }
@@ -68,8 +71,8 @@ class StepReader {
   // over, so only the largest number counts.
   void note_skipped(uint64_t blocks);
 
-  // Whether a read has had to wait for a device. Only then are hints worth their system calls.
-  bool is_cold() const { return cold_; }
+  // Only then are hints worth their system calls.
+  bool is_cold() const { return cold_.is_cold(); }
   bool has_cached_index(const RunRef& run) const {
     return dataset().cache().find(cache_key(Cached::block_index, run.id)) != nullptr;
   }
@@ -89,7 +92,7 @@ class StepReader {
   Execution& execution_;
   const CatalogEntry& entry_;
   std::shared_ptr<const Manifest> manifest_;
-  std::atomic<bool> cold_ = false;
+  Coldness cold_;
   std::mutex mutex_;
   uint64_t skipped_ = 0;
   // The logs opened last, within ReaderMemory::footers.
