@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/base/checksum.h"
 #include "query/step/read_ahead.h"
 
 namespace riffle {
@@ -79,15 +80,20 @@ std::vector<KeyWindow> cut_by_indexes(StepReader& step, std::span<const RunRef> 
   for_each_estimate([&](const RunEstimate& run) { total += run.rows_with(keys).size(); });
   if (total <= rows) return {{keys, true}};
 
-  // The runs are sampled at one stride as if they lay end to end, so each starts at another phase.
+  // The runs are sampled as if they lay end to end, at a random place in each stride. At a fixed
+  // one, a stride that is a multiple of their length would meet the same keys in all.
   const uint64_t windows = std::min<uint64_t>(divide_up(total, rows), kMostWindows);
-  const uint64_t stride = divide_up(total, windows * kSamplesInWindow) | 1;
+  const uint64_t stride = divide_up(total, windows * kSamplesInWindow);
   std::vector<Key> samples;
-  uint64_t ahead = 0;
+  uint64_t passed = 0;
+  const auto next_place = [&] {
+    return samples.size() * stride + mix_bits(samples.size()) % stride;
+  };
   for_each_estimate([&](const RunEstimate& run) {
     const RowSpan span = run.rows_with(keys);
-    for (; ahead < span.size(); ahead += stride) samples.push_back(run.key_of(span.begin + ahead));
-    ahead -= span.size();
+    while (next_place() < passed + span.size())
+      samples.push_back(run.key_of(span.begin + next_place() - passed));
+    passed += span.size();
   });
   const size_t most = divide_up(samples.size(), windows);
   return cut_by_samples(std::move(samples), most, keys, total <= windows * rows);

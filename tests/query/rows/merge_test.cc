@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "query/rows/sorted_rows.h"
+#include "query/rows/window_cuts.h"
 #include "tests/query/test_values.h"
 
 namespace riffle::test {
@@ -57,6 +58,22 @@ TEST(SortedRows, MergeInLevelsAndKeepTiesInTheirOrder) {
     EXPECT_EQ(given, count);
     EXPECT_EQ(divide_up(execution.temporary_bytes * 10 / 11, records.size()), passes) << count;
   }
+}
+
+// Two windows take 512 samples, which is one for each run.
+TEST(WindowCuts, AreEvenWhenRunsAreAsLongAsTheStride) {
+  constexpr size_t kRunRows = 101;
+  constexpr size_t kCount = 512 * kRunRows;
+  TestDataset data(particle_schema(RIFFLE_I32));
+  data.write(0, particles(data.schema(), kCount, KeyShape::uniform, 1), {.run_rows = kRunRows});
+  const Query query(std::make_shared<Dataset>(data.path(), ReadOptions()));
+  Execution execution(query);
+  const auto step = StepReader::open(execution, query.steps[0]);
+  ScanPlanner planner(*step, {}, {});
+  ASSERT_TRUE(planner.has_last_runs());
+  const std::vector<KeyWindow> windows = cut_by_indexes(*step, planner.runs(), {}, kCount / 2);
+  ASSERT_EQ(windows.size(), 2U);
+  EXPECT_NEAR(count_keys(*step, windows[0].keys), kCount / 2.0, kCount / 10.0);
 }
 
 // One block from each run is more than a window.
