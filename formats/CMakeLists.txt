@@ -28,6 +28,7 @@ endif()
 riffle_internal_library(riffle_formats
   SOURCES
     dataset/bounds_file.cc dataset/catalog.cc dataset/catalog_editor.cc dataset/dataset_directory.cc
+    dataset/dataset_paths.cc
     dataset/dataset_writer.cc dataset/manifest.cc dataset/sealed_file.cc dataset/unlisted_steps.cc
     log/block_index.cc log/block_sums.cc log/log_reader.cc log/log_writer.cc log/run.cc
     log/zone_map.cc

@@ -35,8 +35,7 @@ terminal::Reply run_command_line(int argc, const char* const* argv,
   pass_on("threads", "N", "Threads on each rank (default: 1)");
   pass_on("compression", "HOW", "auto, packed, snappy or none (default: auto)");
   pass_on("layout", "HOW", "rows or columns (default: each step's own)");
-  pass_on("index", "FIELDS",
-          "Fields with a further range index, or none (default: each step's own)");
+  pass_on("index", "A,B", "Fields with a further range index, or none (default: each step's own)");
   pass_on("ranks_per_file", "N", "Ranks of a node that share a file (default: 1)");
   pass_on("if_exists", "WHAT", "error, append or overwrite (default: error)");
   command.add_flag("-q,--quiet", arguments.quiet, "Print only errors");

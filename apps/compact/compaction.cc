@@ -4,6 +4,7 @@
 
 #include "apps/compact/exact_cuts.h"
 #include "apps/compact/owned_records.h"
+#include "formats/dataset/dataset_paths.h"
 #include "query/dataset/step_choice.h"
 #include "query/maintenance/compact.h"
 
@@ -35,7 +36,7 @@ Compaction::Compaction(Request request, const importing::Team& team)
     : request_(std::move(request)), team_(team) {
   team_.agree([&] {
     open_source();
-    check_compact_paths(absolute_path(request_.dataset), absolute_path(request_.output));
+    refuse_own_output("compact", request_.dataset, request_.output);
     const KeyedSchema& schema = query_->dataset->schema();
     writer_options_ = request_.options;
     writer_options_.set("key", schema.key_field().name);

@@ -26,7 +26,7 @@ constexpr std::array<WriterOption, 18> kWriterOptions{{
     {"id", "FIELD", "The field to index for riffle track, or none (default: a dump's own id)"},
     {"weight", "FIELD",
      "The field to index for weighted spectra, or none (default: that of VPIC or openPMD)"},
-    {"index", "FIELDS", "Further fields to index by range, as in ux,z, or none"},
+    {"index", "A,B", "Further fields to index by range, as in ux,z, or none"},
     {"placement", "WHAT", "What crosses the network: pointer (default), inline or hybrid"},
     {"hot", "RANGE", "With hybrid, the keys whose records travel: top:1% (default) or LO:HI"},
     {"memory", "SIZE", "The writer's memory on each rank (default: 64MiB)"},

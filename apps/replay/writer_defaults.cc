@@ -43,8 +43,13 @@ std::string option_of(const importing::Step& step, const std::string& name) {
 // A writer has one value for all steps, and the last step has the user's latest choice.
 void follow_last_step(WriterOptions& options, const std::string& name,
                       const std::vector<importing::Step>& steps, Notes& notes) {
-  if (options.contains(name)) return;
   const std::string last = option_of(steps.back(), name);
+  if (options.contains(name)) {
+    if (name == "index" && !last.empty() && options[name] != last) {
+      notes.push_back(concat("--index takes the place of the input's, which is ", last));
+    }
+    return;
+  }
   if (!last.empty()) options[name] = last;
   const auto differs = [&](const importing::Step& step) {
     const std::string own = option_of(step, name);
@@ -73,7 +78,7 @@ Roundings parse_roundings(std::string_view precision) {
 void keep_precision(WriterOptions& options, const importing::Contents& contents,
                     const importing::InputSchema& stored, Notes& notes) {
   std::string precision = options.contains("precision") ? options["precision"] : "";
-  if (lower_case(trim(precision)) == "none") return;
+  const bool wants_none = lower_case(trim(precision)) == "none";
   const Roundings given = parse_roundings(precision);
 
   std::map<std::string, std::vector<std::string>> amounts;  // of the steps that round each field
@@ -92,7 +97,7 @@ void keep_precision(WriterOptions& options, const importing::Contents& contents,
     if (const auto again = given.find(field.name); again != given.end()) {
       if (alike && again->second == each.back()) continue;
       notes.push_back(rounded + "; --precision rounds those values again, and restores nothing");
-    } else if (alike && field.name != trim(options["key"]) &&
+    } else if (alike && !wants_none && field.name != trim(options["key"]) &&
                stored.find(field.name)->type == field.type) {
       precision += concat(precision.empty() ? "" : ",", field.name, ':', each.back());
     } else {

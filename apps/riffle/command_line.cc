@@ -361,7 +361,7 @@ void add_compact(CLI::App& program) {
              "auto, packed, snappy or none (default: auto)");
   add_option(command, "--layout", "HOW", into(arguments.layout),
              "rows or columns (default: each step's own)");
-  add_option(command, "--index", "FIELDS", into(arguments.index),
+  add_option(command, "--index", "A,B", into(arguments.index),
              "Further fields to index by range, or none (default: each step's own)");
   add_option(command, "--if-exists", "WHAT", into(arguments.if_exists),
              "error, append or overwrite (default: error)");
@@ -392,6 +392,7 @@ terminal::Reply run_command_line(int argc, const char* const* argv) {
   program.require_subcommand(1);
   program.advise("top", "--field",
                  "did you mean '--by', to rank by it, or '--fields', to choose the columns?");
+  program.advise("quantile", "--by", "did you mean '--field'?");
   program.advise("hist", "--log",
                  "--log takes no value and applies to every axis; name some with --log-axes");
   add_example(program, "See what a dataset holds", "riffle info run.riffle");

@@ -26,12 +26,21 @@ TemporaryFile::TemporaryFile() {
 
 TemporaryFile::~TemporaryFile() { close(descriptor_); }
 
+bool TemporaryFile::can_be_made() {
+  bool was_made = false;
+  ignore_failure([&] {
+    const TemporaryFile file;
+    was_made = true;
+  });
+  return was_made;
+}
+
 // The error has no system code, so that it cannot pass for damage to a dataset.
 void TemporaryFile::fail_to(std::string_view action, int code) const {
   fail(code == ENOSPC || code == EDQUOT || code == EFBIG ? RIFFLE_NO_SPACE : RIFFLE_IO_ERROR,
        "cannot ", action, " a temporary file in ", directory_, ": ",
        std::generic_category().message(code),
-       "; set TMPDIR to a directory with more room, or raise the memory option");
+       "; set TMPDIR to a directory with room, or raise the memory option");
 }
 
 uint64_t TemporaryFile::append(Bytes bytes) {

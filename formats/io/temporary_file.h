@@ -16,6 +16,9 @@ class TemporaryFile {
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile();
 
+  // For those who can do without one, if more slowly, as on a node that has no disk.
+  static bool can_be_made();
+
   // Returns where the bytes start.
   uint64_t append(Bytes bytes);
   // The same for bytes that will be written later.

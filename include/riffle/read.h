@@ -123,8 +123,9 @@ RIFFLE_API riffle_status riffle_query_unordered(riffle_query* query, int unorder
 RIFFLE_API riffle_status riffle_query_shard(riffle_query* query, uint64_t index, uint64_t count);
 
 /* The same, but each step's records are divided as they are stored, before any range or condition
- * applies. A part then reads only its own logs, and all together read each block about once. The
- * top and tracks are divided as by riffle_query_shard. The later of the two calls counts. */
+ * applies. A part then reads only the records of its own logs, and all together read each block
+ * about once. The top and tracks are divided as by riffle_query_shard. The later of the two calls
+ * counts. */
 RIFFLE_API riffle_status riffle_query_stored_shard(riffle_query* query, uint64_t index,
                                                    uint64_t count);
 

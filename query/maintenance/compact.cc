@@ -1,7 +1,6 @@
 #include "query/maintenance/compact.h"
 
-#include <sys/stat.h>
-
+#include "formats/dataset/dataset_paths.h"
 #include "formats/dataset/dataset_writer.h"
 #include "query/dataset/step_choice.h"
 #include "query/maintenance/sorted_log_writer.h"
@@ -9,14 +8,6 @@
 
 namespace riffle {
 namespace {
-
-// Only the operating system sees through links and mounts.
-bool same_directory(const std::string& a, const std::string& b) {
-  struct stat first;
-  struct stat second;
-  return a == b || (stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0 &&
-                    first.st_dev == second.st_dev && first.st_ino == second.st_ino);
-}
 
 void copy_records(StepReader& step, SortedLogWriter& log, Progress& progress) {
   const auto rows =
@@ -31,11 +22,6 @@ void copy_records(StepReader& step, SortedLogWriter& log, Progress& progress) {
 }
 
 }  // namespace
-
-void check_compact_paths(const std::string& path, const std::string& out_path) {
-  if (!same_directory(path, out_path)) return;
-  fail(RIFFLE_INVALID_ARGUMENT, "cannot compact ", path, " into itself; choose another path");
-}
 
 void check_compacted_records(const std::string& path, const CatalogEntry& entry, uint64_t records) {
   if (records == entry.records) return;
@@ -55,7 +41,7 @@ void compact_dataset(FileSystem& files, const std::string& path, std::string_vie
 
   Query query(std::make_shared<Dataset>(path, reading, &files));
   query.choose(choose_steps(*query.catalog, steps));
-  check_compact_paths(path, out_path);
+  refuse_own_output("compact", path, out_path);
   uint64_t records = 0;
   for (const CatalogEntry& entry : query.steps) records += entry.records;
   progress.start(records);

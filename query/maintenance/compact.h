@@ -17,8 +17,6 @@ void compact_dataset(FileSystem& files, const std::string& path, std::string_vie
 // The most of the memory option that goes to writing.
 constexpr size_t kMostCompactWriterMemory = 1024 * kMiB;
 
-// Fails if the two are one directory, under any name.
-void check_compact_paths(const std::string& path, const std::string& out_path);
 // Fails unless a copy of the step has all its records.
 void check_compacted_records(const std::string& path, const CatalogEntry& entry, uint64_t records);
 

@@ -63,7 +63,8 @@ void IndexAudit::compare() {
   const Manifest& manifest = audit_.manifest();
   for (size_t i = 0; sound_ && i < digests_.size(); ++i) {
     for (uint32_t log = 0; log < manifest.logs.size(); ++log) {
-      const auto& [entries, records] = digests_[i][log];
+      const KeyDigest& entries = digests_[i][log].entries;
+      const KeyDigest& records = digests_[i][log].records;
       if (entries == records) continue;
       audit_.passes([&] {
         fail(RIFFLE_DAMAGED, "step ", manifest.id.step, ": ",

@@ -126,11 +126,11 @@ class StepRows final : public RowStream {
     const uint64_t twice = rows_at_a_bound(runs, keys);
     const uint64_t fitting = window_.capacity() * 3 / 4;
     const uint64_t rows = std::max(kBlocksFromRun * twice, batch_rows_);
+    const uint64_t least = kLeastBlocksFromRun * twice;
+    if (least <= fitting || !TemporaryFile::can_be_made()) return std::min(rows, fitting);
     // A further pass through the file costs as much as the first.
-    for (const uint64_t most : {fitting, sorted_.rows_in_one_merge()}) {
-      if (kLeastBlocksFromRun * twice <= most) return std::min(rows, most);
-    }
-    return rows;
+    return least <= sorted_.rows_in_one_merge() ? std::min(rows, sorted_.rows_in_one_merge())
+                                                : rows;
   }
 
   // Reads more windows at once while the last have had few matches, so that reads are longer.

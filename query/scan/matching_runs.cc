@@ -92,6 +92,10 @@ bool MatchingRuns::targets_exist(const LogWalk::Opened& opened) const {
 
 void MatchingRuns::add_runs(const LogWalk::Opened& opened, std::vector<RunRef>& runs) {
   if (targets_ && !targets_exist(opened)) {
+    if (names_blocks_ && span_.begin > Target{opened.number, 0}) {
+      // Some of its blocks have been given, so it is too late to read it whole.
+      opened.log->reader.damaged(0, "an index names a block that it lacks");
+    }
     step_->attempt({opened.number, Part::kSideFrames}, 0, [&] {
       const LogReader& log = opened.log->reader;
       log.damaged(log.entry().footer().offset, names_blocks_

@@ -137,7 +137,7 @@ std::optional<FieldRange> choose_index(StepReader& step, const Selection& select
   const PlanChoice choice = step.dataset().plan();
   if (ranges.empty() || choice == PlanChoice::scan) {
     note_plain_way(step, selection,
-                   !ranges.empty()    ? "the option plan says so"
+                   choice == PlanChoice::scan ? "the option plan says so"
                    : selection.filter ? "the condition bounds no field that has a further index"
                    : selection.keys == KeyRange() ? "every record is needed"
                                                   : "every record in its range is needed");
@@ -225,7 +225,7 @@ std::optional<FieldRange> answering_index(StepReader& step, const Selection& sel
       records * kBlockIndexCost + blocks * (kReadCost + kIndexBlockRows * kSortedKeyCost);
   const bool prefers = prefers_index(
       step, selection, way + " alone", cost, ScanEstimate(step, selection, fields).cost(),
-      [&] { return concat("the records between ", cuts, " values"); });
+      [&] { return std::string("totals over ranges of its values"); });
   return prefers ? range : std::nullopt;
 }
 

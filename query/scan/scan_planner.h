@@ -46,7 +46,7 @@ class ScanPlanner {
   bool done() const { return left_.empty() && next_run_ == runs_.size() && source_.done(); }
 
   // Plans fewer than `rows` rows and one more block. The plan may be empty. Without a limit on
-  // rows, the pieces are the same whatever the memory and the threads.
+  // rows, the pieces are the same whatever the threads.
   ReadPlan next(uint64_t rows, size_t pieces = kMostPieces);
   // For the plans to come. It must test the same fields, and pass no further record.
   void narrow(const std::optional<RowFilter>& filter) { selection_.filter = filter; }

@@ -105,7 +105,14 @@ class TrackStream final : public RowStream {
       if (waiting_.size() == 0) waiting_ = sorted_.next();
       const RowBatch rows = take_wanted();
       // The counters are then final even if a limit ends the query with these rows.
-      if (waiting_.size() == 0 && sorted_.empty()) end_batch();
+      if (waiting_.size() == 0 && sorted_.empty()) {
+        end_batch();
+      } else if (rows.size() >= execution_.query().limit - execution_.rows) {
+        has_row_.resize(std::min(place_ + 1, batch_.size()));
+        batch_ = batch_.first(has_row_.size());
+        left_ = {};
+        end_batch();
+      }
       if (rows.size() > 0) return rows;
     }
   }
@@ -130,7 +137,7 @@ class TrackStream final : public RowStream {
     // The temporary file stays within about the size of a step.
     const PlanChoice choice = execution_.dataset().plan();
     const size_t many =
-        std::min({useful, step->entry().records / rows_per_id_,
+        std::min({useful, step->entry().records / std::max<uint64_t>(rows_per_id_, steps_.size()),
                   choice == PlanChoice::index ? exact : WantedIds::most(id_memory_)});
     const auto cost_of_each = [&](size_t ids) {
       const Selection among = Selection::matching(*step, execution_.query().keys, nullptr);
@@ -141,7 +148,8 @@ class TrackStream final : public RowStream {
              static_cast<double>(ids);
     };
     const double spilling = kTemporaryCost * static_cast<double>(sorted_.window().row_size());
-    return many > few && cost_of_each(many) + spilling < cost_of_each(few) ? many : few;
+    const bool pays = many > few && cost_of_each(many) + spilling < cost_of_each(few);
+    return pays && TemporaryFile::can_be_made() ? many : few;
   }
 
   void gather() {
@@ -235,7 +243,8 @@ class TrackStream final : public RowStream {
       execution_.ids_filtered_out += count_filtered_out();
     execution_.ids_not_found +=
         static_cast<uint64_t>(std::count(has_row_.begin(), has_row_.end(), false));
-    rows_per_id_ = std::max<uint64_t>(divide_up(rows_in_batch_, batch_.size()), 1);
+    // IDs that had no rows say little about the next.
+    rows_per_id_ = std::max(divide_up(rows_in_batch_, batch_.size()), divide_up(rows_per_id_, 2));
     batch_ = {};
   }
 

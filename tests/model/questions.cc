@@ -281,7 +281,7 @@ std::span<const Question> all_questions() {
   static constexpr std::array kQuestions{
       ask_for_everything, ask_for_a_range,    ask_for_a_count,     ask_where,
       ask_for_the_top,    ask_for_a_quantile, ask_for_a_histogram, ask_with_weights,
-      ask_for_tracks,     ask_about_a_field,   ask_for_an_analysis};
+      ask_for_tracks,     ask_about_a_field,  ask_for_an_analysis};
   return kQuestions;
 }
 

@@ -267,7 +267,8 @@ Manifest TestDataset::write(int64_t step, Buffer records, const StepShape& shape
   manifest.schema = schema_;
   std::vector<uint64_t> field_bytes(schema_.fields().size());
   for (const Rank& rank : ranks) {
-    std::ranges::transform(field_bytes, rank.records.field_bytes(), field_bytes.begin(), std::plus());
+    std::ranges::transform(field_bytes, rank.records.field_bytes(), field_bytes.begin(),
+                           std::plus());
   }
   ranks[0].storage.describe(field_bytes, manifest);
   if (shape.logs > 1) write_bounds(directory_, ranks, manifest);

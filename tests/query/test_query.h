@@ -1,6 +1,7 @@
 // Asks a dataset through the C API, and works out the right answer by brute force.
 #pragma once
 
+#include <cstdlib>
 #include <functional>
 
 #include "riffle/read.h"
@@ -18,6 +19,19 @@ void check(riffle_status status);
 using Settings = std::initializer_list<std::pair<const char*, const char*>>;
 using DatasetHandle = std::shared_ptr<riffle_dataset>;
 DatasetHandle open_dataset(const std::string& path, Settings settings = {});
+
+// Sets TMPDIR while it lives.
+class TemporaryDirectory {
+ public:
+  explicit TemporaryDirectory(const std::string& path) {
+    if (const char* usual = std::getenv("TMPDIR")) before_ = usual;
+    setenv("TMPDIR", path.c_str(), 1);
+  }
+  ~TemporaryDirectory() { setenv("TMPDIR", before_.c_str(), 1); }
+
+ private:
+  std::string before_ = "/tmp";
+};
 
 // Reads a cursor to its end, and closes it.
 Rows drain(riffle_cursor* cursor);

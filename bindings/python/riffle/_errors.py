@@ -58,6 +58,7 @@ class DamageWarning(UserWarning):
 
 
 _KINDS = {kind.status: kind for kind in Error.__subclasses__()}
+_KINDS[5] = StorageError  # no space
 
 
 def error_for(status: int, message: bytes) -> Error:

@@ -131,6 +131,9 @@ def test_the_index_is_chosen_and_kept(source, dataset, tmp_path):
     again.write(1, dataset.path)
     again.assert_holds(MODEL)
     assert [step["index"] for step in again.info()["steps"]] == ["ux,x"] * len(MODEL)
+    options = "--index", "w", "--precision", "none", "--if-exists", "overwrite"
+    notes = again.write(1, dataset.path, *options).stderr
+    assert "the input's, which is ux,x" in notes and "shows no precision" in notes
 
 
 def test_format_1_is_brought_up_to_date(source_dir, dataset, riffle, tmp_path):

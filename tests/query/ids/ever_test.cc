@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 
-#include <cstdlib>
 #include <set>
 
 #include "tests/query/test_query.h"
@@ -153,9 +152,7 @@ TEST_F(EverTest, AnIdWithVeryManyRecordsTakesNoMoreRoom) {
 }
 
 TEST_F(EverTest, NamesATemporaryDirectoryThatFails) {
-  const char* usual = std::getenv("TMPDIR");
-  const std::string before = usual != nullptr ? usual : "";
-  setenv("TMPDIR", (dataset_.path() + "/absent").c_str(), 1);
+  const TemporaryDirectory absent(dataset_.path() + "/absent");
   EXPECT_GT(query("ever(0, key < 0)").count(), 0);
   const TestQuery asked = query("ever(0, key < 0)", "4MiB");
   check(riffle_query_skip_damaged(asked, 1));
@@ -163,7 +160,6 @@ TEST_F(EverTest, NamesATemporaryDirectoryThatFails) {
   EXPECT_EQ(riffle_query_count(asked, &count), RIFFLE_IO_ERROR);
   EXPECT_NE(std::string(riffle_last_error()).find("/absent: No such file or directory; set TMPDIR"),
             std::string::npos);
-  setenv("TMPDIR", before.c_str(), 1);
 }
 
 }  // namespace

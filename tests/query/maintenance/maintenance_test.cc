@@ -183,6 +183,13 @@ TEST_F(MaintenanceTest, CompactRefusesItsInputUnderAnyName) {
   for (const std::string& name : {data.path(), data.path() + "/.", out}) {
     EXPECT_EQ(compact(name, {{"if_exists", "overwrite"}}), RIFFLE_INVALID_ARGUMENT) << name;
   }
+  const fs::path links = out + ".links";
+  fs::create_directory(links);
+  for (const auto& entry : fs::directory_iterator(path))
+    fs::create_symlink(entry, links / entry.path().filename());
+  const riffle_options overwrite = options_of({{"if_exists", "overwrite"}});
+  EXPECT_EQ(riffle_compact(links.c_str(), nullptr, path, &overwrite, nullptr, nullptr),
+            RIFFLE_INVALID_ARGUMENT);
   expect_rows_in(path, {1, 2, 3});
 }
 

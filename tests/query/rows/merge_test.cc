@@ -96,6 +96,13 @@ TEST_F(MergeTest, ReadsEachRecordAboutTwice) {
   EXPECT_LE(query.stat("bytes_read"), 5 * stored_ / 2);
 }
 
+TEST_F(MergeTest, DoesWithoutADirectory) {
+  const TestQuery query(open_dataset(data_.path(), {{"memory", "4MiB"}}));
+  const Rows rows = query.rows();
+  const TemporaryDirectory absent(data_.path() + "/absent");
+  EXPECT_TRUE(query.rows() == rows);
+}
+
 TEST_F(MergeTest, AFullDirectoryIsNamedAndNoEndingLeavesAFile) {
   const TestQuery query(open_dataset(data_.path(), {{"memory", "4MiB"}}));
   check(riffle_query_skip_damaged(query, 1));
@@ -124,7 +131,7 @@ TEST_F(MergeTest, AFullDirectoryIsNamedAndNoEndingLeavesAFile) {
   const riffle_status status = riffle_cursor_next(cursor, &rows);
   setrlimit(RLIMIT_FSIZE, &usual);
   EXPECT_EQ(status, RIFFLE_NO_SPACE);
-  EXPECT_MENTIONS(riffle_last_error(), "set TMPDIR to a directory with more room");
+  EXPECT_MENTIONS(riffle_last_error(), "set TMPDIR to a directory with room");
   riffle_cursor_close(cursor);
   EXPECT_EQ(open_descriptors(), descriptors);
   EXPECT_TRUE(query.rows() == all);

@@ -123,6 +123,27 @@ TEST_F(PlannerTest, IdsBeyondTheMemoryTakeOneScan) {
             data->steps().at(0).size() * 22 / 10);
 }
 
+TEST_F(PlannerTest, ManyIdsNeedNoDirectoryAndKeepTheirCountersAtALimit) {
+  const TestQuery query = query_of(*data, "auto", "id >= 1000", "4MiB");
+  check(riffle_query_limit(query, 60000));
+  const Rows rows = track_every(query, 1, kCount);
+  EXPECT_GT(query.stat("temporary_bytes"), 0U);
+  EXPECT_EQ(query.stat("ids_not_found"), 1000U);
+  const TemporaryDirectory absent(data->path() + "/absent");
+  EXPECT_TRUE(track_every(query, 1, kCount) == rows);
+}
+
+TEST(ManySteps, IdsWithoutRowsDoNotSwellTheNextBatch) {
+  constexpr size_t kCount = 6000;
+  TestDataset data(particle_schema(RIFFLE_F32));
+  for (int step = 0; step < 30; ++step)
+    data.write(step, particles(data.schema(), kCount, KeyShape::uniform, step),
+               {.logs = 1, .run_rows = kCount});
+  const TestQuery query = query_of(data, "auto", "id >= 600", "4MiB");
+  EXPECT_EQ(track_every(query, 1, kCount).size(), 30 * (kCount - 600));
+  EXPECT_LE(query.stat("temporary_bytes"), 8 * data.steps().at(0).size());
+}
+
 // In the least memory, neither the footers of all logs nor all blocks that an index names fit.
 TEST(ManyLogs, AreReadInPortions) {
   constexpr size_t kCount = 24000;
