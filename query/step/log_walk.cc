@@ -10,7 +10,7 @@ constexpr size_t kMostAtOnce = 256;
 // The other threads only wait for bytes. What they allocated would stay in heaps of their own, each
 // of which would keep its greatest size.
 void LogWalk::fetch_footers(std::span<Opened> logs) const {
-  if (logs.size() < 2 || !step_->is_cold()) return;
+  if (logs.size() < 2) return;
   std::vector<PooledLog*> unread;
   for (Opened& opened : logs) {
     const uint64_t size = step_->manifest().logs[opened.number].footer_size;
@@ -35,8 +35,11 @@ std::vector<LogWalk::Opened> LogWalk::next(bool loses_records) {
     const size_t count = std::clamp<size_t>(fitting, 1, std::min(at_once, logs_.size() - next_));
     for (size_t i = 0; i < count; ++i) portion.push_back({logs_[next_++], nullptr});
     const std::span<Opened> added = std::span(portion).last(count);
-    fetch_footers(added);
+    bool are_fetched = false;
     for (Opened& opened : added) {
+      // Any one of them may show that opening is slow.
+      if (step_->is_cold() && !std::exchange(are_fetched, true))
+        fetch_footers(added.subspan(&opened - added.data()));
       const LogEntry& entry = step_->manifest().logs[opened.number];
       const uint64_t lost =
           loses_records ? entry.records_within(step_->execution().query().keys) : 0;
