@@ -28,9 +28,12 @@ riffle_internal_library(riffle_bench_read
 
 riffle_benchmark(trace SOURCES harness/convert_trace.cc USES riffle_bench_harness riffle_import)
 riffle_benchmark(write
-  SOURCES write/dump_then_sort.cc write/own_roster.cc write/raw_dump.cc write/riffle_writer.cc
-    write/species_writer.cc
+  SOURCES write/async_writer.cc write/dump_then_sort.cc write/own_roster.cc write/raw_dump.cc
+    write/riffle_writer.cc write/species_writer.cc
   USES riffle_bench_write Riffle::write Riffle::read)
+riffle_benchmark(frequent
+  SOURCES write/frequent.cc
+  USES riffle_bench_harness MPI::MPI_C Riffle::write Riffle::read)
 riffle_benchmark(read
   SOURCES read/dump_scan.cc read/own_roster.cc read/riffle_analysis.cc
   USES riffle_bench_read Riffle::read)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .costs import count_costs
 from .environment import describe_environment
+from .frequent import write_frequently
 from .indexing import use_further_index
 from .many_logs import read_many_logs
 from .ordering import read_in_order
@@ -16,14 +17,18 @@ from .reading import analyse, find_ids, read_ranges
 from .report import Report, case_table, targets, write_report
 from .selecting import select_across_time
 from .settings import parse_settings
-from .writing import grow_the_step, write_paced, write_species, write_to_disk, write_to_tmpfs
+from .writing import (
+    grow_the_step, write_paced, write_species, write_staged, write_to_disk, write_to_tmpfs,
+)
 
 RUNNERS = {
     "paced": write_paced,
+    "staged": write_staged,
     "write": write_to_disk,
     "tmpfs": write_to_tmpfs,
     "growth": grow_the_step,
     "species": write_species,
+    "frequent": write_frequently,
     "read": read_ranges,
     "analysis": analyse,
     "selection": select_across_time,

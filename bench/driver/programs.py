@@ -107,11 +107,15 @@ class Programs:
     def write(
         self, program: str, directory: Path, contenders: Sequence[str], *flags: str, ranks: int = 0
     ) -> list[Sample]:
-        settings = self.settings
-        options = [f"--option={option}" for option in settings.option]
-        launcher = [*settings.mpiexec, "-n", str(ranks or settings.ranks)]
-        flags = (*options, f"--settle={settings.settle}", *flags)
-        return run(*launcher, *self._command(program, directory, contenders), *flags).samples()
+        command = self._command(program, directory, contenders)
+        return self._run_writer(ranks, *command, f"--settle={self.settings.settle}", flags=flags)
+
+    def write_steps(
+        self, directory: Path, contenders: Sequence[str], *flags: str, ranks: int
+    ) -> list[Sample]:
+        """Many small steps of synthetic records, even if a trace was given."""
+        command = [self._path("frequent"), "-d", directory, "-c", ",".join(contenders)]
+        return self._run_writer(ranks, *command, flags=flags)
 
     def store(
         self, program: str, directory: Path, contenders: Sequence[str], *flags: str, ranks: int = 0
@@ -149,6 +153,12 @@ class Programs:
     def replay(self, *arguments: object) -> Finished:
         launcher = [*self.settings.mpiexec, "-n", self.settings.ranks]
         return run(*launcher, self.settings.build / "bin" / "riffle-replay", *arguments)
+
+    def _run_writer(self, ranks: int, *command: object, flags: Sequence[str]) -> list[Sample]:
+        """The flags come last, so that they override the user's options."""
+        launcher = [*self.settings.mpiexec, "-n", ranks or self.settings.ranks]
+        options = [f"--option={option}" for option in self.settings.option]
+        return run(*launcher, *command, *options, *flags).samples()
 
     def _run_plain(self, program: str, dataset: Path, arguments: dict[str, object]) -> list[Sample]:
         """Temporary files go beside the dataset, since the usual place for them may be memory."""

@@ -9,8 +9,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SECTIONS = (
-    "paced", "write", "tmpfs", "growth", "species", "read", "analysis", "selection", "ids", "costs",
-    "index", "planner", "order", "logs",
+    "paced", "staged", "write", "tmpfs", "growth", "species", "frequent", "read", "analysis",
+    "selection", "ids", "costs", "index", "planner", "order", "logs",
 )
 LAYOUTS = ("rows", "columns")
 CACHES = ("warm", "cold")
@@ -24,6 +24,7 @@ class Settings:
     records: int
     ranks: int
     many_ranks: int
+    many_steps: int
     repeats: int
     settle: int
     pace: int
@@ -75,11 +76,13 @@ def parse_settings() -> Settings:
     add("--ranks", type=positive_count, default=2, metavar="N", help="MPI ranks (default: 2)")
     add("--many-ranks", type=positive_count, default=32, metavar="N",
         help="ranks for the untimed counts of the costs and index sections (default: 32)")
+    add("--many-steps", type=positive_count, default=10_000, metavar="N",
+        help="steps in the frequent section (default: 10000)")
     add("--repeats", type=positive_count, default=3, metavar="N", help="runs of each (default: 3)")
     add("--settle", type=int, default=300, metavar="MS",
         help="rest before each timed write (default: 300)")
     add("--pace", type=positive_count, default=100, metavar="MB",
-        help="million bytes that a rank stores a second in the paced section (default: 100)")
+        help="million bytes that a rank stores a second in paced and staged (default: 100)")
     add("--layouts", type=some_of(LAYOUTS), default=list(LAYOUTS), metavar="A,B",
         help="of rows and columns, in the planner section (default: both)")
     add("--caches", type=some_of(CACHES), default=list(CACHES), metavar="A,B",

@@ -1,5 +1,7 @@
 """The sections that time writing."""
 
+import statistics
+
 from .programs import Programs, say, scratch
 from .results import MIB, Section, ratio
 
@@ -31,7 +33,7 @@ def rotated(names: list[str], repeat: int, repeats: int) -> list[str]:
 
 
 def take_turns(
-    programs: Programs, section: Section, turns: Turns, *flags: str, in_memory: bool
+    programs: Programs, section: Section, turns: Turns, *flags: str, in_memory: bool, case: str = ""
 ) -> None:
     settings = programs.settings
     with scratch(settings.tmpfs if in_memory else settings.disk) as directory:
@@ -40,7 +42,7 @@ def take_turns(
             check = ["--check"] if repeat == 0 else []
             for program, names in turns:
                 in_order = rotated(names, repeat, settings.repeats)
-                section.record(programs.write(program, directory, in_order, *check, *flags))
+                section.record(programs.write(program, directory, in_order, *check, *flags), case)
     unrouted = sum(sample.get("unrouted_records", 0) for sample in section.samples)
     section.report("records left unrouted, in all runs", unrouted, "≤ 0")
 
@@ -59,6 +61,44 @@ def write_paced(programs: Programs) -> Section:
     for name in writers + [name for name, _ in rivals]:
         value = ratio(section.median(name), section.best(dumps))
         section.report(f"{name} ÷ best raw dump", value, targets.get(name))
+    return section
+
+
+def write_staged(programs: Programs) -> Section:
+    """Paced as above, with a stage beside it that is not."""
+    pace = programs.settings.pace
+    title = f"Writing a step in the background at {pace} MB/s a rank"
+    section = Section("staged", title, baselines=["raw-plain"])
+    dumps = RAW_DUMPS[:2]
+    limits = {"staged": "≥ 8", **({"staged-id": "≥ 6"} if programs.has_id else {})}
+    targets = {name + form: limit for form in ("", "-columns") for name, limit in limits.items()}
+    turns = [("write", [*dumps, *targets, "async"])]
+    if programs.has_rival("adios2", "write-adios2"):
+        turns.append(("write-adios2", ["adios2-async", "adios2-burst"]))
+    with scratch(programs.settings.tmpfs) as stage:
+        flags = f"--pace={pace}", "--option=io=buffered", f"--stage={stage}"
+        take_turns(programs, section, turns, *flags, in_memory=True, case="durable")
+    samples = list(section.samples)
+    section.record(({**s, "seconds": s["blocked_seconds"]} for s in samples), "blocked")
+
+    for name in (name for _, names in turns for name in names):
+        runs = [sample for sample in samples if sample["contender"] == name]
+        blocked, durable, drain = (
+            statistics.median(run[member] for run in runs)
+            for member in ("blocked_seconds", "seconds", "background_cpu_seconds")
+        )
+        section.cases.append({
+            "contender": name,
+            "ms blocked": 1000 * blocked,
+            "ms until durable": 1000 * durable,
+            "processor ms of the drain": round(1000 * drain, 1),
+            "peak MiB on a rank": max(run["peak_memory"] for run in runs) / MIB,
+        })
+        if name not in dumps:
+            value = ratio(section.best(dumps, "durable"), blocked)
+            section.report(f"{name}: best raw dump ÷ time blocked", value, targets.get(name))
+            value, target = ratio(drain, blocked), "≤ 0.5" if name in targets else None
+            section.report(f"{name}: processor time of the drain ÷ time blocked", value, target)
     return section
 
 
@@ -86,10 +126,12 @@ def write_to_tmpfs(programs: Programs) -> Section:
     section = Section("tmpfs", "Writing a step to tmpfs", baselines=["raw-plain"])
     turns = [("write", ["raw-plain", "unpacked", "columnar", *own_writers(programs)])]
     take_turns(programs, section, turns, in_memory=True)
+    targets = {"pointer": "≤ 1.6", "pointer-id": "≤ 2.2"}
     for name in own_writers(programs):
         value = ratio(section.median(name), section.median("raw-plain"))
-        section.report(f"{name} ÷ raw dump", value, "≤ 3" if name == "pointer" else None)
-    pairs = ("pointer", "unpacked", "≤ 1.05"), ("columnar", "pointer", "≤ 1.3")
+        section.report(f"{name} ÷ raw dump", value, targets.get(name))
+    pairs = [(f"{name}-columns", name, "≤ 1.15") for name in placements(programs)]
+    pairs += [("pointer", "unpacked", "≤ 1.05"), ("columnar", "pointer", "≤ 1.3")]
     for over, under, target in pairs:
         value = ratio(section.median(over), section.median(under))
         section.report(f"{over} ÷ {under}", value, target)

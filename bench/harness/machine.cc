@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <ctime>
 #include <filesystem>
 
 #include "bench/harness/descriptor.h"
@@ -19,6 +20,12 @@ uint64_t status_bytes(const std::string& name) {
   const Bytes read = Descriptor("/proc/self/status", O_RDONLY).read(0, buffer);
   const std::string status(read.begin(), read.end());
   return std::stoull(status.substr(status.find(name + ":") + name.size() + 1)) * kKiB;
+}
+
+double seconds_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
 }  // namespace
@@ -73,6 +80,11 @@ void touch_free_pages(uint64_t bytes) {
     if (write(file, chunk.data(), chunk.size()) < 0) break;
   }
   close(file);
+}
+
+double seconds_of_other_threads() {
+  const double own = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+  return seconds_on(CLOCK_PROCESS_CPUTIME_ID) - own;
 }
 
 PeakMemory::PeakMemory() {

@@ -30,6 +30,9 @@ void evict(const std::string& path);
 // the first contender to need them again would pay for that.
 void touch_free_pages(uint64_t bytes);
 
+// The processor time that the process's other threads have taken, including those that have ended.
+double seconds_of_other_threads();
+
 // The most memory that the process has had resident since construction, above what it had then.
 class PeakMemory {
  public:

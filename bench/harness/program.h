@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 
 #include "apps/terminal/command_line.h"
 #include "bench/harness/trace.h"
@@ -41,6 +42,18 @@ inline void add_contenders_option(CLI::App& command, std::vector<std::string>& c
   std::string help = "Those to run, in turn (default: all):";
   for (const std::string& name : chosen) help += " " + name;
   add_option(command, "-c,--contenders", "A,B", choose_from(chosen, chosen), help);
+}
+
+inline void add_writer_options(CLI::App& command, std::map<std::string, std::string>& options) {
+  add_option(
+      command, "-O,--option", "NAME=VALUE",
+      [&options](const std::string& text) {
+        const size_t equals = text.find('=');
+        if (equals == std::string::npos) fail(RIFFLE_INVALID_ARGUMENT, "write NAME=VALUE");
+        options[text.substr(0, equals)] = text.substr(equals + 1);
+      },
+      "An option of Riffle's writer")
+      ->take_all();
 }
 
 inline void add_trace_options(CLI::App& command, TraceOptions& trace) {

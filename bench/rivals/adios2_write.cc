@@ -1,5 +1,6 @@
-// ADIOS2's BP5 engine. Each rank has an engine of its own, which is BP5 with every rank an
-// aggregator, less the gathering of metadata. So ADIOS2 need not be built against this MPI.
+// ADIOS2's BP5 engine, and BP4 for its burst buffer, which BP5 does not support. Each rank has an
+// engine of its own, which is the same as every rank an aggregator, less the gathering of metadata.
+// So ADIOS2 need not be built against this MPI.
 #include <adios2_c.h>
 
 #include "bench/write/contender.h"
@@ -18,22 +19,19 @@ T* adios(T* made) {
   return made;
 }
 
+enum class Mode { plain, direct, async, burst_buffer };
+
 class Adios2Writer : public WriteContender {
  public:
-  Adios2Writer(const WriteSetting& setting, bool direct)
+  Adios2Writer(const WriteSetting& setting, Mode mode)
       : WriteContender(setting),
-        direct_(direct),
+        mode_(mode),
         adios_(adios(adios2_init_serial()), adios2_finalize) {}
 
   void begin_step(int64_t step, size_t count) override {
     path_ = setting_.my_part(step);
     adios2_io* io = adios(adios2_declare_io(adios_.get(), path_.c_str()));
-    adios(adios2_set_engine(io, "BP5"));
-    adios(adios2_set_parameters(io, "StatsLevel=0, Profile=Off"));
-    if (direct_) {
-      adios(adios2_set_parameters(io, "DirectIO=true, DirectIOAlignOffset=4096"));
-      adios(adios2_set_parameter(io, "BufferChunkSize", concat(kDirectPiece).c_str()));
-    }
+    configure(io);
     const size_t shape = count * schema().record_size(), start = 0;
     records_ = adios(adios2_define_variable(io, "records", adios2_type_uint8_t, 1, &shape, &start,
                                             &shape, adios2_constant_dims_false));
@@ -43,14 +41,15 @@ class Adios2Writer : public WriteContender {
     size_ = 0;
   }
 
-  // A deferred put is written from the caller's memory. Direct I/O needs BP5's own aligned copy,
-  // which stays small if it is written piece by piece.
+  // BP5 writes a deferred put from the caller's memory. Direct I/O and BP4 need a copy, which stays
+  // small if it is written piece by piece. AsyncWrite copies it all when the step ends.
   void append(size_t first, size_t count) override {
     for (Bytes rest = trace().records(first, count); !rest.empty();) {
-      const size_t size = direct_ ? std::min(kDirectPiece, rest.size()) : rest.size();
+      const size_t size = std::min(largest_put(), rest.size());
       adios(adios2_set_selection(records_, 1, &size_, &size));
-      adios(adios2_put(engine_, records_, rest.data(), adios2_mode_deferred));
-      adios(adios2_perform_data_write(engine_));
+      adios(adios2_put(engine_, records_, rest.data(),
+                       mode_ == Mode::burst_buffer ? adios2_mode_sync : adios2_mode_deferred));
+      if (!has_thread()) adios(adios2_perform_data_write(engine_));
       size_ += size;
       rest = rest.subspan(size);
     }
@@ -58,9 +57,11 @@ class Adios2Writer : public WriteContender {
 
   void end_step() override {
     adios(adios2_end_step(engine_));
-    adios(adios2_close(engine_));
-    sync_tree(path_);
-    sync_path(setting_.path);
+    if (!has_thread()) close();
+  }
+
+  void wait() override {
+    if (has_thread()) close();
   }
 
   Digest read_back(int64_t /*step*/) override {
@@ -84,8 +85,43 @@ class Adios2Writer : public WriteContender {
 
  private:
   static constexpr size_t kDirectPiece = 16 * kMiB;
+  static constexpr size_t kBurstPiece = kMiB;
 
-  bool direct_;
+  bool has_thread() const { return mode_ == Mode::async || mode_ == Mode::burst_buffer; }
+
+  size_t largest_put() const {
+    if (mode_ == Mode::burst_buffer) return kBurstPiece;
+    return mode_ == Mode::direct ? kDirectPiece : SIZE_MAX;
+  }
+
+  void configure(adios2_io* io) const {
+    const auto set = [io](const char* name, const std::string& value) {
+      adios(adios2_set_parameter(io, name, value.c_str()));
+    };
+    adios(adios2_set_engine(io, mode_ == Mode::burst_buffer ? "BP4" : "BP5"));
+    adios(adios2_set_parameters(io, "StatsLevel=0, Profile=Off"));
+    if (mode_ == Mode::direct) {
+      adios(adios2_set_parameters(io, "DirectIO=true, DirectIOAlignOffset=4096"));
+      set("BufferChunkSize", concat(kDirectPiece));
+    } else if (mode_ == Mode::async) {
+      set("AsyncWrite", "true");
+    } else if (mode_ == Mode::burst_buffer) {
+      set("BurstBufferPath", setting_.make_stage());
+      // Room for one piece and its header, so that each put writes the one before it.
+      const std::string size = concat(kBurstPiece / kKiB + 64, "Kb");
+      set("InitialBufferSize", size);
+      set("MaxBufferSize", size);
+    }
+  }
+
+  // Closing waits for the engine's thread.
+  void close() {
+    adios(adios2_close(engine_));
+    sync_tree(path_);
+    sync_path(setting_.path);
+  }
+
+  Mode mode_;
   std::unique_ptr<adios2_adios, adios2_error (*)(adios2_adios*)> adios_;
   adios2_engine* engine_ = nullptr;
   adios2_variable* records_ = nullptr;
@@ -97,8 +133,10 @@ class Adios2Writer : public WriteContender {
 
 WriteRoster write_roster() {
   WriteRoster roster;
-  roster.add<Adios2Writer>("adios2", false);
-  roster.add<Adios2Writer>("adios2-direct", true);
+  roster.add<Adios2Writer>("adios2", Mode::plain);
+  roster.add<Adios2Writer>("adios2-direct", Mode::direct);
+  roster.add<Adios2Writer>("adios2-async", Mode::async);
+  roster.add<Adios2Writer>("adios2-burst", Mode::burst_buffer);
   return roster;
 }
 

@@ -15,7 +15,8 @@ namespace riffle::bench {
 struct WriteSetting {
   const Trace& trace;  // this rank's share
   synthetic::Share share;
-  std::string path;  // an empty directory, which all ranks share
+  std::string path;   // an empty directory, which all ranks share
+  std::string stage;  // for those that write elsewhere first; see make_stage
   const std::map<std::string, std::string>& riffle_options;
 
   // A name in that directory for one rank's part of a step.
@@ -23,6 +24,10 @@ struct WriteSetting {
     return part_prefix(path, step) + concat(rank);
   }
   std::string my_part(int64_t step) const { return part(step, share.rank); }
+  const std::string& make_stage() const {
+    make_directories(stage);
+    return stage;
+  }
   // Riffle's memory option, for the rivals that have a budget too.
   size_t memory() const;
 };
@@ -38,8 +43,10 @@ class WriteContender {
   // The clock runs from here, when this rank is about to append `count` records in all...
   virtual void begin_step(int64_t step, size_t count) = 0;
   virtual void append(size_t first, size_t count) = 0;
-  // ...to here, when the step's files and their names are durable.
+  // ...by way of here, when the application could go on and reuse its memory...
   virtual void end_step() = 0;
+  // ...to here, when the step's files and their names are durable.
+  virtual void wait() {}
 
   // Reads the step back. The ranks' digests add up to the whole.
   virtual Digest read_back(int64_t step) = 0;

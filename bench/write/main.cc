@@ -1,11 +1,9 @@
 // Times each contender as it stores the same step, and prints a line of JSON for each run.
-#include <mpi.h>
-
 #include <thread>
 
-#include "bench/harness/program.h"
 #include "bench/write/contender.h"
 #include "bench/write/pace.h"
+#include "bench/write/ranks.h"
 #include "formats/base/options.h"
 
 namespace riffle::bench {
@@ -18,6 +16,7 @@ struct WriteArguments {
   TraceOptions trace;
   WriteRoster roster = write_roster();
   std::string directory;
+  std::optional<std::string> stage;
   std::map<std::string, std::string> riffle_options;
   uint64_t repeats = 1;
   uint64_t passes = 1;
@@ -32,17 +31,11 @@ struct WriteArguments {
 void add_options(CLI::App& command, WriteArguments& arguments) {
   add_option(command, "-d,--directory", "DIR", into(arguments.directory), "Where to write")
       ->required();
+  add_option(command, "--stage", "DIR", into(arguments.stage),
+             "Where staged contenders write first (default: the same, so that it is paced too)");
   add_contenders_option(command, arguments.roster.chosen());
   add_option(command, "--repeats", "N", into(arguments.repeats), "Runs of each (default: 1)");
-  add_option(
-      command, "-O,--option", "NAME=VALUE",
-      [&arguments](const std::string& text) {
-        const size_t equals = text.find('=');
-        if (equals == std::string::npos) fail(RIFFLE_INVALID_ARGUMENT, "write NAME=VALUE");
-        arguments.riffle_options[text.substr(0, equals)] = text.substr(equals + 1);
-      },
-      "An option of Riffle's writer")
-      ->take_all();
+  add_writer_options(command, arguments.riffle_options);
   add_option(command, "--passes", "N", into(arguments.passes),
              "Append the records this many times, for a step that exceeds memory");
   add_option(command, "--batch", "N", into(arguments.batch), "Records in an append (default: all)");
@@ -58,15 +51,6 @@ void add_options(CLI::App& command, WriteArguments& arguments) {
   add_trace_options(command, arguments.trace);
   add_example(command, "Riffle beside the raw dumps",
               "mpirun -n 2 riffle-bench-write -d scratch -c raw-direct,pointer --repeats 5");
-}
-
-uint64_t over_ranks(uint64_t value, MPI_Op operation) {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, operation, MPI_COMM_WORLD);
-  return value;
-}
-
-Digest over_ranks(const Digest& digest) {
-  return {over_ranks(digest.rows, MPI_SUM), over_ranks(digest.checksum, MPI_SUM)};
 }
 
 // MPI allocates on first contact, and that memory is not a contender's.
@@ -97,41 +81,47 @@ class WriteBenchmark {
     });
     if (name.ends_with("-columns")) trace_.columns();
     measure(name, path, last && arguments_.check);
-    if (!last || !arguments_.keep) on_first_rank([&] { remove_tree(path); });
+    on_first_rank([&] {
+      remove_tree(stage_of(name));
+      if (!last || !arguments_.keep) remove_tree(path);
+    });
   }
 
  private:
-  template <typename Work>
-  void on_first_rank(const Work& work) const {
-    MPI_Barrier(MPI_COMM_WORLD);
-    if (share_.rank == 0) work();
-    MPI_Barrier(MPI_COMM_WORLD);
+  std::string stage_of(const std::string& name) const {
+    return output_of(arguments_.stage.value_or(arguments_.directory), name + "-stage");
   }
 
-  void write_step(WriteContender& contender, int64_t step, size_t count, size_t passes) const {
+  // Returns the seconds for which this rank's application was blocked.
+  double write_step(WriteContender& contender, int64_t step, size_t count, size_t passes) const {
     const size_t batch = std::max<size_t>(1, std::min(arguments_.batch, count));
-    contender.begin_step(step, count * passes);
-    for (size_t pass = 0; pass < passes; ++pass) {
-      for (size_t first = 0; first < count; first += batch) {
-        contender.append(first, std::min(batch, count - first));
+    const double blocked = seconds_of([&] {
+      contender.begin_step(step, count * passes);
+      for (size_t pass = 0; pass < passes; ++pass) {
+        for (size_t first = 0; first < count; first += batch) {
+          contender.append(first, std::min(batch, count - first));
+        }
       }
-    }
-    contender.end_step();
+      contender.end_step();
+    });
+    contender.wait();
     finish_paced_writes();
     MPI_Barrier(MPI_COMM_WORLD);
+    return blocked;
   }
 
   void settle(const std::string& path) const {
     on_first_rank([&] { sync_file_system(path); });
     std::this_thread::sleep_for(std::chrono::milliseconds(arguments_.settle_ms));
-    touch_free_pages(trace_.records().size() + trace_.records().size() / 8);
+    const size_t copies = arguments_.stage ? 2 : 1;
+    touch_free_pages(copies * (trace_.records().size() + trace_.records().size() / 8));
     MPI_Barrier(MPI_COMM_WORLD);
   }
 
   void measure(const std::string& name, const std::string& path, bool check) const {
     const PeakMemory memory;
-    const auto contender =
-        arguments_.roster.make(name, {trace_, share_, path, arguments_.riffle_options});
+    const auto contender = arguments_.roster.make(
+        name, {trace_, share_, path, stage_of(name), arguments_.riffle_options});
     const size_t count = contender->records_taken(trace_.count());
     if (!arguments_.no_warm_up) {
       const size_t few = std::min(count, kWarmUpBytes / trace_.schema().record_size());
@@ -140,12 +130,17 @@ class WriteBenchmark {
     settle(path);
     const uint64_t size_before = tree_size(path), paced_before = paced_bytes();
     MPI_Barrier(MPI_COMM_WORLD);
+    const double background_before = seconds_of_other_threads();
+    double blocked = 0;
     const double seconds =
-        seconds_of([&] { write_step(*contender, kTimedStep, count, arguments_.passes); });
+        seconds_of([&] { blocked = write_step(*contender, kTimedStep, count, arguments_.passes); });
+    const double background = seconds_of_other_threads() - background_before;
 
     Sample sample;
     sample.label("contender", name)
         .number("seconds", seconds)
+        .number("blocked_seconds", longest_of_ranks(blocked))
+        .number("background_cpu_seconds", longest_of_ranks(std::max(background, 0.0)))
         .number("records", over_ranks(count, MPI_SUM) * arguments_.passes)
         .number("record_size", trace_.schema().record_size())
         .number("peak_memory", over_ranks(memory.bytes(), MPI_MAX));
@@ -177,28 +172,6 @@ class WriteBenchmark {
   Trace trace_;
 };
 
-int run_write_program(int argc, char** argv) {
-  int rank = 0, ranks = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  WriteArguments arguments;
-  terminal::Program program(program_invocation_short_name,
-                            "Time ways of storing one step. Run it under mpirun.");
-  add_options(program, arguments);
-  program.callback([&] {
-    const WriteBenchmark benchmark(arguments,
-                                   {static_cast<uint64_t>(rank), static_cast<uint64_t>(ranks)});
-    for (uint64_t repeat = 1; repeat <= arguments.repeats; ++repeat) {
-      for (const std::string& name : arguments.roster.chosen()) {
-        benchmark.run(name, repeat == arguments.repeats);
-      }
-    }
-  });
-  const terminal::Reply reply = program.run(argc, argv);
-  if (rank == 0) reply.print();
-  return reply.exit_status;
-}
-
 }  // namespace
 
 size_t WriteSetting::memory() const {
@@ -210,14 +183,17 @@ size_t WriteSetting::memory() const {
 }  // namespace riffle::bench
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  int status = 0;
-  try {
-    status = riffle::bench::run_write_program(argc, argv);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s: %s\n", program_invocation_short_name, error.what());
-    MPI_Abort(MPI_COMM_WORLD, riffle::terminal::kExitFailure);
-  }
-  MPI_Finalize();
-  return status;
+  using namespace riffle::bench;
+  WriteArguments arguments;
+  return run_on_ranks(argc, argv, "Time ways of storing one step.", [&](CLI::App& program) {
+    add_options(program, arguments);
+    program.callback([&] {
+      const WriteBenchmark benchmark(arguments, my_share());
+      for (uint64_t repeat = 1; repeat <= arguments.repeats; ++repeat) {
+        for (const std::string& name : arguments.roster.chosen()) {
+          benchmark.run(name, repeat == arguments.repeats);
+        }
+      }
+    });
+  });
 }

@@ -1,4 +1,5 @@
 // The contenders that need nothing but Riffle's own dependencies.
+#include "bench/write/async_writer.h"
 #include "bench/write/dump_then_sort.h"
 #include "bench/write/raw_dump.h"
 #include "bench/write/species_writer.h"
@@ -16,7 +17,10 @@ WriteRoster write_roster() {
     roster.add<RiffleWriter>("pointer-id" + form, RiffleVariant{"pointer", true, columns});
     roster.add<RiffleWriter>("inline" + form, RiffleVariant{"inline", false, columns});
     roster.add<RiffleWriter>("hybrid" + form, RiffleVariant{"hybrid", false, columns});
+    roster.add<AsyncWriter>("staged" + form, RiffleVariant{"pointer", false, columns}, true);
+    roster.add<AsyncWriter>("staged-id" + form, RiffleVariant{"pointer", true, columns}, true);
   }
+  roster.add<AsyncWriter>("async", RiffleVariant{"pointer", false, false}, false);
   const auto add_stored = [&roster](const char* name, const char* placement,
                                     const std::map<std::string, std::string>& options) {
     roster.add<RiffleWriter>(name, RiffleVariant{placement, false, false, options});

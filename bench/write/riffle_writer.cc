@@ -10,11 +10,6 @@ RiffleWriter::RiffleWriter(const WriteSetting& setting, const RiffleVariant& var
     : WriteContender(setting),
       from_columns_(variant.from_columns),
       writer_(nullptr, riffle_writer_close) {
-  const api::Handle<riffle_schema, riffle_schema_destroy> fields(
-      api::result_of<riffle_schema*>(riffle_schema_create));
-  for (const Field& field : schema().fields()) {
-    check(riffle_schema_add(fields.get(), field.name.c_str(), field.type, field.unit.c_str()));
-  }
   api::Options options;
   options.set("key", schema().key_field().name).set("placement", variant.placement);
   if (variant.with_id) {
@@ -23,8 +18,7 @@ RiffleWriter::RiffleWriter(const WriteSetting& setting, const RiffleVariant& var
   }
   for (const auto& [name, value] : setting.riffle_options) options.set(name, value);
   for (const auto& [name, value] : variant.options) options.set(name, value);
-  writer_.reset(api::result_of<riffle_writer*>(riffle_writer_open, MPI_COMM_WORLD,
-                                               setting.path.c_str(), fields.get(), options.get()));
+  writer_ = open_writer(setting.path, schema(), options);
 }
 
 void RiffleWriter::begin_step(int64_t step, size_t /*count*/) {

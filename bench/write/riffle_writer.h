@@ -1,9 +1,8 @@
 // Riffle, through its C API.
 #pragma once
 
-#include "apps/handles/handles.h"
 #include "bench/write/contender.h"
-#include "riffle/write.h"
+#include "bench/write/open_writer.h"
 
 namespace riffle::bench {
 
@@ -25,9 +24,12 @@ class RiffleWriter : public WriteContender {
   void describe(Sample& sample) const override;
   api::Values info() const { return api::values_of(riffle_writer_step_info, writer_.get()); }
 
+ protected:
+  riffle_writer* writer() const { return writer_.get(); }
+
  private:
   bool from_columns_;
-  std::unique_ptr<riffle_writer, riffle_status (*)(riffle_writer*)> writer_;
+  WriterHandle writer_;
 };
 
 }  // namespace riffle::bench

@@ -37,11 +37,19 @@ def checksums(section):
 
 def test_every_section_runs_and_judges_its_targets(drive, tmp_path):
     report = drive("--records=20000", "--logs=70", "--log-runs=3", "--layouts=columns",
-                   "--caches=warm")
-    assert len(report["sections"]) == 14
-    assert len(set.union(*(checksums(report[name]) for name in ("paced", "write", "tmpfs")))) == 1
+                   "--caches=warm", "--many-steps=20")
+    assert len(report["sections"]) == 16
+    writing = ("paced", "staged", "write", "tmpfs")
+    assert len(set.union(*(checksums(report[name]) for name in writing))) == 1
     for sample in report["paced"]["samples"]:
         assert sample["seconds"] >= sample["paced_bytes"] / 2 / 100e6 > 0
+    staged = {s["contender"]: s for s in report["staged"]["samples"] if s["case"] == "durable"}
+    assert all(s["seconds"] >= s["paced_bytes"] / 2 / 100e6 > 0 for s in staged.values())
+    assert staged["staged-id"]["staged_bytes"] > 0 and "staged_bytes" not in staged["async"]
+    assert staged["staged-id"]["background_cpu_seconds"] > 0
+    each, bundled = report["frequent"]["samples"]
+    assert each["checksum"] == bundled["checksum"] and each["entries"] > bundled["entries"]
+    assert each["last_bytes"] > each["last_bytes_without_logs"] > 0
     markdown = (tmp_path / "out" / "results.md").read_text(encoding="utf-8")
     for section in report["sections"]:
         judged = [f for f in section["figures"] if f["target"] and f["value"] is not None]
@@ -129,7 +137,13 @@ def test_a_writer_that_escapes_the_pace_fails_the_run(mpirun, bin_dir, tmp_path)
     assert "--pace does not see" in mpirun(1, *write, "-c", "raw-direct", status=1).stderr
 
 
+def test_a_stage_that_is_too_small_fails_the_run(mpirun, bin_dir, tmp_path):
+    result = mpirun(2, bin_dir / "riffle-bench-write", "-d", tmp_path, "--records=50000", "-c",
+                    "staged", "-O", "stage_size=1MiB", "--settle=0", "--no-warm-up", status=1)
+    assert "did not take the whole step" in result.stderr
+
+
 def test_wrong_usage_names_the_cause(drive, tmp_path):
-    assert "choose from paced, write" in drive("--sections=wrote", status=2)
+    assert "choose from paced, staged" in drive("--sections=wrote", status=2)
     assert "choose from rows, columns" in drive("--layouts=row", status=2)
     assert "absent" in drive("--trace", tmp_path / "absent", status=1)
