@@ -29,7 +29,9 @@ riffle_internal_library(riffle_formats
   SOURCES
     dataset/bounds_file.cc dataset/catalog.cc dataset/catalog_editor.cc dataset/dataset_directory.cc
     dataset/dataset_paths.cc
-    dataset/dataset_writer.cc dataset/manifest.cc dataset/sealed_file.cc dataset/unlisted_steps.cc
+    dataset/dataset_writer.cc dataset/manifest.cc dataset/manifest_file.cc
+    dataset/sealed_file.cc dataset/unlisted_steps.cc
+    stage/journal.cc
     log/block_index.cc log/block_sums.cc log/log_reader.cc log/log_writer.cc log/run.cc
     log/zone_map.cc
     block/bit_packing.cc block/packed_words.cc block/pointer_block.cc block/record_block.cc

@@ -72,6 +72,11 @@ struct Job {
 
 }  // namespace
 
+std::thread start_thread(std::function<void()> work) {
+  const SignalsBlocked blocked;
+  return std::thread(std::move(work));
+}
+
 class Workers::Pool {
  public:
   explicit Pool(size_t helpers) : helpers_(helpers), most_running_(helpers) {}
@@ -120,8 +125,7 @@ class Workers::Pool {
       Helper& helper = *std::ranges::find(helpers_, false, &Helper::running);
       try {
         if (helper.thread.joinable()) helper.thread.join();
-        const SignalsBlocked blocked;
-        helper.thread = std::thread([this, &helper] { serve(helper); });
+        helper.thread = start_thread([this, &helper] { serve(helper); });
         helper.running = true;
         ++running_;
       } catch (const std::exception&) {

@@ -3,11 +3,16 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <thread>
 
 #include "formats/base/function_ref.h"
 
 namespace riffle {
+
+// A thread that never takes a signal meant for the host.
+std::thread start_thread(std::function<void()> work);
 
 // Safe to share between threads. Threads start when there is work for them, and end when they have
 // had none for a second. In the child of a fork, the caller works alone.

@@ -2,7 +2,8 @@ riffle_internal_library(riffle_query
   SOURCES
     maintenance/catalog_recovery.cc maintenance/compact.cc maintenance/drop.cc
     maintenance/file_audit.cc maintenance/id_audit.cc maintenance/index_audit.cc
-    maintenance/run_audit.cc maintenance/sorted_log_writer.cc maintenance/step_audit.cc
+    maintenance/run_audit.cc maintenance/sorted_log_writer.cc maintenance/stage_recovery.cc
+    maintenance/step_audit.cc
     maintenance/summary_audit.cc maintenance/verify.cc
     aggregate/axis.cc aggregate/bin_edges.cc aggregate/bin_window.cc aggregate/cell_totals.cc
     aggregate/grid.cc aggregate/histogram.cc aggregate/moment_sums.cc aggregate/moments.cc

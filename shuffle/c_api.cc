@@ -45,6 +45,14 @@ riffle_status riffle_end_step(riffle_writer* writer) {
   return guarded([&] { writer_of(writer).end_step(); });
 }
 
+riffle_status riffle_end_step_async(riffle_writer* writer) {
+  return guarded([&] { writer_of(writer).end_step_async(); });
+}
+
+riffle_status riffle_wait(riffle_writer* writer) {
+  return guarded([&] { writer_of(writer).wait(); });
+}
+
 riffle_status riffle_abort_step(riffle_writer* writer) {
   return guarded([&] { writer_of(writer).abort_step(); });
 }

@@ -15,14 +15,14 @@ LogBounds::LogBounds(const Communicator& communicator, const KeyedSchema& schema
       gathered_(communicator.is_root() ? kFieldsAtOnce * communicator.size() : 0) {}
 
 bool LogBounds::write(std::span<const Zone> own, const DatasetDirectory& directory,
-                      const StepId& step, Failure& failure) {
+                      FileSystem& files, const StepId& step, Failure& failure) {
   const size_t logs = communicator_.size();
   if (logs == 1 || run_bounds_size(schema_) == 0) return false;
   std::optional<BoundsWriter> file;
   const auto on_root = [&](FunctionRef<void()> work) {
     if (communicator_.is_root()) failure.guard(work);
   };
-  on_root([&] { file.emplace(directory, step); });
+  on_root([&] { file.emplace(DatasetDirectory(files, directory.path()), step); });
   for (size_t first = 0; first < own.size(); first += kFieldsAtOnce) {
     const size_t count = std::min(kFieldsAtOnce, own.size() - first);
     communicator_.gather(own.subspan(first, count), gathered_.data());

@@ -13,8 +13,8 @@ class LogBounds {
 
   // Collective. `own` has a zone for each field. Returns whether the step gets a file, and leaves a
   // failure to write it in the root's `failure`.
-  bool write(std::span<const Zone> own, const DatasetDirectory& directory, const StepId& step,
-             Failure& failure);
+  bool write(std::span<const Zone> own, const DatasetDirectory& directory, FileSystem& files,
+             const StepId& step, Failure& failure);
 
  private:
   const Communicator& communicator_;

@@ -9,8 +9,9 @@ namespace riffle {
 namespace {
 
 std::string describe_callers(const Roll& roll) {
-  constexpr std::array kNames = {"riffle_begin_step", "riffle_end_step", "riffle_abort_step",
-                                 "riffle_writer_close"};
+  constexpr std::array kNames = {"riffle_begin_step",     "riffle_end_step",
+                                 "riffle_abort_step",     "riffle_writer_close",
+                                 "riffle_end_step_async", "riffle_wait"};
   std::string text;
   for (size_t call = 0; call < kNames.size(); ++call) {
     if (roll.callers[call] == Roll().callers[call]) continue;
@@ -58,6 +59,9 @@ Writer::Writer(const Communicator& communicator, WriterSetup setup, FileSystem* 
       packer_(setup_.options.schema),
       tile_rows_(128 * kKiB / setup_.options.schema.record_size()),
       rounds_(communicator, route_, plan_, setup_.options.schema.record_size(), buffers_.exchange),
+      committer_(directory_, setup_.options, communicator.rank(), communicator.size(),
+                 setup_.nodes.members(setup_.nodes.node_of(communicator.rank())),
+                 setup_.place_of(communicator.rank())),
       driver_(writers, rounds_, broken_, setup_.options) {}
 
 // Runs what may call MPI. After a failure of MPI, it is unknown which messages were sent, so
@@ -65,7 +69,7 @@ Writer::Writer(const Communicator& communicator, WriterSetup setup, FileSystem* 
 template <typename Work>
 void Writer::with_mpi(Work work) {
   const auto lock = driver_.lock();
-  if (broken_) throw Error(broken_.status, broken_.message.data());
+  broken_.throw_if_any();
   if (!mpi_running()) fail(RIFFLE_OUT_OF_ORDER, "MPI_Finalize was called before the writer closed");
   try {
     work();
@@ -139,7 +143,7 @@ void Writer::append(const riffle_column* columns, size_t column_count, size_t co
     }
     driver_.serve(true);
     // If only another rank has failed, end_step will say so.
-    if (failure) throw Error(failure.status, failure.message.data());
+    failure.throw_if_any();
   });
 }
 
@@ -156,48 +160,42 @@ bool Writer::queue_remainder() {
 
 // Takes part in rounds until every rank is in a collective call, and fails unless it is this one.
 Roll Writer::wait_for_all_ranks(Call call, int64_t step) {
+  const bool ends_step = (call == Call::end_step || call == Call::end_step_async) && step_;
   driver_.finish();
   Roll roll;
   do {
-    rounds_.join(call, call == Call::end_step && step_ && queue_remainder(), step);
+    rounds_.join(call, ends_step && queue_remainder(), step, committer_.news());
     driver_.finish();
     roll = rounds_.roll();
   } while (roll.has(Call::append) || (roll.more && !roll.discards_step()));
   if (!roll.mixed()) return roll;
 
-  const bool was_open = step_ != nullptr;
-  close_step();
   Failure mismatch;
   mismatch.guard([&] {
     fail(RIFFLE_MISMATCH, "the ranks made different calls: ", describe_callers(roll),
-         was_open ? "; the open step is discarded" : "");
+         step_ ? "; the open step is discarded" : "");
   });
   if (roll.has(Call::close)) broken_ = mismatch;
-  throw Error(mismatch.status, mismatch.message.data());
+  discard_step(mismatch);
 }
 
-// Collective. What is not committed by now is removed, once no rank writes to it any more.
 void Writer::close_step() {
   rounds_.attach(nullptr);
   step_.reset();
   filled_ = 0;
   step_attributes_ = Values();
-  Failure none;
-  communicator_->agree(none);
-  if (dataset_) dataset_->discard();
 }
 
-// Collective, with an agreed failure.
-void Writer::fail_step(int64_t step, Failure failure) {
+// Collective, with an agreed failure. The steps that were ended before are committed.
+void Writer::discard_step(const Failure& why) {
   close_step();
-  if (failure.status == RIFFLE_NOT_FOUND) {
-    // A job that takes the dataset over removes the directory that we were writing to.
-    Failure displaced;
-    if (dataset_) displaced.guard([&] { dataset_->check_ownership(); });
-    if (!communicator_->agree(displaced)) failure = displaced;
-  }
-  fail(failure.status, "step ", step, " failed on rank ", failure.rank, ": ",
-       failure.message.data());
+  const Failure earlier = committer_.settle(*communicator_);
+  if (!earlier) throw Error(why.status, why.message.data());
+  fail(earlier.status, earlier.message.data(), "; and then ", why.message.data());
+}
+
+void Writer::fail_step(int64_t step, const Failure& failure) {
+  discard_step(committer_.explain(failure, step, step, *communicator_));
 }
 
 void Writer::begin_step(int64_t step, double time, OwnerSorter* sorter) {
@@ -211,15 +209,13 @@ void Writer::begin_step(int64_t step, double time, OwnerSorter* sorter) {
       fail(RIFFLE_MISMATCH, "the ranks began different steps, from ", roll.lowest_step, " to ",
            roll.highest_step, "; all must give the same number");
     }
+    committer_.make_way_for(step, roll.news, *communicator_).throw_if_any();
     Failure failure;
-    StepId id;
-    if (dataset_) failure.guard([&] { id = dataset_->begin_step(step); });
-    communicator_->broadcast(id);
-    const uint32_t rank = communicator_->rank();
+    const StepId id = committer_.begin_step(step, *communicator_, failure);
     failure.guard([&] {
-      step_ =
-          std::make_unique<StepWriter>(setup_.options, buffers_, workers_, directory_, id,
-                                       setup_.place_of(rank), rank, communicator_->size(), sorter);
+      step_ = std::make_unique<StepWriter>(setup_.options, buffers_, workers_, directory_,
+                                           committer_.files(), id, committer_.place(),
+                                           communicator_->rank(), communicator_->size(), sorter);
     });
     if (!communicator_->agree(failure)) fail_step(step, failure);
     rounds_.attach(step_.get());
@@ -228,18 +224,25 @@ void Writer::begin_step(int64_t step, double time, OwnerSorter* sorter) {
   });
 }
 
-void Writer::end_step(const Failure& failure) {
+void Writer::end(Call call, const Failure& failure) {
   with_mpi([&] {
     if (failure && step_ && !step_->failure()) step_->failure() = failure;
-    const bool failed = wait_for_all_ranks(Call::end_step).failed;
-    require_step("riffle_end_step");
-    if (!failed && step_->flush_records()) wait_for_all_ranks(Call::end_step);
-    commit();
+    const Roll roll = wait_for_all_ranks(call);
+    require_step(call == Call::end_step ? "riffle_end_step" : "riffle_end_step_async");
+    if (!roll.failed && step_->flush_records()) wait_for_all_ranks(call);
+    std::optional<Values> info;
+    committer_.keep_step(describe_step(info));
     close_step();
+    const bool waits = call == Call::end_step || (roll.news & kHasFailed) != 0;
+    (waits ? committer_.settle(*communicator_) : committer_.release_if_full(*communicator_))
+        .throw_if_any();
+    step_info_ = std::move(info);
   });
 }
 
-void Writer::commit() {
+// Collective. Ends the logs, and adds the step's manifest to its commit. Returns the size of this
+// rank's log.
+uint64_t Writer::describe_step(std::optional<Values>& info) {
   Failure& failure = step_->failure();
   Manifest manifest;
   const LogEntry entry = step_->will_fail() ? LogEntry() : step_->finish();
@@ -252,20 +255,23 @@ void Writer::commit() {
       manifest.indexes.push_back({field, std::vector<RunTotals>(manifest.logs.size())});
     }
     field_bytes = step_->records_written().field_bytes();
-    bounds.emplace(*communicator_, options.schema);
+    if (!step_->id().is_bundled) bounds.emplace(*communicator_, options.schema);
   });
   if (!communicator_->agree(failure)) fail_step(step_->id().step, failure);
 
+  DeferredFiles& files = committer_.files();
   StructReduction<StepTotals> totals;
   totals.value = step_->totals();
+  totals.value.staged_bytes = files.take_staged_bytes();
+  totals.value.worst_stage_use = static_cast<uint32_t>(files.take_use());
   rounds_.reduce(totals);
   communicator_->gather({&entry, 1}, manifest.logs.data());
   for (size_t i = 0; i < manifest.indexes.size(); ++i) {
     communicator_->gather({&step_->index_written(i), 1}, manifest.indexes[i].logs.data());
   }
   communicator_->sum(field_bytes);
-  manifest.has_bounds =
-      bounds->write(step_->records_written().bounds(), directory_, step_->id(), failure);
+  manifest.has_bounds = bounds && bounds->write(step_->records_written().bounds(), directory_,
+                                                files, step_->id(), failure);
   bounds.reset();
   if (dataset_) {
     failure.guard([&] {
@@ -277,12 +283,12 @@ void Writer::commit() {
       manifest.schema = options.schema;
       options.storage.describe(field_bytes, manifest);
       manifest.attributes = std::move(step_attributes_);
-      Values info = manifest.info();
-      dataset_->commit(manifest);
-      step_info_ = std::move(info);
+      info = manifest.info();
+      committer_.add_manifest(manifest);
     });
   }
   if (!communicator_->agree(failure)) fail_step(step_->id().step, failure);
+  return entry.size;
 }
 
 Values Writer::facts(const StepTotals& totals) const {
@@ -298,6 +304,10 @@ Values Writer::facts(const StepTotals& totals) const {
     facts.set_number("index_shuffled_bytes", totals.index_shuffled_bytes);
     facts.set_number("index_stored_bytes", totals.index_stored_bytes);
   }
+  if (!setup_.options.stage.empty()) {
+    facts.set_text("stage", stage_use_name(StageUse(totals.worst_stage_use)));
+    facts.set_number("staged_bytes", totals.staged_bytes);
+  }
   if (!totals.keys.empty()) {
     const riffle_type type = setup_.options.schema.key_field().type;
     facts.set_keys("key_min", type, {&totals.keys.low, 1});
@@ -311,6 +321,17 @@ void Writer::abort_step() {
     wait_for_all_ranks(Call::abort_step);
     require_step("riffle_abort_step");
     close_step();
+    committer_.settle(*communicator_).throw_if_any();
+  });
+}
+
+void Writer::wait() {
+  with_mpi([&] {
+    wait_for_all_ranks(Call::wait);
+    if (step_)
+      fail(RIFFLE_OUT_OF_ORDER, "step ", step_->id().step,
+           " is still open; end it before riffle_wait");
+    committer_.settle(*communicator_).throw_if_any();
   });
 }
 
@@ -319,10 +340,13 @@ void Writer::close() {
     wait_for_all_ranks(Call::close);
     const std::optional<int64_t> left_open = step_ ? std::optional(step_->id().step) : std::nullopt;
     close_step();
+    const Failure lost = committer_.settle(*communicator_);
     Failure failure;
     if (dataset_) failure.guard([&] { dataset_->close(); });
     dataset_.reset();
-    if (!communicator_->agree(failure)) throw Error(failure.status, failure.message.data());
+    communicator_->agree(failure);
+    lost.throw_if_any();
+    failure.throw_if_any();
     if (left_open) {
       fail(RIFFLE_OUT_OF_ORDER, "step ", *left_open,
            " was still open and is discarded; call riffle_end_step before closing");

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "shuffle/column_packer.h"
+#include "shuffle/commit/committer.h"
 #include "shuffle/rounds/round_driver.h"
 #include "shuffle/writer_setup.h"
 
@@ -25,7 +26,9 @@ class Writer {
   // Whether the open step is known to have failed on some rank, so that appending is in vain.
   bool step_will_fail() const { return step_ && step_->will_fail(); }
   // `failure` is what this rank has met with in getting its records. It fails the step on all.
-  void end_step(const Failure& failure = {});
+  void end_step(const Failure& failure = {}) { end(Call::end_step, failure); }
+  void end_step_async() { end(Call::end_step_async, {}); }
+  void wait();
   void abort_step();
   // Whether or not it fails, the writer can then only be destroyed.
   void close();
@@ -47,10 +50,12 @@ class Writer {
   bool queue_remainder();
   Roll wait_for_all_ranks(Call call, int64_t step = 0);
   void require_step(const char* call) const;
-  void commit();
+  void end(Call call, const Failure& failure);
+  uint64_t describe_step(std::optional<Values>& info);
   Values facts(const StepTotals& totals) const;
   void close_step();
-  [[noreturn]] void fail_step(int64_t step, Failure failure);
+  [[noreturn]] void discard_step(const Failure& why);
+  [[noreturn]] void fail_step(int64_t step, const Failure& failure);
 
   std::optional<Communicator> communicator_;  // open hands it over once nothing more can fail
   WriterSetup setup_;
@@ -64,7 +69,8 @@ class Writer {
   size_t tile_rows_;  // records of the batch whose keys are taken together, before they leave the
                       // cache
   Rounds rounds_;
-  std::optional<DatasetWriter> dataset_;  // on the root
+  Committer committer_;
+  std::optional<DatasetWriter>& dataset_ = committer_.dataset();  // on the root
   // Why ranks can no longer communicate: MPI has failed, or some have closed.
   Failure broken_;
 

@@ -21,7 +21,7 @@ struct WriterOption {
 };
 
 // The writer checks the values.
-constexpr std::array<WriterOption, 18> kWriterOptions{{
+constexpr std::array<WriterOption, 21> kWriterOptions{{
     {"key", "FIELD", "The field to partition and sort by (default: energy)"},
     {"id", "FIELD", "The field to index for riffle track, or none (default: a dump's own id)"},
     {"weight", "FIELD",
@@ -43,6 +43,10 @@ constexpr std::array<WriterOption, 18> kWriterOptions{{
     {"ranks_per_node", "N", "Ranks on a node (default: detected)"},
     {"ranks_per_file", "N", "Ranks of a node that share a file (default: 1)"},
     {"io", "MODE", "auto (default), buffered, or direct to bypass the page cache"},
+    {"stage", "DIR",
+     "A directory on each node's own storage, which logs go to first (default: none)"},
+    {"stage_size", "SIZE", "The most of it to use on a node (default: half of what is free)"},
+    {"steps_per_commit", "N", "With --async, steps that may share logs and a commit (default: 1)"},
 }};
 
 void add_input_options(CLI::App& command, importing::InputOptions& input) {
@@ -111,6 +115,7 @@ terminal::Reply run_command_line(int argc, const char* const* argv,
       ->allow_extra_args();
   add_option(command, "-o,--output", "DATASET", into(arguments.output), "The dataset to write")
       ->required();
+  command.add_flag("--async", arguments.is_async, "Go on to the next step while each is committed");
   command.add_flag("-q,--quiet", arguments.quiet, "Print only notes and errors");
   add_option(
       command, "--define", "NAME[:TYPE[:UNIT]]=EXPR",

@@ -28,6 +28,7 @@ struct Arguments {
   std::optional<uint64_t> records, steps, seed;
 
   std::map<std::string, std::string> writer_options;  // by their names in write.h
+  bool is_async = false;
   bool quiet = false;
 };
 

@@ -34,7 +34,8 @@ std::unique_ptr<importing::Input> open_input(const Arguments& arguments,
 }
 
 void write_steps(Replayer& replayer, const importing::Contents& contents,
-                 const std::string& dataset, const importing::Team& team, ProgressLog& progress) {
+                 const Arguments& arguments, const importing::Team& team, ProgressLog& progress) {
+  const std::string& dataset = arguments.output;
   std::vector<std::string> losses;
   std::vector<int64_t> written;
   for (size_t i = 0; i < contents.steps.size(); ++i) {
@@ -43,7 +44,9 @@ void write_steps(Replayer& replayer, const importing::Contents& contents,
     try {
       outcome = replayer.write_step(i);
     } catch (const Error& error) {
-      fail(error.status(), error.what(), complete_steps(written, dataset));
+      // Only the writer knows which of the steps that it took are committed, and it says so.
+      fail(error.status(), error.what(),
+           arguments.is_async ? "" : complete_steps(written, dataset));
     }
     for (const std::string& note : outcome.notes) tell(team, "note: " + note);
     if (outcome.damage.empty()) {
@@ -69,12 +72,15 @@ void replay(Arguments arguments, const importing::Team& team) {
   ProgressLog progress(contents, team.share().ranks, team.share().rank == 0 && !arguments.quiet);
   Replayer replayer(*input, arguments, team, progress);
   for (const std::string& note : contents.notes) tell(team, "note: " + note);
+  if (arguments.writer_options.contains("steps_per_commit") && !arguments.is_async) {
+    tell(team, "note: steps share a commit only with --async");
+  }
   const bool defines_energy =
       std::ranges::count(arguments.definitions, "energy", &Definition::name) > 0;
   if (!contents.why_no_energy.empty() && !defines_energy) {
     tell(team, "note: there is no field 'energy': " + contents.why_no_energy);
   }
-  write_steps(replayer, contents, arguments.output, team, progress);
+  write_steps(replayer, contents, arguments, team, progress);
 }
 
 terminal::Reply run(int argc, const char* const* argv, const importing::Team& team) {

@@ -63,6 +63,10 @@ void ProgressLog::end_step(const api::Values& info) {
   shuffled_bytes_ += shuffled;
   stored_bytes_ += info.u64("stored_bytes");
   unrouted_records_ += info.u64("unrouted_records");
+  if (info.has("stage") && info.text("stage") != "used") {
+    ++unstaged_steps_;
+    stage_trouble_ = info.text("stage");
+  }
   worst_balance_ = std::max(worst_balance_, balance);
 
   // mpirun forwards the two streams in any order, so these lines would run into the bar.
@@ -89,6 +93,10 @@ void ProgressLog::finish(const std::string& dataset) {
                     " (fullest owner / mean, in the worst step)"));
   print_line("  shuffled    " + sized(shuffled_bytes_));
   print_line("  stored      " + sized(stored_bytes_));
+  if (unstaged_steps_ > 0) {
+    print_line(concat("  stage       ", stage_trouble_, ", so ", counted(unstaged_steps_, "step"),
+                      " went straight to the dataset, in whole or in part"));
+  }
   if (unrouted_records_ > 0) {
     print_line(concat("  unrouted    ", counted(unrouted_records_, "record"),
                       ", which slows queries; raise --stall"));

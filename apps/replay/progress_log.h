@@ -38,6 +38,8 @@ class ProgressLog {
   uint64_t steps_ = 0, records_ = 0, unrouted_records_ = 0;
   uint64_t shuffled_bytes_ = 0, stored_bytes_ = 0;
   double worst_balance_ = 1;
+  uint64_t unstaged_steps_ = 0;
+  std::string stage_trouble_;
 };
 
 }  // namespace riffle::replay

@@ -29,6 +29,7 @@ Replayer::Replayer(importing::Input& input, const Arguments& arguments, const im
     : input_(input),
       team_(team),
       progress_(progress),
+      is_async_(arguments.is_async),
       writer_(nullptr, riffle_writer_close),
       stored_(input.contents().schema, arguments.input.appended_to, arguments.writer_options) {
   const importing::Contents& contents = input.contents();
@@ -104,7 +105,10 @@ Replayer::Outcome Replayer::write_step(size_t index) {
       riffle_append(writer_.get(), nullptr, 0, 1);
     }
   }
-  const riffle_status status = timed([&] { return riffle_end_step(writer_.get()); });
+  const riffle_status status =
+      timed([&] { return (is_async_ ? riffle_end_step_async : riffle_end_step)(writer_.get()); });
+  // The loss of earlier steps must not hide behind a failure of the input.
+  if (is_async_ && status != RIFFLE_INVALID_ARGUMENT) check(status);
 
   try {
     team_.agree([&] {

@@ -40,6 +40,7 @@ class Replayer {
   importing::Input& input_;
   const importing::Team& team_;
   ProgressLog& progress_;
+  bool is_async_;
   std::unique_ptr<riffle_writer, riffle_status (*)(riffle_writer*)> writer_;
   StoredFields stored_;
   std::optional<DefinedFields> defined_;

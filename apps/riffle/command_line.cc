@@ -350,6 +350,17 @@ void add_drop(CLI::App& program) {
   add_example(command, "Delete the steps up to 4000", "riffle drop run.riffle --step :4000");
 }
 
+void add_drain(CLI::App& program) {
+  CLI::App& command =
+      add_command(program, "drain", "Commit the steps that a killed job had staged on this node");
+  auto& arguments = arguments_for(command, run_drain);
+  add_option(command, "STAGE", "", into(arguments.stage),
+             "The directory that the job had as its stage")
+      ->required();
+  add_example(command, "On every node, after the job and before it restarts",
+              "riffle drain /dev/shm");
+}
+
 void add_compact(CLI::App& program) {
   CLI::App& command =
       add_command(program, "compact", "Write a fully sorted copy, for the fastest queries");
@@ -386,7 +397,7 @@ void add_report(CLI::App& program) {
 terminal::Reply run_command_line(int argc, const char* const* argv) {
   terminal::Program program("riffle", "Query and maintain the datasets that Riffle writes.");
   for (const auto add : {add_info, add_query, add_top, add_hist, add_quantile, add_stats, add_track,
-                         add_verify, add_drop, add_compact, add_report}) {
+                         add_verify, add_drop, add_drain, add_compact, add_report}) {
     add(program);
   }
   program.require_subcommand(1);

@@ -72,6 +72,10 @@ struct DropArguments {
   std::string steps;
 };
 
+struct DrainArguments {
+  std::string stage;
+};
+
 struct CompactArguments {
   std::string dataset;
   std::string output;
@@ -97,6 +101,7 @@ void run_stats(const StatsArguments& arguments);
 void run_track(const TrackArguments& arguments);
 void run_verify(const VerifyArguments& arguments);
 void run_drop(const DropArguments& arguments);
+void run_drain(const DrainArguments& arguments);
 void run_compact(const CompactArguments& arguments);
 void run_report(const ReportArguments& arguments);
 

@@ -1,4 +1,4 @@
-// The commands that take a dataset as a whole: verify, drop, compact and report.
+// The commands that take a dataset as a whole: verify, drop, drain, compact and report.
 #include <algorithm>
 #include <chrono>
 
@@ -86,6 +86,20 @@ void run_drop(const DropArguments& arguments) {
   const bool has_gaps = items.size() > 1 || std::ranges::count(items[0], ':') > 1;
   const std::string dropped = describe_steps(steps, has_gaps);
   print(concat("dropped ", dropped, " and freed ", format_bytes(report.u64("bytes")), '\n'));
+}
+
+void run_drain(const DrainArguments& arguments) {
+  riffle_values* values = nullptr;
+  const riffle_status status = riffle_drain(arguments.stage.c_str(), &values);
+  if (values == nullptr) return api::check(status);
+  const api::Values report(values);
+  print(lines_in(report, "notes"));
+  if (status != RIFFLE_OK) {
+    print_and_fail(lines_in(report, "problems"),
+                   Error(status, concat("some of ", arguments.stage, " could not be drained")));
+  }
+  print(concat("drained ", arguments.stage, ": copied ", format_bytes(report.u64("bytes")),
+               " and committed ", counted(report.u64("steps"), "step"), '\n'));
 }
 
 void run_compact(const CompactArguments& arguments) {

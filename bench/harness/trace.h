@@ -15,7 +15,7 @@ struct TraceOptions {
   uint64_t step = 8;
   std::string file;  // as riffle-bench-trace writes it; in place of the synthetic particles
   // If set, this field is made 0 in so many of every hundred records.
-  std::string tied_field;
+  std::string tied_field = {};
   uint64_t tied_percent = 100;
 };
 

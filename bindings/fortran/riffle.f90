@@ -21,7 +21,7 @@ module riffle
   public :: riffle_options_create, riffle_options_set, riffle_options_destroy
   public :: riffle_writer_open, riffle_begin_step, riffle_column, riffle_append, riffle_end_step
   public :: riffle_abort_step, riffle_set_dataset_attribute, riffle_set_step_attribute
-  public :: riffle_writer_close
+  public :: riffle_end_step_async, riffle_wait, riffle_writer_close
 
   type, public :: riffle_schema
     private
@@ -166,6 +166,16 @@ contains
   integer function riffle_end_step(writer) result(status)
     type(riffle_writer), intent(in) :: writer
     status = c_end_step(writer%handle)
+  end function
+
+  integer function riffle_end_step_async(writer) result(status)
+    type(riffle_writer), intent(in) :: writer
+    status = c_end_step_async(writer%handle)
+  end function
+
+  integer function riffle_wait(writer) result(status)
+    type(riffle_writer), intent(in) :: writer
+    status = c_wait(writer%handle)
   end function
 
   integer function riffle_abort_step(writer) result(status)

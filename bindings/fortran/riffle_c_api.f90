@@ -127,6 +127,16 @@ module riffle_c_api
       type(c_ptr), value :: writer
     end function
 
+    integer(c_int) function c_end_step_async(writer) bind(c, name="riffle_end_step_async")
+      import
+      type(c_ptr), value :: writer
+    end function
+
+    integer(c_int) function c_wait(writer) bind(c, name="riffle_wait")
+      import
+      type(c_ptr), value :: writer
+    end function
+
     integer(c_int) function c_abort_step(writer) bind(c, name="riffle_abort_step")
       import
       type(c_ptr), value :: writer

@@ -4,6 +4,11 @@
 // reads the catalog that it will change, an editor creates its own staging file and removes
 // everyone else's. So if its rename succeeds, nobody has committed since; and if someone has, or
 // still could, its staging file is gone and the rename fails. It then starts over.
+//
+// Listing a long dataset takes long. So once it has the directory `pages`, each editor also names
+// itself there, and one that only adds steps to a catalog with pages looks for others nowhere else.
+// An editor that is not named there has read a catalog without pages, and whoever gave that its
+// first has listed the whole dataset.
 #pragma once
 
 #include "formats/base/function_ref.h"

@@ -14,6 +14,9 @@ namespace {
 constexpr size_t kHexDigits = 16;
 constexpr std::string_view kLogPrefix = "log-";
 constexpr std::string_view kSpillPrefix = "spill-";
+constexpr std::string_view kMarkPrefix = "done-";
+constexpr std::string_view kRebuild = "; 'riffle verify --rebuild-catalog' makes a new one";
+constexpr int kMostTries = 100;
 constexpr uint64_t kLargestSealedFile = 1024 * kMiB;
 
 std::string hex(uint64_t id) {
@@ -29,12 +32,18 @@ uint64_t trailing_id(std::string_view name) {
   return id;
 }
 
-std::string step_name(const StepId& id) { return concat("step-", id.step, ".", hex(id.attempt)); }
+std::string step_name(const StepId& id) {
+  return id.is_bundled ? "steps-" + hex(id.attempt)
+                       : concat("step-", id.step, ".", hex(id.attempt));
+}
+std::string page_name(uint64_t id) { return "page-" + hex(id); }
+std::string editor_name(uint64_t id) { return "editor-" + hex(id); }
 std::string staging_name(uint64_t id) { return "staging-" + hex(id); }
 std::string trash_name(uint64_t id) { return "trash-" + hex(id); }
 
 // A name is Riffle's only if Riffle would spell it the same.
 std::optional<StepId> parse_step_name(std::string_view name) {
+  if (const StepId bundle{0, trailing_id(name), true}; step_name(bundle) == name) return bundle;
   if (!name.starts_with("step-")) return std::nullopt;
   const StepId id{parse_number<int64_t>(name.substr(5, name.find('.') - 5)).value_or(0),
                   trailing_id(name)};
@@ -46,9 +55,30 @@ bool is_numbered(std::string_view name, std::string_view prefix) {
          concat(prefix, parse_number<uint32_t>(name.substr(prefix.size())).value_or(0)) == name;
 }
 
+// Rethrows what went wrong with a catalog or manifest, naming it.
+[[noreturn]] void rethrow_at(const Error& error, const std::string& file, std::string_view advice) {
+  if (error.status() == RIFFLE_NEWER_FORMAT) fail(error.status(), file, ": ", error.what());
+  if (error.status() == RIFFLE_NOT_FOUND) fail(RIFFLE_DAMAGED, file, " is missing", advice);
+  if (error.status() != RIFFLE_DAMAGED) throw error;
+  fail(RIFFLE_DAMAGED, file, " is damaged at offset 0: ", error.what(), advice);
+}
+
+template <typename Read>
+auto naming_manifest(const DatasetDirectory& directory, const StepId& id, Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    const bool is_whole_bundle = id.is_bundled && id == id.home();
+    rethrow_at(
+        error,
+        (is_whole_bundle ? "" : concat("step ", id.step, ": ")) + directory.manifest_path(id), "");
+  }
+}
+
+}  // namespace
+
 // On NFS an open file goes stale when another node replaces it. Opening it again gives the new one.
-Buffer read_whole(FileSystem& files, const std::string& path) {
-  constexpr int kMostTries = 100;
+Buffer read_sealed_file(FileSystem& files, const std::string& path) {
   for (int tries = 1;; ++tries) {
     try {
       const auto file = files.open(path);
@@ -62,16 +92,6 @@ Buffer read_whole(FileSystem& files, const std::string& path) {
     }
   }
 }
-
-// Rethrows what went wrong with a catalog or manifest, naming it.
-[[noreturn]] void rethrow_at(const Error& error, const std::string& file, std::string_view advice) {
-  if (error.status() == RIFFLE_NEWER_FORMAT) fail(error.status(), file, ": ", error.what());
-  if (error.status() == RIFFLE_NOT_FOUND) fail(RIFFLE_DAMAGED, file, " is missing", advice);
-  if (error.status() != RIFFLE_DAMAGED) throw error;
-  fail(RIFFLE_DAMAGED, file, " is damaged at offset 0: ", error.what(), advice);
-}
-
-}  // namespace
 
 std::string DatasetDirectory::catalog_path() const { return path_ + "/catalog"; }
 
@@ -99,6 +119,24 @@ std::string DatasetDirectory::abandoned_path(const StepId& id) const {
   return step_path(id) + "/abandoned";
 }
 
+std::string DatasetDirectory::mark_path(const StepId& id, uint32_t rank) const {
+  return concat(step_path(id), "/", kMarkPrefix, rank);
+}
+
+std::string DatasetDirectory::pending_path(const StepId& id) const {
+  return step_path(id) + "/pending";
+}
+
+std::string DatasetDirectory::pages_path() const { return path_ + "/pages"; }
+
+std::string DatasetDirectory::page_path(uint64_t id) const {
+  return concat(pages_path(), "/", page_name(id));
+}
+
+std::string DatasetDirectory::editor_path(uint64_t id) const {
+  return concat(pages_path(), "/", editor_name(id));
+}
+
 std::string DatasetDirectory::staging_path(uint64_t id) const {
   return concat(path_, "/", staging_name(id));
 }
@@ -116,17 +154,66 @@ DirectoryListing DatasetDirectory::list() const {
       listing.steps.push_back(*id);
     } else if (name == staging_name(trailing_id(name)) || name == trash_name(trailing_id(name))) {
       listing.staging.push_back(std::move(name));
-    } else {
+    } else if (name != "pages" || files_->kind(pages_path()) != PathKind::directory) {
       listing.foreign.push_back(std::move(name));
     }
   }
   return listing;
 }
 
+PagesListing DatasetDirectory::list_pages() const {
+  PagesListing listing;
+  for (const std::string& name : files_->list(pages_path())) {
+    const uint64_t id = trailing_id(name);
+    if (name == page_name(id)) listing.pages.push_back(id);
+    if (name == editor_name(id)) listing.editors.push_back(id);
+  }
+  return listing;
+}
+
+bool DatasetDirectory::has_marks(const StepId& id, size_t ranks) const {
+  const auto is_mark = [](const std::string& name) { return is_numbered(name, kMarkPrefix); };
+  return ranks == 1 ||
+         static_cast<size_t>(std::ranges::count_if(files_->list(step_path(id)), is_mark)) + 1 >=
+             ranks;
+}
+
 Catalog DatasetDirectory::read_catalog() const {
+  for (int tries = 1;; ++tries) {
+    Buffer file;
+    Catalog catalog = read_head(file);
+    try {
+      read_pages(catalog, 0);
+      return catalog;
+    } catch (const Error& error) {
+      // A page is removed once a later catalog does without it.
+      if (error.status() != RIFFLE_DAMAGED || tries == kMostTries || has_catalog(file)) throw;
+    }
+  }
+}
+
+void DatasetDirectory::read_pages(Catalog& catalog, size_t first) const {
+  if (first == catalog.pages.size()) return;
+  std::vector<CatalogEntry> steps;
+  for (const CatalogPage& page : std::span(catalog.pages).subspan(first)) {
+    try {
+      page.decode(read_sealed_file(*files_, page_path(page.id)), steps);
+    } catch (const Error& error) {
+      rethrow_at(error, page_path(page.id), kRebuild);
+    }
+  }
+  catalog.steps.insert(catalog.steps.begin(), steps.begin(), steps.end());
+  catalog.pages.resize(first);
+}
+
+Catalog DatasetDirectory::read_catalog_head() const {
   Buffer file;
+  return read_head(file);
+}
+
+Catalog DatasetDirectory::read_head(Buffer& file) const {
   try {
-    file = read_whole(*files_, catalog_path());
+    file = read_sealed_file(*files_, catalog_path());
     return Catalog::decode(file);
   } catch (const Error& error) {
     const PathKind kind = files_->kind(path_);
@@ -139,36 +226,56 @@ Catalog DatasetDirectory::read_catalog() const {
     if (unreadable && !text.starts_with(kCatalogMagic) && list().steps.empty()) {
       fail(RIFFLE_NOT_FOUND, path_, " is not a dataset: it has no catalog of Riffle's");
     }
-    rethrow_at(error, catalog_path(), "; 'riffle verify --rebuild-catalog' makes a new one");
+    rethrow_at(error, catalog_path(), kRebuild);
   }
 }
 
 bool DatasetDirectory::has_catalog(Bytes file) const {
   return files_->kind(catalog_path()) == PathKind::file &&
-         std::ranges::equal(read_whole(*files_, catalog_path()), file);
+         std::ranges::equal(read_sealed_file(*files_, catalog_path()), file);
+}
+
+ManifestFile DatasetDirectory::read_manifest_file(const StepId& id) const {
+  return naming_manifest(*this, id, [&] {
+    return ManifestFile(id.home(), read_sealed_file(*files_, manifest_path(id)));
+  });
 }
 
 LoadedManifest DatasetDirectory::load_manifest(const StepId& id) const {
-  try {
-    const Buffer file = read_whole(*files_, manifest_path(id));
-    Manifest manifest = Manifest::decode(file);
-    expect(manifest.id == id, "it belongs to another step");
-    const CatalogEntry entry{id, manifest.time, manifest.records, sealed_checksum(file)};
-    return {std::move(manifest), entry};
-  } catch (const Error& error) {
-    rethrow_at(error, concat("step ", id.step, ": ", manifest_path(id)), "");
-  }
+  const ManifestFile file = read_manifest_file(id);
+  return naming_manifest(*this, id, [&] { return file.load(id.step); });
+}
+
+void DatasetDirectory::for_each_manifest(const StepId& home,
+                                         FunctionRef<void(const LoadedManifest&)> visit) const {
+  const ManifestFile file = read_manifest_file(home);
+  // What `visit` throws is not the file's fault, so all are decoded once before.
+  naming_manifest(*this, home, [&] { file.for_each([](const LoadedManifest&) {}); });
+  file.for_each(visit);
+}
+
+Manifest DatasetDirectory::manifest_in(const ManifestFile& file, const Catalog& catalog,
+                                       const CatalogEntry& entry) const {
+  return naming_manifest(*this, entry.id, [&] {
+    LoadedManifest loaded = file.load(entry.id.step);
+    expect(loaded.entry.manifest_checksum == entry.manifest_checksum &&
+               loaded.entry.records == entry.records &&
+               loaded.manifest.schema.difference(catalog.schema).empty(),
+           "it is not the one that the catalog lists");
+    return std::move(loaded.manifest);
+  });
 }
 
 Manifest DatasetDirectory::read_manifest(const Catalog& catalog, const CatalogEntry& entry) const {
-  LoadedManifest loaded = load_manifest(entry.id);
-  if (loaded.entry.manifest_checksum != entry.manifest_checksum ||
-      loaded.entry.records != entry.records ||
-      !loaded.manifest.schema.difference(catalog.schema).empty()) {
-    rethrow_at(Error(RIFFLE_DAMAGED, "it is not the one that the catalog lists"),
-               concat("step ", entry.id.step, ": ", manifest_path(entry.id)), "");
+  return manifest_in(read_manifest_file(entry.id), catalog, entry);
+}
+
+void DatasetDirectory::remove_marks(const StepId& id) const {
+  const std::string directory = step_path(id);
+  for (const std::string& name : files_->list(directory)) {
+    if (is_numbered(name, kMarkPrefix) || name == "pending")
+      files_->remove(concat(directory, "/", name));
   }
-  return std::move(loaded.manifest);
 }
 
 void DatasetDirectory::remove_logs(const StepId& id) const {
@@ -186,6 +293,7 @@ void DatasetDirectory::remove_step(const StepId& id) const {
     if (!files_->is_link(directory)) {
       // The manifest goes first, so that a half-removed step cannot be rebuilt into a catalog.
       files_->remove(manifest_path(id));
+      remove_marks(id);
       remove_logs(id);
       files_->remove(bounds_path(id));
       files_->remove(abandoned_path(id));

@@ -54,8 +54,10 @@ fs::path dataset_around(const std::string& given) {
   // The name comes first, so that thousands of dumps do not each have their directory listed.
   constexpr size_t kAttemptLength = std::string_view(".0123456789abcdef").size();
   for (const fs::path& step : {path, path.parent_path()}) {
-    if (step.filename().native().starts_with("step-") &&
-        step.extension().native().size() == kAttemptLength &&
+    const std::string name = step.filename();
+    if (((name.starts_with("step-") && step.extension().native().size() == kAttemptLength) ||
+         (name.starts_with("steps-") &&
+          name.size() == std::string_view("steps").size() + kAttemptLength)) &&
         std::ranges::count(step_directories(step.parent_path()), step) > 0) {
       return step.parent_path();
     }

@@ -74,11 +74,32 @@ void encode_parts(const Manifest& manifest, ByteWriter& out) {
   if (manifest.has_bounds) parts.add("bounds", Need::optional);
   if (manifest.weight) parts.add_numbers("weight", Need::optional, {*manifest.weight});
   if (!manifest.indexes.empty()) parts.add("indexes", Need::optional, encode_indexes(manifest));
+  if (manifest.id.is_bundled) {
+    ByteWriter bases;
+    for (const LogEntry& log : manifest.logs) bases.varint(log.place.base);
+    parts.add("bases", Need::required, bases.bytes());
+  }
+  if (const auto& succession = manifest.succession) {
+    ByteWriter data;
+    data.varint(succession->follows);
+    if (succession->resume_after) data.fixed(*succession->resume_after);
+    parts.add("follows", Need::optional, data.bytes());
+  }
   parts.encode(out);
 }
 
 void decode_parts(ByteReader& in, Manifest& manifest) {
   NamedParts parts = NamedParts::decode(in);
+  if (const auto data = parts.take("bases")) {
+    manifest.id.is_bundled = true;
+    ByteReader bases(*data);
+    for (LogEntry& log : manifest.logs) log.place.base = bases.varint_up_to(kLargestLog - log.size);
+  }
+  if (const auto data = parts.take("follows")) {
+    ByteReader numbers(*data);
+    manifest.succession = {numbers.varint(), {}};
+    if (!numbers.rest().empty()) manifest.succession->resume_after = numbers.fixed<int64_t>();
+  }
   manifest.has_bounds = parts.take("bounds").has_value();
   if (const auto weight = parts.take("weight")) {
     const std::vector<Field>& fields = manifest.schema.fields();

@@ -20,6 +20,12 @@ struct FieldIndex {
   std::vector<RunTotals> logs;  // of its runs in each
 };
 
+// What it takes to commit a step in place of the job that staged it.
+struct Succession {
+  uint64_t follows = 0;  // the sequence of the step that must be committed before it
+  std::optional<int64_t> resume_after;
+};
+
 struct Manifest {
   StepId id;
   double time = 0;
@@ -40,7 +46,8 @@ struct Manifest {
   uint64_t writer = 0;
   uint64_t sequence = 0;
   KeyedSchema schema;
-  Values dataset_attributes;
+  Values dataset_attributes;  // in a bundle, only if they differ from those of the step before
+  std::optional<Succession> succession;
 
   uint64_t count_of(RunKind kind) const;
   // Null if the field has no further index.

@@ -13,6 +13,8 @@ namespace riffle {
 constexpr uint32_t kFormatVersion = 2;
 constexpr std::string_view kCatalogMagic = "RIFFLE-C";
 constexpr std::string_view kManifestMagic = "RIFFLE-M";
+constexpr std::string_view kBundleMagic = "RIFFLE-B";
+constexpr std::string_view kPageMagic = "RIFFLE-P";
 
 Buffer seal(std::string_view magic, uint32_t version, Bytes body);
 

@@ -28,7 +28,7 @@ UnlistedSteps unlisted_now(const DatasetDirectory& directory, std::span<const St
 // Renaming needs no room, and a job that is alive then fails to write its manifest.
 void move_away_and_remove(const DatasetDirectory& directory, const StepId& id) {
   FileSystem& files = directory.files();
-  const StepId moved{id.step, random_id()};
+  const StepId moved{id.step, random_id(), id.is_bundled};
   files.rename(directory.step_path(id), directory.step_path(moved));
   if (files.kind(directory.manifest_path(moved)) == PathKind::missing) {
     return directory.remove_step(moved);
@@ -51,16 +51,24 @@ void abandon(const DatasetDirectory& directory, const StepId& id) {
 UnlistedSteps find_unlisted_steps(const DatasetDirectory& directory,
                                   std::span<const StepId> present, const Catalog& catalog) {
   const std::set<StepId> obsolete(catalog.obsolete.begin(), catalog.obsolete.end());
+  const std::vector<StepId> listed = catalog.homes();
   UnlistedSteps found;
   for (const StepId& id : present) {
-    if (catalog.lists(id)) continue;
+    if (std::ranges::binary_search(listed, id)) continue;
     try {
-      const bool retired = obsolete.contains(id);
-      const Manifest manifest = retired ? Manifest() : directory.load_manifest(id).manifest;
-      if (retired || was_written_again(directory, catalog, manifest)) {
+      StrayStep stray{id};
+      bool is_obsolete = true;
+      const auto add = [&](const LoadedManifest& loaded) {
+        stray.writer = loaded.manifest.writer;
+        stray.sequence = loaded.manifest.sequence;
+        stray.steps.push_back(loaded.entry.id.step);
+        is_obsolete = is_obsolete && was_written_again(directory, catalog, loaded.manifest);
+      };
+      if (!obsolete.contains(id)) directory.for_each_manifest(id, add);
+      if (is_obsolete) {
         found.obsolete.push_back(id);
       } else {
-        found.strays.push_back({id, manifest.writer, manifest.sequence});
+        found.strays.push_back(std::move(stray));
       }
     } catch (const Error& error) {
       // No writer makes a link, and the archive behind one may merely be offline.
@@ -86,7 +94,7 @@ void prune_catalog(const DatasetDirectory& directory) noexcept {
   ignore_failure([&] {
     directory.sync();
     replace_catalog(directory, [&] {
-      Catalog catalog = directory.read_catalog();
+      Catalog catalog = directory.read_catalog_head();
       forget_removed_steps(directory, catalog);
       return catalog;
     });

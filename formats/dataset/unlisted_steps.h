@@ -8,11 +8,12 @@
 
 namespace riffle {
 
-// A whole step that the catalog neither lists nor has given up.
+// A whole step or bundle that the catalog neither lists nor has given up.
 struct StrayStep {
-  StepId id;
+  StepId id;  // its home
   uint64_t writer = 0;
-  uint64_t sequence = 0;
+  uint64_t sequence = 0;            // the last
+  std::vector<int64_t> steps = {};  // ascending
 };
 
 // A directory whose manifest cannot be read, for want of permission say, is in none of these.

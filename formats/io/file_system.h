@@ -41,6 +41,8 @@ class WritableFile {
   virtual void start_write(uint64_t offset, Bytes bytes);
   // Waits for the oldest, and returns the bytes it wrote.
   virtual size_t finish_write();
+  // Once all have finished. It then queues no more, and another thread may sync and destroy it.
+  virtual void stop_queueing() {}
 
   void write_all(uint64_t offset, Bytes bytes, const std::string& path);
 };
@@ -58,6 +60,7 @@ enum class PathKind { missing, file, directory };
 enum class Access {
   by_umask,
   like_parent,  // also whoever may use the directory that it is in
+  owner_only,   // and it fails if the name is taken by anything but such a directory
 };
 
 class FileSystem {

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <utility>
 
 #include "formats/io/file_system.h"
 #include "formats/io/write_queue.h"
@@ -59,8 +60,9 @@ class Descriptor {
       : number_(open_path(path, flags, action)) {}
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) ::close(number_);
+  ~Descriptor() { close(); }
+  void close() {
+    if (number_ >= 0) ::close(std::exchange(number_, -1));
   }
   int get() const { return number_; }
 
@@ -153,10 +155,16 @@ class PosixWritableFile : public WritableFile {
   }
 
   void sync() override {
-    if (reserved_ > end_) resize(end_);
+    PosixWritableFile::stop_queueing();
     checked("sync", path_, [&] { return fsync(file_.get()); });
+  }
+
+  void stop_queueing() override {
+    if (!queues()) return;
+    if (reserved_ > end_) resize(end_);
     // A device reports a failed flush only once, so the background flush may have got the error.
-    const int error = queues() ? queue_.finish_flushes() : 0;
+    const int error = queue_.finish_flushes();
+    direct_.close();
     if (error != 0) fail_with_errno(error, "sync", path_);
   }
 
@@ -261,8 +269,15 @@ class PosixFileSystem : public FileSystem {
   }
 
   bool make_directory(const std::string& path, Access access) override {
-    if (mkdir(path.c_str(), 0777) != 0) {
+    if (mkdir(path.c_str(), access == Access::owner_only ? 0700 : 0777) != 0) {
       if (errno != EEXIST) fail_with_errno(errno, "create the directory", path);
+      if (access != Access::owner_only) return false;
+      struct stat status;
+      checked("examine", path, [&] { return lstat(path.c_str(), &status); });
+      if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+          (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+        fail(RIFFLE_IO_ERROR, path, " is not a directory of this user's alone");
+      }
       return false;
     }
     if (access == Access::like_parent) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 
+#include "formats/base/checksum.h"
 #include "formats/log/log_place.h"
 
 namespace riffle {
@@ -16,7 +17,11 @@ constexpr uint64_t kLargestLog = uint64_t{1} << 42;  // in bytes, and in entries
 struct StepId {
   int64_t step = 0;
   uint64_t attempt = 0;
+  // Whether it is in a bundle: steps of one attempt, which share a directory, logs and a commit.
+  bool is_bundled = false;
 
+  // What names its directory.
+  StepId home() const { return is_bundled ? StepId{0, attempt, true} : *this; }
   auto operator<=>(const StepId&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
@@ -59,6 +64,8 @@ struct LogAddress {
   uint32_t number = 0;
   LogPlace place;
   std::string path;  // of its file
+
+  uint64_t salt() const { return log_salt(step.attempt, number) + place.base; }
 };
 
 }  // namespace riffle

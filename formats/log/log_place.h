@@ -2,7 +2,8 @@
 //
 // Logs that share a file take turns, a stripe each, so none needs to know how much the others
 // write. Stripes double from 4 KiB to 4 MiB: small logs stay close together and large ones are
-// written in large pieces. What a log leaves unused is a hole of zeros.
+// written in large pieces. What a log leaves unused is a hole of zeros. In a bundle, the logs of
+// one rank's steps follow one another in its slot.
 #pragma once
 
 #include "formats/log/run.h"
@@ -13,11 +14,13 @@ struct LogPlace {
   uint32_t file = 0;
   uint32_t slot = 0;
   uint32_t slots = 1;
+  uint64_t base = 0;  // the bytes before the log in its slot
 
   // The part of the file where `extent` of the log starts: all of it, or up to its stripe's end.
   Extent first_piece(Extent extent) const {
     constexpr uint64_t kSmallest = 4 * kKiB;
     constexpr uint64_t kLargest = 4 * kMiB;
+    extent.offset += base;
     if (slots == 1) return extent;
     const uint64_t stripe = std::clamp(std::bit_floor(extent.offset), kSmallest, kLargest);
     const uint64_t within = extent.offset % stripe;

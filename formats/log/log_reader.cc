@@ -10,7 +10,7 @@ namespace riffle {
 LogReader::LogReader(const LogAddress& address, const LogEntry& entry, const ReadableFile& file)
     : file_(&file),
       name_(concat("step ", address.step.step, ": ", address.path)),
-      salt_(log_salt(address.step.attempt, address.number)),
+      salt_(address.salt()),
       entry_(entry) {}
 
 void LogReader::damaged(uint64_t offset, std::string_view why) const {

@@ -20,7 +20,7 @@ LogWriter::LogWriter(FileSystem& files, const LogAddress& address, WriteMode mod
     : files_(files),
       path_(address.path),
       mode_(address.place.slots > 1 ? WriteMode::shared : mode),
-      salt_(log_salt(address.step.attempt, address.number)),
+      salt_(address.salt()),
       ring_(memory.data()),
       chunk_size_(chunk_size_for(memory.size())),
       ring_size_(std::min(memory.size() / chunk_size_, WritableFile::kMostQueued) * chunk_size_),

@@ -291,6 +291,13 @@ RIFFLE_API riffle_status riffle_rebuild_catalog(const char* path, riffle_values*
  * (u64). */
 RIFFLE_API riffle_status riffle_drop(const char* path, const char* steps, riffle_values** report);
 
+/* Finishes and commits what this user's killed jobs have left in a stage; see the writer's option.
+ * Call it on every node, in any order, before the job restarts. A job that is running, or whose
+ * dataset has been opened for writing since, comes to no harm. The report may be NULL, and is also
+ * given if some of the work fails. It has steps and bytes (u64), which were committed and copied,
+ * and the texts notes and problems, with a line each. */
+RIFFLE_API riffle_status riffle_drain(const char* stage, riffle_values** report);
+
 /* Writes a fully sorted copy of the chosen steps (NULL for all), with their indexes, as a dataset
  * at out_path. options may be NULL: memory and threads as for riffle_dataset_open, compression,
  * layout, index and if_exists as for riffle_writer_open. Each step keeps its weight, and by default

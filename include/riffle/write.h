@@ -55,6 +55,10 @@ typedef struct riffle_column {
  *   ranks_per_node  detected; setting it also makes route=auto choose node
  *   ranks_per_file  1: ranks of a node that share a file
  *   io              auto | buffered | direct: whether large writes bypass the page cache
+ *   stage           none, or a directory on each node's own storage: logs go there first, and a
+ *                   thread copies them. If it is missing, full or failing, they go straight on
+ *   stage_size      half of the stage's free space: what this writer may use of it on a node
+ *   steps_per_commit  1: steps ended by riffle_end_step_async that may share logs and a commit
  *
  * RIFFLE_<NAME> in rank 0's environment overrides all but key, id, index, weight, precision,
  * if_exists and resume_after. */
@@ -80,12 +84,26 @@ RIFFLE_API riffle_status riffle_begin_step(riffle_writer* writer, int64_t step, 
 RIFFLE_API riffle_status riffle_append(riffle_writer* writer, const riffle_column* columns,
                                        size_t column_count, size_t count);
 
-/* Collective. Commits the step: on RIFFLE_OK it is whole and durable. On failure earlier steps are
- * intact, this one is absent (or whole, if only the commit's last sync or the reply to its rename
- * failed), and the writer is ready for riffle_begin_step. */
+/* Collective. Commits the step, after any that were ended before: on RIFFLE_OK it is whole and
+ * durable, whatever the options. On failure earlier steps are intact, this one is absent (or whole,
+ * if only the commit's last sync or the reply to its rename failed), and the writer is ready for
+ * riffle_begin_step. */
 RIFFLE_API riffle_status riffle_end_step(riffle_writer* writer);
 
-/* Collective. Discards the step. */
+/* Collective. Ends the step, which then becomes durable and visible by itself, after those before
+ * it and with no further call. With steps_per_commit=N, that begins once N have been ended.
+ *
+ * If it then fails, a later collective call fails on all ranks and names it: the first call after
+ * any rank has seen the failure. That step and all ended after it are lost, an open one is
+ * discarded, and the writer is ready for riffle_begin_step.
+ *
+ * A kill loses the steps that are not yet committed. With a stage, riffle_drain gets them back. */
+RIFFLE_API riffle_status riffle_end_step_async(riffle_writer* writer);
+
+/* Collective, between steps. On RIFFLE_OK all steps that were ended are durable. */
+RIFFLE_API riffle_status riffle_wait(riffle_writer* writer);
+
+/* Collective. Discards the step, and waits for those before it. */
 RIFFLE_API riffle_status riffle_abort_step(riffle_writer* writer);
 
 /* Local; rank 0's values are stored. Sets an attribute to `count` numbers of `type`, or to `count`
@@ -98,12 +116,12 @@ RIFFLE_API riffle_status riffle_set_step_attribute(riffle_writer* writer, const 
                                                    riffle_type type, const void* data,
                                                    size_t count);
 
-/* Local, on rank 0 only. The facts of the step that this writer committed last, under the names
- * that riffle_step_info uses. Other ranks get RIFFLE_NOT_FOUND. */
+/* Local, on rank 0 only. The facts of the step that this writer ended last without a failure, under
+ * the names that riffle_step_info uses. Other ranks get RIFFLE_NOT_FOUND. */
 RIFFLE_API riffle_status riffle_writer_step_info(const riffle_writer* writer, riffle_values** info);
 
-/* Collective. Releases the writer, also when it fails. A step left open is discarded and reported
- * as RIFFLE_OUT_OF_ORDER. Call it before MPI_Finalize. */
+/* Collective. Waits as riffle_wait does, and releases the writer, also when it fails. A step left
+ * open is discarded and reported as RIFFLE_OUT_OF_ORDER. Call it before MPI_Finalize. */
 RIFFLE_API riffle_status riffle_writer_close(riffle_writer* writer);
 
 #ifdef __cplusplus

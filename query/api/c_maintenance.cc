@@ -3,6 +3,7 @@
 #include "query/maintenance/catalog_recovery.h"
 #include "query/maintenance/compact.h"
 #include "query/maintenance/drop.h"
+#include "query/maintenance/stage_recovery.h"
 #include "query/maintenance/verify.h"
 
 using namespace riffle;
@@ -72,6 +73,19 @@ riffle_status riffle_drop(const char* path, const char* steps, riffle_values** r
     result->values.set_array("steps", dropped.steps);
     result->values.set_number("bytes", dropped.bytes);
     hand_over(std::move(result), report);
+  });
+}
+
+riffle_status riffle_drain(const char* stage, riffle_values** report) {
+  return guarded([&] {
+    auto result = new_report(report);
+    const DrainReport drained = drain_stage(*posix_file_system(), required(stage, "stage"));
+    result->values.set_number("steps", drained.steps);
+    result->values.set_number("bytes", drained.bytes);
+    result->values.set_text("notes", as_lines(drained.notes));
+    result->values.set_text("problems", as_lines(drained.problems));
+    hand_over(std::move(result), report);
+    if (!drained.problems.empty()) throw Error(drained.status, drained.problems.front());
   });
 }
 

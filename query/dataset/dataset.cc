@@ -122,10 +122,16 @@ void Dataset::refresh() {
 
 std::shared_ptr<const Manifest> Dataset::manifest(const Catalog& catalog, const CatalogEntry& entry,
                                                   IoCounters& counters) {
-  const auto load = [&] {
+  const auto read_file = [&] {
     return read_of_step(entry.id, counters, [&](const DatasetDirectory& directory) {
-      return directory.read_manifest(catalog, entry);
+      return directory.read_manifest_file(entry.id);
     });
+  };
+  const auto load = [&] {
+    if (!entry.id.is_bundled) return directory_.manifest_in(read_file(), catalog, entry);
+    const auto file = cache_.get({entry.id.home(), Cached::bundle, {}, 0}, read_file,
+                                 [](const ManifestFile& read) { return read.bytes().size(); });
+    return directory_.manifest_in(*file, catalog, entry);
   };
   return cache_.get({entry.id, Cached::manifest, {}, 0}, load,
                     [](const Manifest& manifest) { return memory_of(manifest); });

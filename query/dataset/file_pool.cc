@@ -96,7 +96,7 @@ void FilePool::with_descriptor(FunctionRef<void()> work) {
 
 FilePool::Slots::iterator FilePool::acquire(const StepId& step, uint32_t file,
                                             IoCounters& counters) {
-  const Name name{step.attempt, step.step, file};
+  const Name name{step.home(), file};
   std::unique_lock lock(mutex_);
   for (;; changed_.wait(lock)) {
     const auto found = by_name_.find(name);
@@ -143,11 +143,12 @@ uint64_t FilePool::size(const StepId& step, uint32_t file, IoCounters& counters)
 }
 
 void FilePool::close_unlisted(const Catalog& catalog) {
+  const std::vector<StepId> homes = catalog.homes();
   const std::lock_guard lock(mutex_);
   most_open_ = allowed_;
   for (auto slot = slots_.begin(); slot != slots_.end();) {
-    const auto [attempt, step, file] = slot->name;
-    slot = slot->users == 0 && !catalog.lists({step, attempt}) ? close(slot) : std::next(slot);
+    const bool stays = slot->users > 0 || std::ranges::binary_search(homes, slot->name.first);
+    slot = stays ? std::next(slot) : close(slot);
   }
 }
 

@@ -6,7 +6,6 @@
 #include <list>
 #include <map>
 #include <mutex>
-#include <tuple>
 
 #include "formats/base/function_ref.h"
 #include "formats/dataset/dataset_directory.h"
@@ -38,7 +37,7 @@ class FilePool {
   void close_unlisted(const Catalog& catalog);
 
  private:
-  using Name = std::tuple<uint64_t, int64_t, uint32_t>;
+  using Name = std::pair<StepId, uint32_t>;
   struct Slot {
     Name name;
     size_t users = 0;

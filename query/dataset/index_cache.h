@@ -14,6 +14,7 @@ namespace riffle {
 
 enum class Cached : uint32_t {
   manifest,
+  bundle,
   footer,
   block_index,
   targets,

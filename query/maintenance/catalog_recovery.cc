@@ -11,7 +11,8 @@ namespace riffle {
 namespace {
 
 std::string left_out(const DatasetDirectory& directory, const StepId& id, std::string_view why) {
-  return concat(directory.step_path(id), " is left out: ", why);
+  return concat(id == id.home() ? "" : concat("step ", id.step, " of "), directory.step_path(id),
+                " is left out: ", why);
 }
 
 // Adds a step to a catalog that holds all later commits. Its logs may be damaged: what is left of
@@ -19,9 +20,11 @@ std::string left_out(const DatasetDirectory& directory, const StepId& id, std::s
 void add_step(const DatasetDirectory& directory, const StepId& id, RecoveredCatalog& recovered) {
   const auto [manifest, entry] = directory.load_manifest(id);
   if (!recovered.catalog) {
-    recovered.catalog = {
-        manifest.writer, manifest.sequence, manifest.schema, manifest.dataset_attributes, {}};
+    recovered.catalog = {manifest.writer, manifest.sequence, manifest.schema, {}, {}};
     recovered.catalog->version = manifest.version;
+    directory.for_each_manifest(id.home(), [&](const LoadedManifest& loaded) {
+      recovered.catalog->attributes = loaded.manifest.dataset_attributes;
+    });
   }
   Catalog& catalog = *recovered.catalog;
   expect(catalog.find(id.step) == nullptr, "the step was written again later");
@@ -44,8 +47,9 @@ void expect_all_files(const DatasetDirectory& directory, const Manifest& manifes
     expect_file(directory.bounds_path(manifest.id), bounds_file_size(manifest));
 }
 
-void take_back(const DatasetDirectory& directory, const StepId& id, Catalog& catalog) {
-  const auto [manifest, entry] = directory.load_manifest(id);
+void take_back(const DatasetDirectory& directory, const LoadedManifest& loaded, Catalog& catalog) {
+  const Manifest& manifest = loaded.manifest;
+  const StepId& id = manifest.id;
   expect(catalog.schema.difference(manifest.schema).empty(), "the dataset has another schema");
   if (const CatalogEntry* listed = catalog.find(id.step)) {
     uint64_t sequence = 0;
@@ -55,7 +59,7 @@ void take_back(const DatasetDirectory& directory, const StepId& id, Catalog& cat
     expect_all_files(directory, manifest);
     catalog.retire([&](const StepId& other) { return other.step == id.step; });
   }
-  catalog.put(entry, manifest.version);
+  catalog.put(loaded.entry, manifest.version);
   if (manifest.sequence < catalog.sequence) return;
   catalog.sequence = manifest.sequence;
   catalog.attributes.set_all(manifest.dataset_attributes);
@@ -72,9 +76,15 @@ bool extend_catalog(const DatasetDirectory& directory, RecoveredCatalog& result)
   std::ranges::sort(unlisted.strays, {}, &StrayStep::sequence);
   bool extended = false;
   for (const StrayStep& stray : unlisted.strays) {
-    const auto damage = damage_in([&] { take_back(directory, stray.id, catalog); });
-    if (damage) result.left_out.push_back(left_out(directory, stray.id, *damage));
-    extended = extended || !damage;
+    const auto take_back_step = [&](const LoadedManifest& loaded) {
+      const auto damage = damage_in([&] { take_back(directory, loaded, catalog); });
+      if (damage) result.left_out.push_back(left_out(directory, loaded.entry.id, *damage));
+      extended = extended || !damage;
+    };
+    if (const auto damage =
+            damage_in([&] { directory.for_each_manifest(stray.id, take_back_step); })) {
+      result.left_out.push_back(left_out(directory, stray.id, *damage));
+    }
   }
   return extended;
 }
@@ -97,7 +107,9 @@ RecoveredCatalog recover_catalog(const DatasetDirectory& directory) {
   std::vector<Commit> commits;
   for (const StepId& id : directory.list().steps) {
     or_leave_out(id, [&] {
-      commits.push_back({directory.load_manifest(id).manifest.sequence, id});
+      directory.for_each_manifest(id, [&](const LoadedManifest& loaded) {
+        commits.push_back({loaded.manifest.sequence, loaded.entry.id});
+      });
     });
   }
   std::ranges::sort(commits, [](const Commit& a, const Commit& b) {

@@ -57,7 +57,10 @@ class Dropper {
     Catalog catalog = directory_.read_catalog();
     // Once files are gone, "last" must not come to mean a step that was committed since.
     if (!removing_) choose(catalog);
+    const size_t obsolete = catalog.obsolete.size();
     catalog.retire([&](const StepId& id) { return std::ranges::binary_search(chosen_, id); });
+    emptied_.assign(catalog.obsolete.begin() + static_cast<ptrdiff_t>(obsolete),
+                    catalog.obsolete.end());
     return catalog;
   }
 
@@ -78,7 +81,7 @@ class Dropper {
   void remove_files() {
     removing_ = true;
     std::exception_ptr failure;
-    for (const StepId& id : chosen_) {
+    for (const StepId& id : emptied_) {
       const std::string path = directory_.step_path(id);
       const uint64_t before = size_of_files(directory_.files(), path);
       try {
@@ -93,7 +96,8 @@ class Dropper {
 
   DatasetDirectory directory_;
   std::string_view steps_;
-  std::vector<StepId> chosen_;  // ascending
+  std::vector<StepId> chosen_;   // ascending
+  std::vector<StepId> emptied_;  // their directories, but not those of bundles with other steps
   bool removing_ = false;
   DropReport report_;
 };

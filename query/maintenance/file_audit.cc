@@ -58,7 +58,10 @@ void check_file(StepAudit& audit, uint32_t number, const ExpectedFile& expected)
   const OpenLog log(audit.directory(), audit.manifest(), expected.some_log);
   const uint64_t size = log.file().size();
   const uint64_t end = std::min(size, expected.size);
+  // The rest of a bundle's file belongs to other steps, some of which may be gone.
+  if (id.is_bundled && size >= expected.size) return;
   if (size != expected.size) damaged(end, "it has ", size, " bytes in place of ", expected.size);
+  if (id.is_bundled) return;
   for (uint32_t slot = 0; slot < expected.slots; ++slot) {
     const auto used = expected.log_sizes.find(slot);
     const uint64_t log_size = used == expected.log_sizes.end() ? 0 : used->second;
@@ -76,7 +79,11 @@ uint64_t audit_files(StepAudit& audit) {
   uint64_t bytes = 0;
   for (const auto& file : files) {
     audit.passes([&] { check_file(audit, file.first, file.second); });
-    bytes += file.second.size;
+    if (!audit.manifest().id.is_bundled) {
+      bytes += file.second.size;
+      continue;
+    }
+    for (const auto& log : file.second.log_sizes) bytes += log.second;
   }
   return bytes;
 }

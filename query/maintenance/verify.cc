@@ -45,11 +45,11 @@ class Verifier {
     for (const StrayStep& stray : strays) ++strays_of_writer[stray.writer];
     for (const StrayStep& stray : strays) {
       const bool newer = stray.sequence > catalog.sequence;
-      const bool is_rival = !newer && catalog.find(stray.id.step) != nullptr;
+      const bool is_rival = !newer && catalog.find(stray.steps.back()) != nullptr;
       const bool outdated = (strays_of_writer[stray.writer] > 1 && !is_rival) ||
                             (newer && stray.writer != catalog.writer);
       (outdated ? problems : report_.notes)
-          .push_back(concat("step ", stray.id.step, ": ", directory_.step_path(stray.id),
+          .push_back(concat("step ", stray.steps.back(), ": ", directory_.step_path(stray.id),
                             " is whole, but the catalog ",
                             is_rival ? "lists another attempt; move away the one you do not want"
                                      : "does not list it",
@@ -108,7 +108,8 @@ class Verifier {
     const std::string path = directory_.manifest_path(entry.id);
     try {
       manifest = directory_.read_manifest(catalog, entry);
-      found.bytes = directory_.files().open(path)->size();
+      found.bytes =
+          entry.id.is_bundled ? manifest.encode().size() : directory_.files().open(path)->size();
     } catch (const Error& error) {
       found.problems.push_back(problem_line(entry.id.step, error));
       return found;

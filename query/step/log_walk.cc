@@ -4,13 +4,15 @@ namespace riffle {
 namespace {
 
 constexpr size_t kMostAtOnce = 256;
+// Its files are open already, for all but its first step.
+constexpr size_t kLeastOfBundle = 32;
 
 }  // namespace
 
 // The other threads only wait for bytes. What they allocated would stay in heaps of their own, each
 // of which would keep its greatest size.
 void LogWalk::fetch_footers(std::span<Opened> logs) const {
-  if (logs.size() < 2) return;
+  if (logs.size() < (step_->entry().id.is_bundled ? kLeastOfBundle : 2)) return;
   std::vector<PooledLog*> unread;
   for (Opened& opened : logs) {
     const uint64_t size = step_->manifest().logs[opened.number].footer_size;

@@ -10,6 +10,10 @@ namespace {
 // A PooledLog with its path, and the nodes that list it.
 constexpr size_t kLogOverhead = sizeof(PooledLog) + 384;
 
+// A question about many small steps would make several reads of each log, and one of all of it
+// costs no more than one of those.
+constexpr uint64_t kLargestHeldLog = 64 * kKiB;
+
 size_t memory_of(const std::vector<Run>& runs) {
   size_t size = 0;
   for (const Run& run : runs) size += sizeof(Run) + run.bounds.size();
@@ -33,6 +37,12 @@ StepReader::StepReader(Execution& execution, const CatalogEntry& entry,
 std::shared_ptr<PooledLog> StepReader::open_log(uint32_t log, std::shared_ptr<PooledLog> unread) {
   if (const std::lock_guard lock(mutex_); logs_.contains(log)) return logs_[log];
   auto open = unread ? std::move(unread) : unread_log(log);
+  const LogEntry& entry = manifest_->logs[log];
+  const bool is_held = entry_.id.is_bundled && entry.size <= kLargestHeldLog && !has_footer(log);
+  if (is_held) {
+    open->release();
+    open->hold({0, entry.size});
+  }
   const auto load = [&] {
     std::vector<Run> runs = manifest_->read_runs(log, open->reader);
     for (const Run& run : runs) {
@@ -45,8 +55,9 @@ std::shared_ptr<PooledLog> StepReader::open_log(uint32_t log, std::shared_ptr<Po
     return runs;
   };
   open->runs = dataset().cache().get(cache_key(Cached::footer, {log, 0}), load, memory_of);
-  open->release();
-  open->memory = kLogOverhead + memory_of(*open->runs) + open->runs->size() * sizeof(RunRef);
+  if (!is_held) open->release();
+  open->memory = kLogOverhead + (is_held ? entry.size : 0) + memory_of(*open->runs) +
+                 open->runs->size() * sizeof(RunRef);
 
   const std::lock_guard lock(mutex_);
   if (const auto [kept, is_new] = logs_.emplace(log, open); !is_new) return kept->second;

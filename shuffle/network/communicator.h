@@ -35,6 +35,12 @@ class Communicator {
   // Gives every rank the failure of the lowest rank that has one. Returns whether there is none.
   bool agree(Failure& failure) const;
 
+  int64_t least(int64_t number) const {
+    int64_t least = 0;
+    check_mpi(MPI_Allreduce(&number, &least, 1, MPI_INT64_T, MPI_MIN, comm_), "MPI_Allreduce");
+    return least;
+  }
+
   template <typename T>
   void broadcast(T& value) const {
     broadcast_bytes(&value, sizeof(T), 0);

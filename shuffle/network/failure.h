@@ -16,6 +16,10 @@ struct Failure {
 
   explicit operator bool() const { return status != RIFFLE_OK; }
 
+  void throw_if_any() const {
+    if (status != RIFFLE_OK) throw Error(status, message.data());
+  }
+
   // Runs local work, unless something has failed already. Returns whether all is still well.
   template <typename Work>
   bool guard(Work&& work) noexcept {

@@ -13,6 +13,7 @@ constexpr double kSlackFromOtherLane = 0.005;
 
 void Roll::merge(const Roll& other) {
   calls |= other.calls;
+  news |= other.news;
   failed = failed || other.failed;
   more = more || other.more;
   for (size_t i = 0; i < callers.size(); ++i) callers[i] = std::min(callers[i], other.callers[i]);
@@ -37,10 +38,11 @@ void Rounds::attach(StepWriter* step) {
   negotiation_seconds_ = 0;
 }
 
-void Rounds::join(Call call, bool more, int64_t step) {
+void Rounds::join(Call call, bool more, int64_t step, uint32_t news) {
   Roll& own = roll_.value = Roll();
   own.calls = static_cast<uint32_t>(call);
   own.more = more;
+  own.news = news;
   if (call != Call::append) own.callers.at(std::countr_zero(own.calls) - 1) = rank_;
   if (call == Call::begin_step) own.lowest_step = own.highest_step = step;
   if (step_ != nullptr) {

@@ -18,15 +18,24 @@
 
 namespace riffle {
 
-enum class Call : uint32_t { append = 1, begin_step = 2, end_step = 4, abort_step = 8, close = 16 };
+enum class Call : uint32_t {
+  append = 1,
+  begin_step = 2,
+  end_step = 4,
+  abort_step = 8,
+  close = 16,
+  end_step_async = 32,
+  wait = 64
+};
 
 // What the ranks say as they join a round, merged.
 struct Roll {
   uint32_t calls = 0;  // a bit for each Call
+  uint32_t news = 0;   // bits that mean nothing to the rounds
   bool failed = false;
   bool more = false;  // some rank has records for a later round
   // For each Call but append: the lowest rank that makes it. With begin_step: the steps asked for.
-  std::array<uint32_t, 4> callers = {~0U, ~0U, ~0U, ~0U};
+  std::array<uint32_t, 6> callers = {~0U, ~0U, ~0U, ~0U, ~0U, ~0U};
   int64_t lowest_step = std::numeric_limits<int64_t>::max();
   int64_t highest_step = std::numeric_limits<int64_t>::min();
   std::array<uint64_t, kMostLanes> queued{};
@@ -54,7 +63,7 @@ class Rounds {
   // Whether a peer's append waits for a round that this rank has not joined.
   bool summoned() const { return step_ != nullptr && !active() && summons_.has_arrived(); }
   // Between rounds: joins the next.
-  void join(Call call, bool more, int64_t step = 0);
+  void join(Call call, bool more, int64_t step = 0, uint32_t news = 0);
 
   // Does what can be done at once. Returns whether any peer has answered.
   bool poll();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/stage/journal.h"
 #include "libindex/row_sort.h"
 #include "libpartition/balancer.h"
 #include "shuffle/network/exchange.h"
@@ -44,15 +45,22 @@ WriterMemory::WriterMemory(const WriterOptions& options, size_t ranks, size_t ho
       kFixedReserve +
       RecordRunBuilder::fixed_memory(options.schema, options.storage, options.threads) +
       memory / 32 + ranks * kMemoryPerRank + knots * kKnotMemory + exchange_bytes +
-      indexes * (kMemoryPerIndex + ranks * kIndexMemoryPerRank);
+      indexes * (kMemoryPerIndex + ranks * kIndexMemoryPerRank) +
+      (options.stage.empty() ? 0 : JournalWriter::kLargestPiece) +
+      (options.steps_per_commit > 1 ? memory / 32 : 0);
   if (memory < fixed + kLeastForRecords) {
     // A seventh of any memory added goes to the parts that grow with it.
-    fail(RIFFLE_INVALID_ARGUMENT, "option memory is too small for ", ranks, " ranks",
-         indexes > 0 ? " with these indexes" : "", "; it must be at least ",
-         divide_up((fixed + kLeastForRecords) * 7 / 6, kMiB), "MiB");
+    fail(
+        RIFFLE_INVALID_ARGUMENT, "option memory is too small for ", ranks, " ranks",
+        indexes > 0 ? " with these indexes" : "", "; it must be at least ",
+        divide_up((fixed + kLeastForRecords) * (options.steps_per_commit > 1 ? 15 : 14) / 12, kMiB),
+        "MiB");
   }
   // The log's ring keeps the disk busy while a batch is sorted or a round is held.
-  log_bytes = std::clamp((memory - fixed) * 3 / 10, LogWriter::kLeastMemory, 65 * kMiB);
+  // Neither a stage nor a bundle queues its writes.
+  const bool has_ring = options.stage.empty() && options.steps_per_commit == 1;
+  log_bytes =
+      std::clamp(has_ring ? (memory - fixed) * 3 / 10 : 0, LogWriter::kLeastMemory, 65 * kMiB);
 
   // Each buffer holds a multiple of the batch. Keys are small, so a round spans several batches.
   const size_t spread = std::clamp<size_t>(record / 8, 4, 256);

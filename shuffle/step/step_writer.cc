@@ -21,15 +21,17 @@ void StepTotals::merge(const StepTotals& other) {
   id_stored_bytes += other.id_stored_bytes;
   index_shuffled_bytes += other.index_shuffled_bytes;
   index_stored_bytes += other.index_stored_bytes;
+  staged_bytes += other.staged_bytes;
+  worst_stage_use = std::max(worst_stage_use, other.worst_stage_use);
   keys.include(other.keys);
 }
 
 StepWriter::StepWriter(const WriterOptions& options, const Buffers& buffers, const Workers& workers,
-                       const DatasetDirectory& directory, const StepId& id, LogPlace place,
-                       uint32_t rank, uint32_t ranks, OwnerSorter* owner_sorter)
+                       const DatasetDirectory& directory, FileSystem& log_files, const StepId& id,
+                       LogPlace place, uint32_t rank, uint32_t ranks, OwnerSorter* owner_sorter)
     : options_(options),
       id_(id),
-      log_(directory.files(), directory.log_address(id, rank, place), options.io, buffers.log),
+      log_(log_files, directory.log_address(id, rank, place), options.io, buffers.log),
       spill_(directory, id, rank),
       context_{options.schema, buffers, workers, log_, spill_, rank, ranks},
       sink_(context_, options, options.schema.id ? &ids_.emplace(context_) : nullptr, indexes_),

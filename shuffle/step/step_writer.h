@@ -19,6 +19,8 @@ struct StepTotals {
   uint64_t id_stored_bytes = 0;
   uint64_t index_shuffled_bytes = 0;
   uint64_t index_stored_bytes = 0;
+  uint64_t staged_bytes = 0;
+  uint32_t worst_stage_use = 0;
   KeyRange keys = KeyRange::none();  // without NaN
 
   void merge(const StepTotals& other);
@@ -29,8 +31,8 @@ class StepWriter final : public Endpoint {
   // The constructor may throw. All references outlive the writer, as does `owner_sorter`, which
   // only placement `sorted` has.
   StepWriter(const WriterOptions& options, const Buffers& buffers, const Workers& workers,
-             const DatasetDirectory& directory, const StepId& id, LogPlace place, uint32_t rank,
-             uint32_t ranks, OwnerSorter* owner_sorter);
+             const DatasetDirectory& directory, FileSystem& log_files, const StepId& id,
+             LogPlace place, uint32_t rank, uint32_t ranks, OwnerSorter* owner_sorter);
 
   const StepId& id() const { return id_; }
   Failure& failure() { return failure_; }
@@ -88,7 +90,7 @@ class StepWriter final : public Endpoint {
   // Between rounds: writes sorted runs for as long as the outboxes can take their index entries.
   // Returns whether more remain.
   bool write_sorted();
-  // Writes the rest and makes the log durable.
+  // Writes the rest of the log.
   LogEntry finish();
   const RecordRunBuilder& records_written() const { return sink_.builder(); }
   // Of options.storage.indexes[number].

@@ -45,9 +45,27 @@ std::string_view placement_name(Placement placement) {
 }
 
 WriterOptions WriterOptions::parse(const Schema& schema, const Options& options) {
-  options.allow_only({"key", "id", "placement", "hot", "memory", "compression", "threads", "stall",
-                      "if_exists", "resume_after", "route", "ranks_per_node", "ranks_per_file",
-                      "io", "layout", "precision", "weight", "index"});
+  options.allow_only({"key",
+                      "id",
+                      "placement",
+                      "hot",
+                      "memory",
+                      "compression",
+                      "threads",
+                      "stall",
+                      "if_exists",
+                      "resume_after",
+                      "route",
+                      "ranks_per_node",
+                      "ranks_per_file",
+                      "io",
+                      "layout",
+                      "precision",
+                      "weight",
+                      "index",
+                      "stage",
+                      "stage_size",
+                      "steps_per_commit"});
   WriterOptions parsed;
   parsed.schema = KeyedSchema::choose(schema, options.text("key").value_or(""),
                                       options.text("id").value_or(""));
@@ -82,6 +100,10 @@ WriterOptions WriterOptions::parse(const Schema& schema, const Options& options)
   parsed.ranks_per_file =
       static_cast<uint32_t>(options.integer("ranks_per_file", 1, 1, kMostRanks));
   parsed.io = WriteMode(options.choice("io", {"auto", "buffered", "direct"}));
+  parsed.stage = options.text("stage").value_or("");
+  if (lower_case(parsed.stage) == "none") parsed.stage.clear();
+  if (options.text("stage_size")) parsed.stage_size = options.size("stage_size", 0, 0);
+  parsed.steps_per_commit = static_cast<size_t>(options.integer("steps_per_commit", 1, 1, 1 << 20));
   return parsed;
 }
 
@@ -99,8 +121,9 @@ Options with_environment(const Schema& schema, Options options, bool is_sorted_c
   if (WriterOptions::parse(schema, options).placement != Placement::hybrid && options.text("hot")) {
     options.reject("hot", "it needs placement=hybrid");
   }
-  for (const char* name : {"PLACEMENT", "HOT", "MEMORY", "COMPRESSION", "THREADS", "STALL", "ROUTE",
-                           "RANKS_PER_NODE", "RANKS_PER_FILE", "IO", "LAYOUT"}) {
+  for (const char* name :
+       {"PLACEMENT", "HOT", "MEMORY", "COMPRESSION", "THREADS", "STALL", "ROUTE", "RANKS_PER_NODE",
+        "RANKS_PER_FILE", "IO", "LAYOUT", "STAGE", "STAGE_SIZE", "STEPS_PER_COMMIT"}) {
     if (is_sorted_copy && !describes_machine(name)) continue;
     const std::string variable = concat("RIFFLE_", name);
     const char* value = std::getenv(variable.c_str());

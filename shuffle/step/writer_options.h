@@ -31,6 +31,9 @@ struct WriterOptions {
   uint32_t ranks_per_node = 0;  // 0: detect
   uint32_t ranks_per_file = 1;
   WriteMode io = WriteMode::automatic;
+  std::string stage;  // empty for none
+  std::optional<uint64_t> stage_size;
+  size_t steps_per_commit = 1;
 
   static WriterOptions parse(const Schema& schema, const Options& options);
   // Changes to placement `sorted`, with records that are stored like this.

@@ -21,9 +21,11 @@ endif()
 
 riffle_mpi_test(crash_test 3 USES riffle_faults)
 riffle_mpi_test(fault_test 2 USES riffle_faults)
+riffle_mpi_test(staged_test 2 USES riffle_faults LABELS threads)
+riffle_mpi_test(pages_test 1 USES riffle_faults)
 riffle_mpi_test(two_jobs_test 2 USES riffle_faults)
 riffle_mpi_test(allocation_test 2 USES riffle_faults riffle_test_heap)
 riffle_mpi_test(guest_test 2 USES riffle_faults riffle_test_heap ENVIRONMENT "LOCPATH=${locales}")
 
 riffle_test_program(mortal_job SOURCES mortal_job.cc USES riffle_model_job)
-riffle_pytest(durability NEEDS mortal_job)
+riffle_pytest(durability NEEDS mortal_job riffle_cli)

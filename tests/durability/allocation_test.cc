@@ -59,7 +59,7 @@ bool survive(const std::string& path, int victim, int64_t moment, bool lasts) {
   Job(path, kType, "if_exists=overwrite").write(1, kOld);
   const auto schema = make_schema(kType);
   const auto options =
-      writer_options(kType, "if_exists=append placement=hybrid stall=0 layout=columns weight=flag");
+      writer_options(kType, concat("if_exists=append placement=hybrid stall=0 layout=columns weight=flag", lasts ? "" : " steps_per_commit=2"));
   const Records records(kType, kNew, 0, rank_in() == victim ? kNew.count : 0);
   const std::vector<riffle_column> columns = columns_of(records);
 

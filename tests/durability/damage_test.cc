@@ -49,11 +49,14 @@ class Specimen {
       write_file(other->path, file.bytes);
       return concat("swapped ", file.path, " and ", other->path);
     }
+    // It may rightly end with a step that was aborted or dropped.
+    const bool is_log_of_bundle =
+        golden_.making == Making::async && file.path.find("/log-") != std::string::npos;
     const char* what = "flipped a bit of ";
     if (kind <= 5) {
       what = "truncated ";
       bytes.resize(random.below(10) == 0 ? 0 : at);
-    } else if (kind == 6) {
+    } else if (kind == 6 && !is_log_of_bundle) {
       what = "extended ";
       bytes.append(1 + random.below(5000), static_cast<char>(random.below(2)));
     } else {
@@ -93,7 +96,7 @@ class Specimen {
     int refused = 0;
     for (const auto& [step, records] : steps_) {
       const Subject subject{reader, step, records};
-      if (!touches(concat("/step-", step, "."))) {
+      if (!touches(concat("/step-", step, ".")) && !touches("/steps-")) {
         all_questions()[random.below(all_questions().size())](subject, random);
         continue;
       }

@@ -98,7 +98,7 @@ void FaultyFileSystem::record(const Change& change) const {
 }
 
 void FaultyFileSystem::perform(Change change, FunctionRef<void(Change&, Fault)> effect) const {
-  const Fault fault = before(change.operation);
+  const Fault fault = before_change ? before_change(change) : before(change.operation);
   if (fault == Fault::no_space) fail(RIFFLE_NO_SPACE, "injected fault at ", change.path);
   if (fault != Fault::io_error) {
     effect(change, fault);

@@ -29,6 +29,8 @@ class FaultyFileSystem : public FileSystem {
   explicit FaultyFileSystem(std::string journal = "") : journal_(std::move(journal)) {}
 
   std::function<Fault(Operation)> before = [](Operation) { return Fault::none; };
+  // For a test that needs the path too. If it is set, it has the say instead.
+  std::function<Fault(const Change&)> before_change;
 
   // Collective. As Job's constructor, with all I/O passing through here.
   std::unique_ptr<Job> open_job(const std::string& path, const RecordType& type,

@@ -1,9 +1,10 @@
-// mortal_job DATASET COMMITTED LAST [SEED]: a simulation that restarts and is killed.
+// mortal_job DATASET COMMITTED LAST [SEED [STAGE]]: a simulation that restarts and is killed.
 //
 // COMMITTED is the last step that an earlier run saw committed. The job checks that none up to it
 // was lost, resumes from the checkpoint before, and prints each step that it commits, up to LAST.
 // With a seed, one rank gets SIGKILL at a moment within the last two steps, or else just after.
-// Without, the dataset must end as that of an undisturbed run.
+// Without, the dataset must end as that of an undisturbed run. With a stage, steps are ended
+// asynchronously, and every rank prints each as that returns.
 #include <unistd.h>
 
 #include <array>
@@ -51,7 +52,8 @@ void check_nothing_was_lost(const std::string& path, int64_t committed) {
   sleep_until_all_arrive();
 }
 
-void simulate(const std::string& path, int64_t committed, int64_t last, uint64_t seed) {
+void simulate(const std::string& path, int64_t committed, int64_t last, uint64_t seed,
+              const std::string& stage) {
   check_nothing_was_lost(path, committed);
   Random random(seed);
   const bool is_victim = seed != 0 && random.below(size_of()) == static_cast<uint64_t>(rank_in());
@@ -60,7 +62,9 @@ void simulate(const std::string& path, int64_t committed, int64_t last, uint64_t
                             "ranks_per_file=2"};
   Job job(path, kType,
           "if_exists=append resume_after=" + std::to_string(checkpoint) + " " + settings[seed % 4] +
-              (seed % 3 == 0 ? " layout=columns weight=flag" : ""));
+              (seed % 3 == 0 ? " layout=columns weight=flag" : "") +
+              (stage.empty() ? "" : " stage=" + stage));
+  job.end_asynchronously(!stage.empty());
 
   const Contents contents = steps_through(last);
   double step_seconds = 0;
@@ -88,9 +92,10 @@ void simulate(const std::string& path, int64_t committed, int64_t last, uint64_t
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   try {
-    if (argc < 4) throw std::runtime_error("usage: mortal_job DATASET COMMITTED LAST [SEED]");
+    if (argc < 4)
+      throw std::runtime_error("usage: mortal_job DATASET COMMITTED LAST [SEED [STAGE]]");
     riffle::model::simulate(argv[1], std::stoll(argv[2]), std::stoll(argv[3]),
-                            argc > 4 ? std::stoull(argv[4]) : 0);
+                            argc > 4 ? std::stoull(argv[4]) : 0, argc > 5 ? argv[5] : "");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "FAILED: %s\n", error.what());
     MPI_Abort(MPI_COMM_WORLD, 1);

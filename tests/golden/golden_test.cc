@@ -14,6 +14,13 @@ TEST(Golden, EveryDatasetIsReadWhole) {
   }
 }
 
+TEST(Golden, ACatalogWithAPageIsReadWhole) {
+  const Golden golden = paged_golden();
+  const std::string path = golden.path(RIFFLE_GOLDEN_FOLDER);
+  EXPECT_NO_THROW(check_records(path, golden.type, golden.contents));
+  EXPECT_EQ(DatasetDirectory(*posix_file_system(), path).read_catalog_head().pages.size(), 1U);
+}
+
 // They have every placement and layout, in both formats. Each --gtest_repeat draws new ones.
 TEST(Golden, RandomAnalysesAgreeWithTheModel) {
   static Random random(1);
@@ -53,7 +60,7 @@ TEST(Golden, EachStatesItsFormat) {
     versions.push_back(array_in<uint64_t>(info, "format_version").at(0));
     EXPECT_EQ(reader.fact(reader.steps().at(0), "format_version"), versions.back());
   }
-  EXPECT_EQ(versions, (std::vector<uint64_t>{1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2}));
+  EXPECT_EQ(versions, (std::vector<uint64_t>{1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2}));
 }
 
 TEST(Golden, TheyCoverEveryKindOfRunAndSharedFiles) {

@@ -12,6 +12,7 @@ enum class Making {
   together,
   in_turns,   // rank 0 appends everything while its peers are silent
   compacted,  // as together, and then through riffle_compact
+  async,      // as together, with riffle_end_step_async
 };
 
 struct Golden {
@@ -88,7 +89,17 @@ inline std::vector<Golden> goldens() {
        "index=serial,id layout=columns",
        {RIFFLE_F64, RIFFLE_I32},
        steps},
+      {"bundled", Making::async, "steps_per_commit=2 index=flag", {}, steps},
   };
+}
+
+// Its catalog has a page, and steps after it. It has too many steps for the sweeps over the others.
+inline Golden paged_golden() {
+  Golden golden{"paged", Making::async, "steps_per_commit=128 ranks_per_file=2", {}, {}};
+  for (uint64_t step = 0; step < 130; ++step) {
+    golden.contents[static_cast<int64_t>(step)] = {Keys::uniform, step % 43 == 0 ? 20U : 0U, step};
+  }
+  return golden;
 }
 
 }  // namespace riffle::model

@@ -13,6 +13,7 @@ namespace {
 
 void write_golden(const Golden& golden, const std::string& path) {
   Job job(path, golden.type, golden.settings);
+  job.end_asynchronously(golden.making == Making::async);
   must(riffle_set_dataset_attribute(job.get(), "deck", RIFFLE_TEXT, kGoldenDeck.data(),
                                     kGoldenDeck.size()));
   for (const auto& [step, recipe] : golden.contents) {
@@ -45,7 +46,9 @@ int main(int argc, char** argv) {
     std::fprintf(stderr, "usage: mpiexec -n %d make_goldens FOLDER\n", kGoldenRanks);
     MPI_Abort(MPI_COMM_WORLD, 2);
   }
-  for (const Golden& golden : goldens()) {
+  std::vector<Golden> all = goldens();
+  all.push_back(paged_golden());
+  for (const Golden& golden : all) {
     const std::string path = golden.path(argv[1]);
     int missing = access(path.c_str(), F_OK);
     MPI_Bcast(&missing, 1, MPI_INT, 0, MPI_COMM_WORLD);

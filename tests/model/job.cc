@@ -123,7 +123,9 @@ void Job::append(const Records& records, Appends appends) const {
   }
 }
 
-void Job::end() const { must(riffle_end_step(writer_)); }
+void Job::end() const {
+  must(is_async_ ? riffle_end_step_async(writer_) : riffle_end_step(writer_));
+}
 
 void Job::write(int64_t step, const Recipe& recipe, Shares shares, Appends appends) const {
   const Records records = share_of(recipe, shares);

@@ -47,6 +47,9 @@ class Job {
   void append(const Records& records, size_t first, size_t count) const;
   void append(const Records& records, Appends appends = Appends::packed) const;
   void end() const;
+  // From now on, end() is riffle_end_step_async.
+  void end_asynchronously(bool is_async = true) { is_async_ = is_async; }
+  void wait() const { must(riffle_wait(writer_)); }
 
   void write(int64_t step, const Recipe& recipe, Shares shares = Shares::even,
              Appends appends = Appends::packed) const;
@@ -60,6 +63,7 @@ class Job {
   riffle_writer* writer_ = nullptr;
   RecordType type_;
   MPI_Comm comm_;
+  bool is_async_ = false;
 };
 
 }  // namespace riffle::model

@@ -1,5 +1,6 @@
 riffle_mpi_test(property_test 4 USES riffle_formats)
 riffle_mpi_test(contract_test 3 USES riffle_formats)
+riffle_mpi_test(async_test 3 USES riffle_formats LABELS threads)
 riffle_mpi_test(versions_test 2 USES riffle_formats riffle_goldens)
 riffle_mpi_test(several_writers_test 3 ENVIRONMENT RIFFLE_TEST_MPI_THREADS=1)
 riffle_mpi_test(threads_test 2 LABELS threads ENVIRONMENT RIFFLE_TEST_MPI_THREADS=1)

@@ -38,13 +38,14 @@ class Placed : public testing::TestWithParam<const char*> {
 
   // Step i gets recipe i, and shares that vary with its seed.
   void write_and_check(const RecordType& type, const std::string& more,
-                       const std::vector<Recipe>& recipes) const {
+                       const std::vector<Recipe>& recipes, bool is_async = false) const {
     SCOPED_TRACE(testing::Message()
                  << "key type " << type.key << ", id type " << type.id << ", indexed "
                  << type.indexed << ", size " << type.size() << ", " << settings(more));
     Contents contents;
     without_failure([&] {
       Job job(path_, type, settings(more));
+      job.end_asynchronously(is_async);
       for (const Recipe& recipe : recipes) {
         const int64_t step = std::ssize(contents);
         Random random(recipe.seed);
@@ -144,7 +145,12 @@ TEST_P(Placed, SeededMixturesOfOptions) {
         random.below(3) != 0,       random.below(1 << random.below(13)),
         random.below(2) == 0,       static_cast<int>(random.below(2) * random.below(24))};
     const uint64_t count = random.below((16 << 20) / (type.size() + 60));
-    write_and_check(type, more, {{static_cast<Keys>(random.below(kKeyShapes)), count, seed}});
+    const auto keys = static_cast<Keys>(random.below(kKeyShapes));
+    if (random.below(2) == 0)
+      more += concat("stage=", scratch_.file(""), ' ', one_of({"", "stage_size=3MiB"}));
+    more += one_of({"", "steps_per_commit=2"});
+    write_and_check(type, more, {{Keys::few, random.below(50), seed}, {keys, count, seed}},
+                    random.below(3) != 0);
   }
 }
 

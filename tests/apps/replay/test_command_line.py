@@ -153,3 +153,18 @@ def test_progress_is_a_bar_only_on_a_terminal(dataset):
     os.close(terminal)
     os.close(screen)
     assert re.search(rb"step 0 \[[#.]+\] \d+%", shown)
+
+
+def test_asynchronous_steps_in_bundles_by_way_of_a_stage(replay, riffle, tmp_path):
+    trace = "--synthetic", "vpic", "--records", 500, "--steps", 7, "--id", "id"
+    plain, bundled, unstaged = (tmp_path / name for name in ("plain", "bundled", "unstaged"))
+    replay(2, *trace, "-o", plain)
+    replay(2, *trace, "-o", bundled, "--async", "--steps-per-commit", 3, "--stage", tmp_path)
+    result = replay(2, *trace, "-o", unstaged, "--async", env={"RIFFLE_STAGE": tmp_path / "no"})
+    assert "stage       missing, so 7 steps went straight" in result.stdout
+    assert len(list(bundled.glob("steps-*"))) == 3
+    for path in (bundled, unstaged):
+        riffle("verify", path)
+        assert riffle("query", path).stdout == riffle("query", plain).stdout
+    assert "committed 0 steps" in riffle("drain", tmp_path).stdout
+    assert "no directory" in riffle("drain", tmp_path / "no", status=1).stderr

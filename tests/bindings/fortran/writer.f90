@@ -147,7 +147,8 @@ contains
     call ok(riffle_abort_step(writer))
     call ok(riffle_begin_step(writer, 3, 0.0_c_double))
     call ok(riffle_append(writer, [riffle_column(doubles), riffle_column(doubles)]))
-    call ok(riffle_end_step(writer))
+    call ok(riffle_end_step_async(writer))
+    call ok(riffle_wait(writer))
     call ok(riffle_writer_close(writer))
     call refused(riffle_append(writer, [riffle_column(doubles)]), RIFFLE_INVALID_ARGUMENT, "NULL")
   end subroutine
