@@ -2,12 +2,13 @@
 set(kernel_objects "")
 function(riffle_vector_kernels name)
   set(target riffle_kernels_${name})
-  add_library(${target} OBJECT base/number_kernels.cc base/vector_kernels.cc base/word_kernels.cc)
+  add_library(${target} OBJECT base/number_kernels.cc base/sort_kernels.cc base/vector_kernels.cc
+    base/word_kernels.cc)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_include_directories(${target} SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
   target_compile_definitions(${target} PRIVATE
     RIFFLE_KERNELS=k${name}Kernels RIFFLE_WORD_KERNELS=k${name}WordKernels
-    RIFFLE_NUMBER_KERNELS=k${name}NumberKernels)
+    RIFFLE_NUMBER_KERNELS=k${name}NumberKernels RIFFLE_SORT_KERNELS=k${name}SortKernels)
   target_compile_options(${target} PRIVATE ${ARGN})
   set(kernel_objects ${kernel_objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
 endfunction()

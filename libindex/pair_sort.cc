@@ -1,22 +1,31 @@
 // One pass splits the pairs into buckets that fit the fastest cache. It groups the bins of a fine
-// histogram, so that skewed keys still give even buckets. Two passes then order each bucket by as
-// many leading bits as make ties rare, and the few ties are ordered last.
+// histogram, so that skewed keys still give even buckets. Pairs that come as a few sorted slices
+// need no such pass. Each bucket is then ordered by as many leading bits as make ties rare, by a
+// vector sort or in two radix passes, and the few ties are ordered last.
 #include "libindex/pair_sort.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <boost/container/static_vector.hpp>
 #include <utility>
+
+#include "formats/base/prefetch.h"
+#include "formats/base/sort_kernels.h"
+#include "formats/base/vector_kernels.h"
 
 namespace riffle {
 namespace {
 
 constexpr size_t kMostForInsertion = 24;
+constexpr size_t kMostForVectors = 4096;
 constexpr size_t kMostForTwoPasses = 32768;
 constexpr unsigned kMostDigitBits = 11;
 constexpr unsigned kBinBits = 12;
 constexpr size_t kBucketSize = 2048;
 constexpr size_t kMostBuckets = 512;
+constexpr size_t kMergeSize = 1024;
+constexpr size_t kMostSlices = 64;
 
 // Holds every key in question.
 struct Bounds {
@@ -49,11 +58,27 @@ void insertion_sort(std::span<Pair> pairs) {
   }
 }
 
-// Puts each pair at out[next[place(pair)]++]. A group's loads come before its stores, so that none
-// has to wait to learn a store's address.
+// In the two loops below a group's loads come before its stores, so that none has to wait to learn
+// a store's address.
+constexpr size_t kGroup = 4;
+
 template <typename Pair, typename Place>
+void count_places(std::span<Pair> pairs, Place place, uint32_t* counts) {
+  size_t done = 0;
+  for (; done + kGroup <= pairs.size(); done += kGroup) {
+    std::array<size_t, kGroup> at;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kGroup; ++i) at[i] = place(pairs[done + i]);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kGroup; ++i) ++counts[at[i]];
+  }
+  for (const Pair pair : pairs.subspan(done)) ++counts[place(pair)];
+}
+
+// Puts each pair at out[next[place(pair)]++]. The processor cannot foresee so many streams of
+// stores, so if `out` is not in the cache, each asks for its next line.
+template <bool kPrefetch = false, typename Pair, typename Place>
 void scatter(std::span<Pair> pairs, Place place, uint32_t* next, Pair* out) {
-  constexpr size_t kGroup = 4;
   size_t done = 0;
   for (; done + kGroup <= pairs.size(); done += kGroup) {
     std::array<Pair, kGroup> group;
@@ -63,7 +88,10 @@ void scatter(std::span<Pair> pairs, Place place, uint32_t* next, Pair* out) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < kGroup; ++i) at[i] = next[at[i]]++;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < kGroup; ++i) out[at[i]] = group[i];
+    for (size_t i = 0; i < kGroup; ++i) {
+      out[at[i]] = group[i];
+      if (kPrefetch) prefetch(out + at[i], kCacheLine);
+    }
   }
   for (const Pair pair : pairs.subspan(done)) out[next[place(pair)]++] = pair;
 }
@@ -115,6 +143,47 @@ void sort_in_two_passes(std::span<Pair> pairs, Pair* spare, Bounds bounds) {
   if (shift > 0) sort_ties(pairs, spare, low, shift);
 }
 
+// Sorts words that each have a key's leading bits and then its pair's place, which keeps ties in
+// order. Returns the shift that leaves those bits.
+template <typename Pair>
+[[gnu::noinline]] unsigned sort_by_words(std::span<Pair> pairs, Pair* sorted, Bounds bounds) {
+  const auto count = static_cast<uint32_t>(pairs.size());
+  const auto place_bits = static_cast<unsigned>(std::bit_width(count - 1));
+  const unsigned shift = bounds.shift_to(32 - place_bits);
+  const auto low = static_cast<decltype(Pair::key)>(bounds.low);
+  static_assert(kMostForVectors % kSortPadding == 0);
+  alignas(64) std::array<uint32_t, kMostForVectors> words;
+  for (uint32_t i = 0; i < count; ++i) {
+    words[i] = static_cast<uint32_t>((pairs[i].key - low) >> shift) << place_bits | i;
+  }
+  vector_kernels().sorts.sort_words(words.data(), count);
+  const uint32_t mask = (1U << place_bits) - 1;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < count; ++i) sorted[i] = pairs[words[i] & mask];
+  return shift;
+}
+
+bool suits_vectors(size_t count) {
+  return count > kMostForInsertion && count <= kMostForVectors &&
+         vector_kernels().sorts.sort_words != nullptr;
+}
+
+// Leaves garbage in `pairs`.
+template <typename Pair>
+void sort_with_vectors(std::span<Pair> pairs, Pair* sorted, Bounds bounds) {
+  const unsigned shift = sort_by_words(pairs, sorted, bounds);
+  if (shift > 0) sort_ties(std::span(sorted, pairs.size()), pairs.data(), bounds.low, shift);
+}
+
+// There are at most kMostForTwoPasses.
+template <typename Pair>
+void sort_bucket(std::span<Pair> pairs, Pair* spare, Bounds bounds) {
+  if (pairs.size() <= kMostForInsertion) return insertion_sort(pairs);
+  if (!suits_vectors(pairs.size())) return sort_in_two_passes(pairs, spare, bounds);
+  std::ranges::copy(pairs, spare);
+  sort_with_vectors(std::span(spare, pairs.size()), pairs.data(), bounds);
+}
+
 template <typename Pair>
 void split_and_sort(std::span<Pair> pairs, Pair* sorted, Bounds bounds, const Workers& workers) {
   const unsigned shift = bounds.shift_to(kBinBits);
@@ -127,11 +196,10 @@ void split_and_sort(std::span<Pair> pairs, Pair* sorted, Bounds bounds, const Wo
   const std::array<std::span<Pair>, 2> half{pairs.first(pairs.size() / halves),
                                             pairs.subspan(pairs.size() / halves)};
   std::array<std::array<uint32_t, 1 << kBinBits>, 2> counts{};
-  workers.for_each(halves, [&, low, shift](size_t h) {
-    uint32_t* own = counts[h].data();
-    const size_t own_shift = shift;  // of a type that the counts cannot alias
-    for (const Pair pair : half[h]) ++own[(pair.key - low) >> own_shift];
-  });
+  const auto bin_of = [low = static_cast<decltype(Pair::key)>(low), shift](Pair pair) {
+    return (pair.key - low) >> shift;
+  };
+  workers.for_each(halves, [&](size_t h) { count_places(half[h], bin_of, counts[h].data()); });
 
   // Two neighbouring buckets always exceed `most` together, which bounds their number.
   const size_t most = std::max(kBucketSize, 2 * pairs.size() / (kMostBuckets - 2) + 1);
@@ -158,11 +226,9 @@ void split_and_sort(std::span<Pair> pairs, Pair* sorted, Bounds bounds, const Wo
   }
   start[buckets] = total;
 
-  workers.for_each(halves, [&, low, shift, sorted](size_t h) {
-    const auto place = [&bucket_of, low, shift](Pair pair) {
-      return bucket_of[(pair.key - low) >> shift];
-    };
-    scatter(half[h], place, next[h].data(), sorted);
+  workers.for_each(halves, [&](size_t h) {
+    const auto place = [&bucket_of, bin_of](Pair pair) { return bucket_of[bin_of(pair)]; };
+    scatter<true>(half[h], place, next[h].data(), sorted);
   });
 
   workers.for_each(buckets, [&](size_t bucket) {
@@ -170,8 +236,8 @@ void split_and_sort(std::span<Pair> pairs, Pair* sorted, Bounds bounds, const Wo
     // One thread reuses one spare, which then stays in the cache.
     Pair* spare = pairs.data() + (parallel ? start[bucket] : 0);
     if (bucket_bounds[bucket].bits() == 0) return;
-    if (part.size() > kMostForInsertion && part.size() <= kMostForTwoPasses) {
-      sort_in_two_passes(part, spare, bucket_bounds[bucket]);
+    if (part.size() <= kMostForTwoPasses) {
+      sort_bucket(part, spare, bucket_bounds[bucket]);
     } else {
       sort_in_place(part, spare);
     }
@@ -183,14 +249,82 @@ void sort_in_place(std::span<Pair> pairs, Pair* spare) {
   if (pairs.size() <= kMostForInsertion) return insertion_sort(pairs);
   const Bounds bounds = bounds_of(pairs);
   if (bounds.bits() == 0) return;
-  if (pairs.size() <= kMostForTwoPasses) return sort_in_two_passes(pairs, spare, bounds);
+  if (pairs.size() <= kMostForTwoPasses) return sort_bucket(pairs, spare, bounds);
   split_and_sort(pairs, spare, bounds, Workers(1, 1));
   std::copy_n(spare, pairs.size(), pairs.begin());
+}
+
+// Stretches of ascending keys, none empty, in the order in which they came.
+template <typename Pair>
+using Slices = boost::container::static_vector<std::span<Pair>, kMostSlices>;
+
+// None if there are too many.
+template <typename Pair>
+Slices<Pair> slices_of(std::span<Pair> pairs) {
+  Slices<Pair> slices;
+  while (!pairs.empty()) {
+    if (slices.size() == kMostSlices) return {};
+    const auto end = std::ranges::is_sorted_until(pairs, {}, [](Pair pair) { return pair.key; });
+    slices.emplace_back(pairs.begin(), end);
+    pairs = pairs.subspan(slices.back().size());
+  }
+  return slices;
+}
+
+// Moves the pairs with keys up to `high` from the slices to `out`, and returns their end.
+template <typename Pair>
+Pair* take_up_to(uint64_t high, Slices<Pair>& slices, Pair* out) {
+  constexpr size_t kStride = 8;
+  for (std::span<Pair>& slice : slices) {
+    size_t taken = 0;
+    for (; taken + kStride <= slice.size() && slice[taken + kStride - 1].key <= high;
+         taken += kStride) {
+      std::memcpy(out + taken, &slice[taken], kStride * sizeof(Pair));
+    }
+    for (; taken < slice.size() && slice[taken].key <= high; ++taken) out[taken] = slice[taken];
+    out += taken;
+    slice = slice.subspan(taken);
+  }
+  slices.erase(std::ranges::remove_if(slices, &std::span<Pair>::empty).begin(), slices.end());
+  return out;
+}
+
+// A bucket ends where the first slice would exceed an even share of it.
+template <typename Pair>
+void merge_slices(Slices<Pair>& slices, Pair* sorted) {
+  std::array<Pair, kMergeSize> bucket;
+  while (slices.size() > 1) {
+    const size_t share = bucket.size() / slices.size();
+    uint64_t low = ~uint64_t{0};
+    uint64_t beyond = ~uint64_t{0};
+    for (const std::span<Pair> slice : slices) {
+      low = std::min(low, uint64_t{slice.front().key});
+      beyond = std::min(beyond, uint64_t{slice[std::min(share, slice.size() - 1)].key});
+    }
+    if (beyond == low) {
+      // Equal keys are in order as they are, however many.
+      sorted = take_up_to(low, slices, sorted);
+      continue;
+    }
+    const Bounds bounds{low, beyond - 1};
+    const std::span<Pair> pairs(bucket.data(), take_up_to(bounds.high, slices, bucket.data()));
+    if (suits_vectors(pairs.size())) {
+      sort_with_vectors(pairs, sorted, bounds);
+    } else {
+      std::ranges::copy(pairs, sorted);
+      sort_bucket(std::span(sorted, pairs.size()), bucket.data(), bounds);
+    }
+    sorted += pairs.size();
+  }
+  if (!slices.empty()) std::ranges::copy(slices.front(), sorted);
 }
 
 template <typename Pair>
 void sort_into(std::span<Pair> pairs, Pair* sorted, const Workers& workers, KeyRange known) {
   if (pairs.size() > kMostForTwoPasses) {
+    // Merging is for one thread.
+    Slices<Pair> slices = workers.threads() == 1 ? slices_of(pairs) : Slices<Pair>();
+    if (!slices.empty()) return merge_slices(slices, sorted);
     const Bounds bounds = known.empty() ? bounds_of(pairs) : Bounds{known.low, known.high};
     return split_and_sort(pairs, sorted, bounds, workers);
   }

@@ -1,5 +1,7 @@
 #include "libindex/row_sort.h"
 
+#include "formats/base/prefetch.h"
+
 namespace riffle {
 namespace {
 
@@ -13,9 +15,7 @@ KeyRange pairs_of(const uint8_t* value, size_t stride, size_t first, size_t end,
   constexpr size_t kAhead = 64;
   KeyRange bounds = KeyRange::none();
   for (size_t row = first; row < end; ++row, value += stride) {
-    // The address is computed as an integer, since it may lie past the rows.
-    __builtin_prefetch(
-        reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(value) + kAhead * stride));
+    prefetch(value, kAhead * stride);
     const BitsOf<T> key = key_at<T>(value) ^ flip;
     pairs[row] = {key, static_cast<uint32_t>(row)};
     bounds.include({key, key});

@@ -3,6 +3,7 @@
 #include "formats/base/vector_kernels.h"
 
 #include "formats/base/number_kernels.h"
+#include "formats/base/sort_kernels.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -37,6 +38,13 @@ void gather_pieces(const uint8_t* rows, size_t row_size, const uint32_t* order, 
   const bool straddles =
       (row_size | reinterpret_cast<uintptr_t>(rows)) % kPiece != 0 || row_size > kPiece;
   const size_t last = row_size - kPiece;
+  if (last == 0 && known <= ahead) {
+    // With nothing to prefetch and one piece a row, the loop is a third as long.
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; ++i)
+      __builtin_memcpy(out + i * kPiece, rows + order[i] * kPiece, kPiece);
+    return;
+  }
   for (size_t i = 0; i < count; ++i, out += row_size) {
     if (i + ahead < known) {
       const uint8_t* coming = rows + order[i + ahead] * row_size;
@@ -129,7 +137,12 @@ void group_extremes(const ElementGroup& group, const uint8_t* rows, size_t row_s
 
 }  // namespace
 
-const VectorKernels RIFFLE_KERNELS = {
-    xxh3, gather, stream, group_extremes, RIFFLE_WORD_KERNELS, RIFFLE_NUMBER_KERNELS};
+const VectorKernels RIFFLE_KERNELS = {xxh3,
+                                      gather,
+                                      stream,
+                                      group_extremes,
+                                      RIFFLE_WORD_KERNELS,
+                                      RIFFLE_NUMBER_KERNELS,
+                                      RIFFLE_SORT_KERNELS};
 
 }  // namespace riffle

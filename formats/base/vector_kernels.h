@@ -10,6 +10,7 @@
 namespace riffle {
 
 struct NumberKernels;
+struct SortKernels;
 
 constexpr size_t kGroupBytes = 64;
 
@@ -40,6 +41,7 @@ struct VectorKernels {
 
   const WordKernels& words;
   const NumberKernels& numbers;
+  const SortKernels& sorts;
 };
 
 extern const VectorKernels kBaselineKernels;
