@@ -95,7 +95,12 @@ void RecordRunBuilder::encode(const Draft& draft, size_t number, const uint8_t* 
   const size_t first = number * draft.run.block_rows;
   const size_t count = draft.run.rows_in(number);
   uint8_t* records = block.encoder.records();
-  vector_kernels().gather(rows, row_size, &order[first], count, order.size() - first, records);
+  // A thread that works alone knows its next block, whose rows can arrive while this one is packed.
+  const size_t later = order.size() - first - count;
+  const bool alone = blocks_.size() == 1;
+  const ComingRows coming{rows, row_size,
+                          order.subspan(first + count, alone ? std::min(count, later) : 0)};
+  vector_kernels().gather(rows, row_size, &order[first], count, alone ? 0 : count + later, records);
   if (!storage_.is_rounded) storage_.precision.apply(records, row_size, count);
 
   const Field& key = schema_.key_field();
@@ -118,7 +123,7 @@ void RecordRunBuilder::encode(const Draft& draft, size_t number, const uint8_t* 
     }
   }
 
-  block.encoder.encode(count, draft.run.groups, block.try_snappy);
+  block.encoder.encode(count, draft.run.groups, block.try_snappy, coming);
   for (size_t group = 0; group < draft.run.groups; ++group) {
     block.hashes[group] = hash_bytes(block.encoder.payload(group));
   }

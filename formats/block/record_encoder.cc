@@ -156,6 +156,7 @@ size_t RecordEncoder::pack(size_t first, size_t count, Words& words, uint8_t* ou
   std::fill_n(stream, stream_size(1), 0);
   uint8_t* header = out;
   size_t bits = 0;
+  const size_t rows_for_word = divide_up(rows_ * sizeof(uint32_t), schema_.record_size());
   extras_.clear();
   for (size_t number = first; number < first + count; ++number) {
     const riffle_type type = schema_.fields()[number].type;
@@ -164,6 +165,7 @@ size_t RecordEncoder::pack(size_t first, size_t count, Words& words, uint8_t* ou
     shares_[number] = 0;
     for (size_t word = 0; word < words_of(type); ++word, header += kWordHeaderSize) {
       const bool highest = word + 1 == words_of(type);
+      coming_.prefetch_next(rows_for_word);
       WordPacker& packer = words.packer;
       packer.choose(words.at(schema_.fields()[number].offset + word * sizeof(uint32_t), type),
                     whole_octets(rows_), type,
@@ -182,8 +184,9 @@ size_t RecordEncoder::pack(size_t first, size_t count, Words& words, uint8_t* ou
   return static_cast<size_t>(end - out);
 }
 
-void RecordEncoder::encode(size_t rows, size_t groups, bool try_snappy) {
+void RecordEncoder::encode(size_t rows, size_t groups, bool try_snappy, ComingRows coming) {
   rows_ = rows;
+  coming_ = coming;
   try_snappy_ =
       compression_ == Compression::snappy || (compression_ == Compression::automatic && try_snappy);
   used_snappy_ = false;
@@ -209,6 +212,7 @@ void RecordEncoder::encode(size_t rows, size_t groups, bool try_snappy) {
     payloads_[group] = {out, size};
     out += size;
   }
+  coming_.prefetch_rest();
   for (size_t field = 0; field < shares_.size(); ++field) field_bytes_[field] += shares_[field];
 }
 

@@ -1,6 +1,7 @@
 // Turns packed records into blocks: one for all their fields, or one for each.
 #pragma once
 
+#include "formats/base/prefetch.h"
 #include "formats/block/record_block.h"
 
 namespace riffle {
@@ -30,8 +31,9 @@ class RecordEncoder {
 
   // `groups` is 1 or the number of fields. No payload is more than a byte larger than its values.
   // It allocates nothing but what Snappy does.
-  // Unless `try_snappy` is set, automatic compression only packs.
-  void encode(size_t rows, size_t groups, bool try_snappy);
+  // Unless `try_snappy` is set, automatic compression only packs. The `coming` rows are
+  // prefetched meanwhile.
+  void encode(size_t rows, size_t groups, bool try_snappy, ComingRows coming = {});
   Bytes payload(size_t group) const { return payloads_[group]; }
   bool used_snappy() const { return used_snappy_; }
 
@@ -63,6 +65,7 @@ class RecordEncoder {
   std::vector<size_t> shares_;  // of the payload being written, for each field
   std::vector<uint64_t> field_bytes_;
   size_t rows_ = 0;
+  ComingRows coming_;
   bool try_snappy_ = false;
   bool used_snappy_ = false;
 };
