@@ -153,30 +153,57 @@ void look_up(const uint32_t* table, uint32_t* places, size_t count) {
 #endif
 }
 
+#if defined(__AVX2__)
+// A count that is spread over a vector as it is loaded costs no arithmetic, unlike one in a
+// register.
+constexpr int kCounts[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                           16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+constexpr int kRests[] = {32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17,
+                          16, 15, 14, 13, 12, 11, 10, 9,  8,  7,  6,  5,  4,  3,  2,  1};
+
+Vector shift_up(Vector elements, size_t count) {
+  return Vector(_mm256_sllv_epi32(__m256i(elements), _mm256_set1_epi32(kCounts[count])));
+}
+// The bits that shift_up loses.
+Vector overflow(Vector elements, size_t count) {
+  return Vector(_mm256_srlv_epi32(__m256i(elements), _mm256_set1_epi32(kRests[count])));
+}
+#else
+Vector shift_up(Vector elements, size_t count) { return elements << count; }
+Vector overflow(Vector elements, size_t count) { return elements >> 1 >> (31 - count); }
+#endif
+
 // The loops below have no branch that depends on the width, which changes every few dozen words.
-template <bool kSigned>
+template <bool kSigned, bool kShifted>
 void pack_strings(const uint32_t* words, size_t count, WordCode code, uint8_t* stream, size_t bit) {
-  // Whether to go on with the bits that are waiting, by whether their turn is full.
-  static constexpr uint32_t kKept[] = {~uint32_t{0}, 0};
-  Vector waiting = read(stream + bit / 32 * kTurnBytes);
-  for (size_t i = 0; i < count; i += kOctet, bit += code.width) {
-    const Vector elements = read(words + i);
-    const Vector numbers =
-        kSigned ? ((elements & ~kWordSign) - code.base) >> code.shift << 1 | elements >> 31
-                : (elements - code.base) >> code.shift;
-    const unsigned used = bit % 32;
-    waiting |= numbers << used;
-    write(stream + bit / 32 * kTurnBytes, waiting);
-    waiting = (waiting & kKept[(used + code.width) / 32]) | numbers >> 1 >> (31 - used);
+  // Whether to go on with the bits that are waiting, by how far the turn moves on.
+  static constexpr uint32_t kKept[kTurnBytes + 1] = {~uint32_t{0}};
+  uint8_t* turn = stream + bit / 32 * kTurnBytes;
+  size_t used = bit % 32;
+  Vector waiting = read(turn);
+#pragma GCC unroll 2
+  for (size_t i = 0; i < count; i += kOctet) {
+    // No magnitude is below the base, so this leaves a sign as it is.
+    Vector numbers = read(words + i) - code.base;
+    if (kSigned) numbers = numbers << 1 | numbers >> 31;
+    if (kShifted) numbers = numbers >> code.shift | (numbers & (kSigned ? 1 : 0));
+    waiting |= shift_up(numbers, used);
+    write(turn, waiting);
+    static_assert(kTurnBytes == 32);
+    const size_t onward = (used + code.width) & 32;
+    waiting = (waiting & kKept[onward]) | overflow(numbers, used);
+    turn += onward;
+    used = (used + code.width) % 32;
   }
-  write(stream + bit / 32 * kTurnBytes, waiting);
+  write(turn, waiting);
 }
 
 void pack(const uint32_t* words, size_t count, WordCode code, uint8_t* stream, size_t bit) {
+  const auto loop = code.signed_magnitude
+                        ? (code.shift > 0 ? pack_strings<true, true> : pack_strings<true, false>)
+                        : (code.shift > 0 ? pack_strings<false, true> : pack_strings<false, false>);
   for (size_t string = 0; string < kOctet; string += kVectorWords) {
-    (code.signed_magnitude ? pack_strings<true>
-                           : pack_strings<false>)(words + string, count, code,
-                                                  stream + string * sizeof(uint32_t), bit);
+    loop(words + string, count, code, stream + string * sizeof(uint32_t), bit);
   }
 }
 
