@@ -26,7 +26,10 @@ ZoneScanner::ZoneScanner(const KeyedSchema& schema, const VectorKernels& kernels
       return candidate.elements.element_size == size && at % size == 0 && at < kGroupBytes;
     });
     if (group == groups_.end()) {
-      group = groups_.insert(group, Group{{{}, {}, field.offset, size}, {}});
+      // Where rows are whole cache lines, a group need not straddle two.
+      const size_t before =
+          row_size_ % kGroupBytes == 0 ? field.offset % kGroupBytes / size * size : 0;
+      group = groups_.insert(group, Group{{{}, {}, field.offset - before, size}, {}});
     }
     const size_t at = field.offset - group->elements.offset;
     if (is_unsigned(field.type)) group->elements.flip[at + size - 1] = 0x80;

@@ -25,7 +25,7 @@ Zone model_zone(const Field& field, const Buffer& rows, size_t row_size, size_t 
   });
 }
 
-KeyedSchema random_schema(std::mt19937& random) {
+KeyedSchema random_schema(std::mt19937& random, bool whole_lines) {
   Schema schema;
   const size_t fields = 1 + random() % 40;
   const size_t key = random() % fields;
@@ -37,13 +37,15 @@ KeyedSchema random_schema(std::mt19937& random) {
                                   : RIFFLE_BYTES(3),
                "");
   }
+  if (whole_lines)
+    schema.add("rest", RIFFLE_BYTES(kGroupBytes - schema.record_size() % kGroupBytes), "");
   return KeyedSchema::choose(schema, concat("f", key), "");
 }
 
 TEST(ZoneScanner, AgreesWithComparingEveryValue) {
   std::mt19937 random(5);
   for (int trial = 0; trial < 300; ++trial) {
-    const KeyedSchema schema = random_schema(random);
+    const KeyedSchema schema = random_schema(random, trial % 5 == 0);
     const size_t count = 1 + random() % (trial % 2 == 0 ? 4 : 130);
     // These few bytes spell zeros of both signs, infinities and NaNs far more often than chance.
     constexpr std::array<uint8_t, 8> kSpecial = {0, 0, 0, 0, 0x80, 0x7f, 0xff, 0xf0};
