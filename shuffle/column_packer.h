@@ -21,16 +21,9 @@ class ColumnPacker {
   void copy(size_t first, size_t count, uint8_t* out) const;
 
  private:
-  // Fields that are adjacent in the caller's memory too.
-  struct Piece {
-    const uint8_t* data;
-    ptrdiff_t stride;
-    size_t offset;
-    size_t size;
-  };
-
   const Schema& schema_;
-  std::vector<Piece> pieces_;
+  // Fields that are adjacent in the caller's memory too are one piece.
+  std::vector<StridedValues> pieces_;
 };
 
 }  // namespace riffle

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace riffle {
 
@@ -24,5 +25,8 @@ struct StridedValues {
   void copy(size_t count, uint8_t* out, size_t out_stride) const;
   void gather(const uint32_t* order, size_t count, uint8_t* out, size_t out_stride) const;
 };
+
+// Makes `count` packed rows, each of one value from every column, from value `first` on.
+void interleave(std::span<const StridedValues> columns, size_t first, size_t count, uint8_t* out);
 
 }  // namespace riffle

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "formats/base/checksum.h"
+#include "formats/base/strided.h"
 #include "formats/block/pointer_block.h"
 #include "formats/dataset/sealed_file.h"
 #include "tests/formats/fails_with.h"
@@ -115,10 +116,44 @@ TEST(VectorKernels, GatherRowsOfAnySize) {
     for (const uint32_t row : order)
       expected.insert(expected.end(), &rows[row * size], &rows[row * size] + size);
     for (const VectorKernels* kernels : runnable_kernels()) {
-      Buffer out(rows.size());
-      kernels->gather(rows.data(), size, order.data(), order.size(), order.size(), out.data());
-      ASSERT_EQ(out, expected) << size;
+      for (const size_t known : {size_t{0}, order.size()}) {
+        Buffer out(rows.size());
+        kernels->gather(rows.data(), size, order.data(), order.size(), known, out.data());
+        ASSERT_EQ(out, expected) << size;
+      }
     }
+  }
+}
+
+TEST(StridedValues, InterleaveAnyColumnsIntoRows) {
+  std::mt19937 random(9);
+  for (int trial = 0; trial < 400; ++trial) {
+    constexpr std::array<size_t, 12> kSizes = {4, 4, 4, 4, 4, 4, 8, 8, 8, 1, 2, 300};
+    const size_t first = random() % 5;
+    const size_t count = random() % 300;
+    std::vector<Buffer> arrays(1 + random() % 12);
+    std::vector<StridedValues> columns;
+    for (Buffer& array : arrays) {
+      const size_t size = kSizes[random() % kSizes.size()];
+      // Most are plain arrays. The others have gaps, run backwards, or repeat one value.
+      const auto step = static_cast<ptrdiff_t>(size);
+      const ptrdiff_t stride =
+          random() % 6 > 0 ? step : std::array<ptrdiff_t, 3>{step + 4, -step, 0}[random() % 3];
+      const size_t span = (std::max<size_t>(first + count, 1) - 1) * std::abs(stride);
+      array.resize(span + size);
+      for (uint8_t& byte : array) byte = static_cast<uint8_t>(random());
+      columns.push_back({&array[stride < 0 ? span : 0], stride, size});
+    }
+    Buffer expected;
+    for (size_t row = first; row < first + count; ++row) {
+      for (const StridedValues& column : columns) {
+        expected.insert(expected.end(), column[row], column[row] + column.size);
+      }
+    }
+    expected.resize(expected.size() + 16);
+    Buffer rows(expected.size());
+    interleave(columns, first, count, rows.data());
+    ASSERT_EQ(rows, expected) << "trial " << trial;
   }
 }
 
