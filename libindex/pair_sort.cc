@@ -285,7 +285,8 @@ Pair* take_up_to(uint64_t high, Slices<Pair>& slices, Pair* out) {
     out += taken;
     slice = slice.subspan(taken);
   }
-  slices.erase(std::ranges::remove_if(slices, &std::span<Pair>::empty).begin(), slices.end());
+  const auto is_empty = [](std::span<Pair> slice) { return slice.empty(); };
+  slices.erase(std::remove_if(slices.begin(), slices.end(), is_empty), slices.end());
   return out;
 }
 

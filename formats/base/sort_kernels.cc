@@ -96,7 +96,7 @@ void sort_bitonic(Vector& a, Vector& b) {
 }
 #endif
 
-// Calls step(v[i], v[i + kDistance]) for the first half of every 2 * kDistance of kCount vectors.
+// Calls kStep(v[i], v[i + kDistance]) for the first half of every 2 * kDistance of kCount vectors.
 template <size_t kCount, size_t kDistance, void (&kStep)(Vector&, Vector&)>
 void for_pairs(Vector* v) {
 #pragma GCC unroll 16
