@@ -101,7 +101,8 @@ TEST(Steps, AThousandAreQueriedWithFewDescriptors) {
     EXPECT_EQ(count_rows(riffle_query_rows, all.get()), 1000U * 200);
     const uint64_t opened = files_opened_for_one_step(scratch.file("short"), contents[7]);
     EXPECT_GE(opened, size_of());
-    EXPECT_EQ(files_opened_for_one_step(scratch.file("long"), contents[7]), opened);
+    EXPECT_EQ(files_opened_for_one_step(scratch.file("long"), contents[7]),
+              opened + names_in(scratch.file("long/pages")).size());
     setrlimit(RLIMIT_NOFILE, &usual);
   });
 }
