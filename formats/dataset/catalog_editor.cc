@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
+#include <thread>
 
 namespace riffle {
 namespace {
@@ -142,6 +144,15 @@ class Edit {
   std::vector<uint64_t> old_pages_;
 };
 
+// Editors that try again at once can displace each other for ever. Each waits for a random time,
+// whose bound doubles with its failures.
+void back_off(int failures, std::chrono::nanoseconds one_try) {
+  constexpr std::chrono::nanoseconds kLongestPause = std::chrono::seconds(2);
+  constexpr int kMostDoublings = 6;
+  const auto bound = std::min(one_try * (1 << std::min(failures, kMostDoublings)), kLongestPause);
+  std::this_thread::sleep_for(std::chrono::nanoseconds(random_id() % (bound.count() + 1)));
+}
+
 }  // namespace
 
 void replace_catalog(const DatasetDirectory& directory, FunctionRef<Catalog()> prepare,
@@ -151,7 +162,9 @@ void replace_catalog(const DatasetDirectory& directory, FunctionRef<Catalog()> p
   for (int tries = 0; tries < kMostTries; ++tries) {
     const bool has_pages = !prepare().pages.empty();
     try {
+      const auto start = std::chrono::steady_clock::now();
       if (Edit(directory).run(prepare, has_pages)) return;
+      back_off(tries, std::chrono::steady_clock::now() - start);
     } catch (const Error& error) {
       if (error.status() != RIFFLE_NO_SPACE || make_room == ways_to_make_room.end()) throw;
       directory.sync();

@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <utility>
 
 namespace riffle {
@@ -33,7 +35,8 @@ struct StoredEntry {
 };
 
 std::string prefix_of(const std::string& dataset) {
-  return concat(kPrefix, hash_bytes(bytes_of(dataset)), '-');
+  const std::string normal = (std::filesystem::path(dataset) / "").lexically_normal();
+  return concat(kPrefix, hash_bytes(bytes_of(normal)), '-');
 }
 
 }  // namespace
@@ -43,13 +46,12 @@ std::string JournalHeader::path_of(StepFile file, FileSystem& files) const {
   return file == StepFile::log ? directory.log_path(first, log_file) : directory.bounds_path(first);
 }
 
-std::string JournalHeader::name() const {
-  return concat(prefix_of(dataset), writer, '-', first.attempt, '-', rank);
-}
+std::string JournalHeader::name() const { return concat(job_prefix(), first.attempt, '-', rank); }
+
+std::string JournalHeader::job_prefix() const { return concat(prefix_of(dataset), writer, '-'); }
 
 bool JournalHeader::supersedes(std::string_view other) const {
-  const std::string prefix = prefix_of(dataset);
-  return other.starts_with(prefix) && !other.starts_with(concat(prefix, writer, '-'));
+  return other.starts_with(prefix_of(dataset)) && !other.starts_with(job_prefix());
 }
 
 std::string journal_directory(const std::string& stage) {
@@ -58,18 +60,25 @@ std::string journal_directory(const std::string& stage) {
 
 bool is_journal_name(std::string_view name) { return name.starts_with(kPrefix); }
 
-JournalLock::JournalLock(const std::string& path)
+JournalLock::JournalLock(const std::string& path, bool waits)
     : descriptor_(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)),
-      is_refused_(descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 &&
+      is_refused_(descriptor_ >= 0 && flock(descriptor_, LOCK_EX | (waits ? 0 : LOCK_NB)) != 0 &&
                   errno == EWOULDBLOCK) {}
 
 JournalLock::~JournalLock() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
+bool JournalLock::is_removed() const {
+  struct stat status;
+  return fstat(descriptor_, &status) != 0 || status.st_nlink == 0;
+}
+
 JournalWriter::JournalWriter(FileSystem& files, std::string path, const JournalHeader& header)
     : path_(std::move(path)), file_(files.create(path_, WriteMode::buffered)), lock_(path_) {
-  if (lock_.is_refused()) fail(RIFFLE_IO_ERROR, "'riffle drain' has taken ", path_);
+  // Until it was locked, the empty file looked like a killed job's.
+  if (lock_.is_refused() || lock_.is_removed())
+    fail(RIFFLE_IO_ERROR, "'riffle drain' has taken ", path_);
   ByteWriter out;
   out.varint(kFormatVersion);
   out.text(header.dataset);
@@ -113,6 +122,8 @@ JournalReader::JournalReader(FileSystem& files, std::string path)
              in.varint32()};
   position_ = entry.stored_size();
 }
+
+bool JournalReader::lacks_header(const ReadableFile& file) { return file.size() <= sizeof(Entry); }
 
 JournalReader::Entry JournalReader::entry_at(uint64_t position) const {
   Entry entry{};

@@ -18,8 +18,9 @@ struct JournalHeader {
   uint32_t log_file = 0;
 
   std::string path_of(StepFile file, FileSystem& files) const;
-  // Within journal_directory.
+  // Within journal_directory. It begins with job_prefix.
   std::string name() const;
+  std::string job_prefix() const;
   // Whether a name is that of a journal of an earlier job on the same dataset.
   bool supersedes(std::string_view other) const;
 };
@@ -32,12 +33,15 @@ bool is_journal_name(std::string_view name);
 // all look left.
 class JournalLock {
  public:
-  explicit JournalLock(const std::string& path);
+  // With `waits`, for as long as another process holds it.
+  explicit JournalLock(const std::string& path, bool waits = false);
   JournalLock(const JournalLock&) = delete;
   JournalLock& operator=(const JournalLock&) = delete;
   ~JournalLock();
 
   bool is_refused() const { return is_refused_; }
+  // Whether the file was removed before the lock was taken, or since.
+  bool is_removed() const;
 
  private:
   int descriptor_;
@@ -70,6 +74,8 @@ class JournalWriter {
 class JournalReader {
  public:
   JournalReader(FileSystem& files, std::string path);
+  // Whether its writer died before the header was there.
+  static bool lacks_header(const ReadableFile& file);
 
   const JournalHeader& header() const { return header_; }
   uint64_t position() const { return position_; }

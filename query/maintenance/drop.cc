@@ -79,7 +79,7 @@ class Dropper {
 
   // Goes on past a failure, and then throws the first.
   void remove_files() {
-    removing_ = true;
+    removing_ = removing_ || !emptied_.empty();
     std::exception_ptr failure;
     for (const StepId& id : emptied_) {
       const std::string path = directory_.step_path(id);

@@ -59,6 +59,12 @@ class JobRecovery {
         report_(report) {}
 
   void run(const std::vector<std::string>& journals) {
+    // It may only be that its file system is not mounted here.
+    if (files_.kind(directory_.path()) == PathKind::missing) {
+      fail(RIFFLE_NOT_FOUND, "there is no dataset at ", directory_.path(),
+           "; if it is gone for good, remove ", parent_path(journals.front()), '/',
+           JournalHeader{directory_.path(), {}, writer_}.job_prefix(), '*');
+    }
     try {
       DatasetWriter stand_in(directory_, writer_);
       for (const std::string& journal : journals) copy(journal);
@@ -66,9 +72,9 @@ class JobRecovery {
       stand_in.close();
     } catch (const Error& error) {
       // A job that takes the dataset over removes the directories that are being written.
-      if (error.status() != RIFFLE_DISPLACED &&
-          (error.status() != RIFFLE_NOT_FOUND || directory_.read_catalog_head().writer == writer_))
-        throw;
+      const bool is_takeover =
+          error.status() == RIFFLE_DISPLACED || error.status() == RIFFLE_NOT_FOUND;
+      if (!is_takeover || directory_.read_catalog_head().writer == writer_) throw;
       note("another job has opened it since, so what was staged for it is discarded");
     }
     for (const std::string& journal : journals) files_.remove(journal);
@@ -97,10 +103,9 @@ class JobRecovery {
     try {
       const std::optional<Buffer> manifests = journal.find_end();
       if (!manifests) {
-        if (is_root)
-          note(concat("step ", header.first.step,
-                      header.first.is_bundled ? " and those that share its commit were" : " was",
-                      " not staged whole, and cannot be committed"));
+        note(concat("step ", header.first.step,
+                    header.first.is_bundled ? " and those that share its commit were" : " was",
+                    " not staged whole by rank ", header.rank, ", and cannot be committed"));
         return;
       }
       while (journal.copy_next(buffer_, true)) continue;
@@ -186,6 +191,8 @@ DrainReport drain_stage(FileSystem& files, const std::string& stage) {
   if (files.kind(directory) == PathKind::missing) return report;
   // A journal says where to write, so it must not be someone else's.
   files.make_directory(directory, Access::owner_only);
+  // Two drains would take each other's locks for a running job's.
+  const JournalLock turn(directory, true);
   const auto noting_failure = [&](FunctionRef<void()> work) {
     try {
       work();
@@ -213,8 +220,10 @@ DrainReport drain_stage(FileSystem& files, const std::string& stage) {
       } catch (const Error& error) {
         if (error.status() != RIFFLE_DAMAGED && error.status() != RIFFLE_NOT_FOUND) throw;
         if (lock.is_refused() || error.status() == RIFFLE_NOT_FOUND) return;
-        report.notes.push_back(concat("discarded ", path, ", whose header is cut off or damaged"));
+        const bool is_empty = JournalReader::lacks_header(*files.open(path));
         files.remove(path);
+        if (!is_empty)
+          fail(RIFFLE_DAMAGED, error.what(), "; the step that it held, and later ones, are lost");
       }
     });
   }

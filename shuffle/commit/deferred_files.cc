@@ -61,6 +61,8 @@ DeferredFiles::DeferredFiles(FileSystem& files, JournalHeader header, Stage* sta
   on_stage([this] {
     journal_path_ = stage_->prepare(header_);
     journal_.emplace(real_, journal_path_, header_);
+    // An open file outlives a cleaner that wipes the stage.
+    reader_.emplace(real_, journal_path_);
   });
 }
 
@@ -108,9 +110,7 @@ bool DeferredFiles::seal(Bytes manifests) noexcept {
 }
 
 bool DeferredFiles::copy_next(MutableBytes buffer) {
-  const uint64_t end = copyable_;
-  if (end > 0 && !reader_) reader_.emplace(real_, journal_path_);
-  return end > 0 && reader_->position() < end && reader_->copy_next(buffer, false);
+  return reader_ && reader_->position() < copyable_ && reader_->copy_next(buffer, false);
 }
 
 void DeferredFiles::sync() {

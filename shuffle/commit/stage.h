@@ -16,7 +16,8 @@ inline std::string_view stage_use_name(StageUse use) {
 
 class Stage {
  public:
-  // `size` is for the node, and by default half of what is free. `files` outlives it.
+  // `size` is for the node, and by default half of what is free when the stage is first used.
+  // `files` outlives it.
   Stage(FileSystem& files, const std::string& path, std::optional<uint64_t> size,
         size_t ranks_on_node, bool leads_node);
 
@@ -33,8 +34,11 @@ class Stage {
  private:
   FileSystem& files_;
   std::string directory_;
-  uint64_t size_;
-  bool is_tidy_;
+  std::optional<uint64_t> node_size_;
+  size_t ranks_on_node_;
+  bool leads_node_;
+  bool is_prepared_ = false;
+  std::atomic<uint64_t> size_ = 0;
   std::atomic<uint64_t> used_ = 0;
 };
 

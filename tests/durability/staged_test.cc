@@ -4,9 +4,11 @@
 
 #include <atomic>
 #include <filesystem>
+#include <mutex>
 #include <thread>
 
 #include "formats/api/c_boundary.h"
+#include "formats/stage/journal.h"
 #include "query/maintenance/stage_recovery.h"
 #include "tests/durability/crash_model.h"
 #include "tests/durability/faulty_file_system.h"
@@ -370,6 +372,119 @@ TEST_P(Drained, NodesDrainInAnyOrder) {
   for (const std::string& path : later) fs::rename(aside(path), path);
   EXPECT_EQ(story.drain(quick).steps, kSteps);
   without_failure([&] { EXPECT_EQ(steps_in(story.image()), kSteps); });
+}
+
+// Some have a stage of their own, as nodes do, and some share one.
+TEST_P(Drained, DrainsThatRunAtOnceCommitEveryStep) {
+  Story story(GetParam());
+  CrashModel disk(story.root());
+  for (const Change& change : story.end_all_and_die()) disk.apply(change);
+  for (int round = 0; round < 20 / kStride; ++round) {
+    disk.crash(story.image(), Survival::everything, 0);
+    const std::array stages{story.image() + "/stage", story.image() + "/other"};
+    fs::create_directory(stages[1]);
+    FaultyFileSystem().make_directory(journal_directory(stages[1]), Access::owner_only);
+    for (const fs::path path : files_under(stages[0])) {
+      if (path.string().ends_with("-1"))
+        fs::rename(path, journal_directory(stages[1]) / path.filename());
+    }
+    std::array<DrainReport, 4> reports;
+    {
+      std::vector<std::jthread> drains;
+      for (size_t i = 0; i < reports.size(); ++i) {
+        drains.emplace_back([&, i] {
+          const auto files = posix_file_system();
+          MovedFileSystem moved(*files, story.root(), story.image());
+          reports[i] = drain_stage(moved, stages[i % 2]);
+        });
+      }
+    }
+    for (const DrainReport& report : reports)
+      EXPECT_EQ(report.problems, std::vector<std::string>());
+    without_failure([&] { EXPECT_EQ(steps_in(story.image()), kSteps); });
+  }
+}
+
+TEST_P(Drained, ADrainThatIsAlwaysDisplacedKeepsTheJournals) {
+  Story story(GetParam());
+  CrashModel disk(story.root());
+  for (const Change& change : story.end_all_and_die()) disk.apply(change);
+  disk.crash(story.image(), Survival::everything, 0);
+  FaultyFileSystem displaced;
+  displaced.before_change = [](const Change& change) {
+    if (change.operation == Operation::rename && change.data.ends_with("/catalog"))
+      fs::remove(change.path);
+    return Fault::none;
+  };
+  EXPECT_EQ(story.drain(displaced).status, RIFFLE_DISPLACED);
+  FaultyFileSystem quick;
+  EXPECT_EQ(story.drain(quick).steps, kSteps);
+}
+
+TEST_P(Drained, ADrainAtAnyMomentOfAJobTakesNothingFromIt) {
+  Story story(GetParam());
+  FaultyFileSystem quick;
+  std::mutex one_at_a_time;
+  story.files.before = [&](Operation) {
+    const std::lock_guard lock(one_at_a_time);
+    EXPECT_EQ(drain_stage(quick, story.root() + "/stage").problems, std::vector<std::string>());
+    return Fault::none;
+  };
+  without_failure([&] {
+    for (int64_t step = 1; step <= kSteps; ++step) story.write(step);
+    story.job->close();
+    EXPECT_EQ(steps_in(story.root()), kSteps);
+  });
+}
+
+TEST(Journal, ThatIsRemovedBeforeItIsLockedIsNotWritten) {
+  struct Cleaner final : ForwardingFileSystem {
+    using ForwardingFileSystem::ForwardingFileSystem;
+    std::unique_ptr<WritableFile> create(const std::string& path, WriteMode mode) override {
+      auto file = ForwardingFileSystem::create(path, mode);
+      remove(path);
+      return file;
+    }
+  };
+  const SharedScratch scratch;
+  FaultyFileSystem quick;
+  Cleaner cleaner(quick);
+  EXPECT_THROW(JournalWriter(cleaner, scratch.file(concat("journal-", rank_in())), {}), Error);
+}
+
+TEST_P(Drained, AJobOutlivesAWipeOfItsStage) {
+  Story story(GetParam());
+  story.files.before_change = [](const Change& change) {
+    const bool holds_a_piece = change.operation == Operation::write && change.data.size() > 1000;
+    if (holds_a_piece && change.path.find("/stage/") != std::string::npos) fs::remove(change.path);
+    return Fault::none;
+  };
+  without_failure([&] {
+    for (int64_t step = 1; step <= kSteps; ++step) story.write(step);
+    story.job->close();
+    EXPECT_EQ(steps_in(story.root()), kSteps);
+  });
+}
+
+TEST_P(Drained, ADamagedHeaderAndAMissingDatasetAreProblems) {
+  Story story(GetParam());
+  CrashModel disk(story.root());
+  for (const Change& change : story.end_all_and_die()) disk.apply(change);
+  FaultyFileSystem quick;
+  disk.crash(story.image(), Survival::everything, 0);
+  const std::vector<std::string> journals = files_under(story.image() + "/stage");
+  std::string bytes = read_file(journals.front());
+  bytes[50] ^= 1;
+  write_file(journals.front(), bytes);
+  EXPECT_EQ(story.drain(quick).status, RIFFLE_DAMAGED);
+
+  disk.crash(story.image(), Survival::everything, 0);
+  fs::remove_all(story.image() + "/run.riffle");
+  const std::string problem = story.drain(quick).problems.at(0);
+  const size_t start = problem.rfind(' ') + 1;
+  const std::string pattern = problem.substr(start, problem.size() - start - 1);
+  EXPECT_EQ(files_under(story.image() + "/stage"), journals);
+  for (const std::string& journal : journals) EXPECT_TRUE(journal.starts_with(pattern)) << problem;
 }
 
 TEST_P(Drained, ADamagedJournalCostsOnlyItsOwnAndLaterSteps) {

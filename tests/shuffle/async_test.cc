@@ -136,6 +136,16 @@ TEST_F(Async, AStageThatIsMissingFullOrFailingIsPassedBy) {
   }
 }
 
+TEST_F(Async, AStageThatAppearsLaterIsUsed) {
+  const auto job = open("stage=" + stage_ + "/late");
+  write(*job, 1, 1);
+  on_root([&] { std::filesystem::create_directory(stage_ + "/late"); });
+  write(*job, 2, 2);
+  job->close();
+  EXPECT_EQ(text_in(Reader(path_).step_info(1), "stage"), "missing");
+  EXPECT_EQ(text_in(Reader(path_).step_info(2), "stage"), "used");
+}
+
 TEST_F(Async, MoreCommitsThanMayBePendingAllArrive) {
   const auto job = open("stage=" + stage_);
   write(*job, 1, 140, 5);
