@@ -1,5 +1,6 @@
 #include "bench/write/pace.h"
 
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <chrono>
 #include <climits>
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -24,11 +26,14 @@ class Pace {
   Pace(const std::string& directory, uint64_t bytes_per_second)
       : prefix_(std::filesystem::canonical(directory) / ""), bytes_per_second_(bytes_per_second) {}
 
-  bool covers(int descriptor) const {
-    std::array<char, PATH_MAX> path;
-    const std::string link = "/proc/self/fd/" + std::to_string(descriptor);
-    const ssize_t size = readlink(link.c_str(), path.data(), path.size());
-    return size > 0 && std::string_view(path.data(), size).starts_with(prefix_);
+  // Looking a path up takes some 30 microseconds, which would count against a contender's time.
+  bool covers(int descriptor) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0) return false;
+    const std::lock_guard lock(mutex_);
+    const auto [known, is_new] = files_.try_emplace({status.st_dev, status.st_ino});
+    if (is_new) known->second = lies_within(descriptor);
+    return known->second;
   }
 
   // The bytes began to drain at `start`, or when those before them had.
@@ -50,6 +55,13 @@ class Pace {
   uint64_t bytes() const { return bytes_; }
 
  private:
+  bool lies_within(int descriptor) const {
+    std::array<char, PATH_MAX> path;
+    const std::string link = "/proc/self/fd/" + std::to_string(descriptor);
+    const ssize_t size = readlink(link.c_str(), path.data(), path.size());
+    return size > 0 && std::string_view(path.data(), size).starts_with(prefix_);
+  }
+
   Clock::duration time_for(uint64_t bytes) const {
     return std::chrono::duration_cast<Clock::duration>(
         std::chrono::duration<double>(static_cast<double>(bytes) / bytes_per_second_));
@@ -58,6 +70,8 @@ class Pace {
   std::string prefix_;
   double bytes_per_second_;
   std::mutex mutex_;
+  // tmpfs does not give an inode's number to a later file.
+  std::map<std::pair<dev_t, ino_t>, bool> files_;
   Clock::time_point empty_at_;
   std::atomic<uint64_t> bytes_ = 0;
 };
