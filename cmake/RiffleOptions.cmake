@@ -10,6 +10,7 @@ option(RIFFLE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(RIFFLE_BUILD_FUZZERS "With the tests: build the fuzzers, and instrument all code (Clang)" OFF)
 option(RIFFLE_INSTALL "Generate the install rules" ON)
 option(RIFFLE_WERROR "Treat warnings as errors" OFF)
+option(RIFFLE_PRECOMPILE_HEADERS "Parse the standard headers once, for a faster first build" OFF)
 set(RIFFLE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 # riffle_optional_part(name description): declares RIFFLE_WITH_<name> as AUTO, ON or OFF.

@@ -23,6 +23,28 @@ if(RIFFLE_SANITIZE)
   add_link_options(-fsanitize=${RIFFLE_SANITIZE})
 endif()
 
+# riffle_precompiled_headers(name headers...): a target whose headers others reuse. Its flags must
+# be theirs, but for the level of optimisation.
+function(riffle_precompiled_headers name)
+  set(source "${PROJECT_BINARY_DIR}/${name}.cc")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL "${source}")
+  target_precompile_headers(${name} PRIVATE <algorithm> <chrono> <cmath> <filesystem> <functional>
+    <map> <memory> <mutex> <numeric> <optional> <span> <sstream> <string> <thread> <vector> ${ARGN})
+endfunction()
+
+function(riffle_reuse_headers target headers)
+  if(RIFFLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM ${headers})
+    # A program is otherwise compiled with -fPIE, which the headers were not.
+    target_compile_options(${target} PRIVATE -fPIC)
+  endif()
+endfunction()
+
+if(RIFFLE_PRECOMPILE_HEADERS)
+  riffle_precompiled_headers(riffle_headers)
+endif()
+
 # riffle_internal_library(name SOURCES ... USES ...): C++ code that is linked in, never installed.
 function(riffle_internal_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
@@ -30,6 +52,7 @@ function(riffle_internal_library name)
   target_include_directories(${name} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   target_link_libraries(${name} PUBLIC ${ARG_USES})
+  riffle_reuse_headers(${name} riffle_headers)
 endfunction()
 
 # riffle_public_library(name SOURCES ... USES ... EXPOSES ...): the C API of one header, as
@@ -45,6 +68,7 @@ function(riffle_public_library name)
   list(TRANSFORM ARG_USES REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
   list(TRANSFORM ARG_EXPOSES REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
   target_link_libraries(${target} PRIVATE ${ARG_USES} PUBLIC ${ARG_EXPOSES})
+  riffle_reuse_headers(${target} riffle_headers)
   if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     # Hidden visibility alone still exports the standard library's template instances.
     set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")

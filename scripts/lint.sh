@@ -24,7 +24,8 @@ check '*.cc' '*.h' ':!tests' ':!bench' ':!include' -- scripts/check_includes.py
 check '*.py' '*.pyi' -- flake8
 check 'bindings/*.py' 'bindings/*.pyi' 'scripts/*.py' 'bench/driver/*.py' -- mypy
 check '*.sh' .ci/run -- shellcheck --external-sources
-configure build-lint -DRIFFLE_BUILD_TESTS=ON -DRIFFLE_BUILD_BENCHMARKS=ON >/dev/null
+configure build-lint -DRIFFLE_BUILD_TESTS=ON -DRIFFLE_BUILD_BENCHMARKS=ON \
+  -DRIFFLE_PRECOMPILE_HEADERS=OFF >/dev/null
 check '*.c' '*.cc' -- scripts/tidy.py --build build-lint --jobs "$jobs"
 
 if ((${#failed[@]})); then

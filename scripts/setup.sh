@@ -77,13 +77,15 @@ install_packages() {
 # configure DIRECTORY [cmake arguments...]. A directory that exists keeps its generator and
 # its use of ccache.
 configure() {
+  local precompile=ON
   if command -v ninja >/dev/null; then
     export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
   fi
   if command -v ccache >/dev/null; then
     export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+    precompile=OFF # ccache does not cache what uses precompiled headers
   fi
-  cmake -S . -B "$@"
+  cmake -S . -B "$1" -DRIFFLE_PRECOMPILE_HEADERS=$precompile "${@:2}"
 }
 
 use_local_mpi() {

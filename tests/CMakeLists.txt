@@ -1,4 +1,8 @@
 find_package(GTest REQUIRED)
+if(RIFFLE_PRECOMPILE_HEADERS)
+  riffle_precompiled_headers(riffle_test_headers <random> <gtest/gtest.h>)
+  target_link_libraries(riffle_test_headers PRIVATE GTest::gtest)
+endif()
 
 set(RIFFLE_SAMPLE_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
   "Real simulation output; the tests that need it skip without it")
@@ -53,6 +57,7 @@ function(riffle_test_program name)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_compile_options(${name} PRIVATE -Og)
   target_link_libraries(${name} PRIVATE ${ARG_USES} GTest::gtest)
+  riffle_reuse_headers(${name} riffle_test_headers)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
   foreach(label IN LISTS ARG_LABELS)
     if(NOT TARGET ${label}_tests)
