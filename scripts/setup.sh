@@ -28,7 +28,7 @@ packages_for() {
       echo libgtest-dev locales libgmock-dev libbenchmark-dev gfortran pkg-config time \
         pybind11-dev python3-dev python3-pytest python3-numpy python3-h5py python3-pandas \
         python3-matplotlib
-      if open_mpi_suits; then echo liblammps-dev; fi
+      if open_mpi_suits; then echo liblammps-dev python3-mpi4py; fi
       ;;
     bench)
       echo libbenchmark-dev librocksdb-dev pkg-config python3-matplotlib

@@ -119,13 +119,15 @@ function(riffle_pytest prefix)
         "--rootdir=${PROJECT_SOURCE_DIR}/tests" "--confcutdir=${PROJECT_SOURCE_DIR}/tests"
         "--basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name}.tmp" "${file}"
       ENVIRONMENT ${environment} ${ARG_ENVIRONMENT})
+    # The status of pytest when a whole file is skipped, for lack of a package.
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 5)
   endforeach()
 endfunction()
 
 # A folder comes after those whose libraries it uses.
 foreach(folder model golden formats formats/import libpartition libindex query shuffle durability
     apps/terminal apps/replay apps/compact apps/riffle apps/riffle/report apps/examples
-    bindings/fortran bindings/python bench install fuzz)
+    bindings/fortran bindings/python ecosystem bench install fuzz)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,0 +1,3 @@
+# These need packages that Debian lacks. Here they skip; scripts/test-conda.sh runs them.
+riffle_pytest(ecosystem NEEDS riffle_python_is_loadable riffle-replay
+  ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
