@@ -135,6 +135,17 @@ foreach(program riffle_cli riffle-replay riffle-compact)
   endif()
 endforeach()
 
+if(RIFFLE_INSTALL_PYTHONDIR AND TARGET riffle_python)
+  cmake_path(APPEND CMAKE_INSTALL_PREFIX "${RIFFLE_INSTALL_PYTHONDIR}" riffle OUTPUT_VARIABLE package)
+  get_directory_property(modules DIRECTORY bindings/python BUILDSYSTEM_TARGETS)
+  foreach(module IN LISTS modules)
+    riffle_set_install_rpath(${module} "${package}")
+    install(TARGETS ${module} DESTINATION "${RIFFLE_INSTALL_PYTHONDIR}/riffle")
+  endforeach()
+  install(DIRECTORY bindings/python/riffle DESTINATION "${RIFFLE_INSTALL_PYTHONDIR}"
+    PATTERN __pycache__ EXCLUDE)
+endif()
+
 configure_package_config_file(cmake/RiffleConfig.cmake.in "${staging_dir}/RiffleConfig.cmake"
   INSTALL_DESTINATION "${cmake_dir}" NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file("${staging_dir}/RiffleConfigVersion.cmake"

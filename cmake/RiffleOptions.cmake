@@ -11,6 +11,7 @@ option(RIFFLE_BUILD_FUZZERS "With the tests: build the fuzzers, and instrument a
 option(RIFFLE_INSTALL "Generate the install rules" ON)
 option(RIFFLE_WERROR "Treat warnings as errors" OFF)
 option(RIFFLE_PRECOMPILE_HEADERS "Parse the standard headers once, for a faster first build" OFF)
+set(RIFFLE_INSTALL_PYTHONDIR "" CACHE STRING "Where to install the Python package, if not with pip")
 set(RIFFLE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 # riffle_optional_part(name description): declares RIFFLE_WITH_<name> as AUTO, ON or OFF.

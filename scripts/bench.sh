@@ -16,8 +16,7 @@ driver=(env "PYTHONPATH=$PWD" PYTHONDONTWRITEBYTECODE=1 "$python" -m bench.drive
 install_conda_rivals() {
   [[ ! -e $rivals/include/duckdb.h ]] || return 0
   local conda options=(--quiet --yes --prefix "$rivals" --override-channels --channel conda-forge)
-  conda=$(type -P micromamba mamba conda | head -n 1)
-  [[ -n $conda ]] || return 1
+  conda=$(find_conda) || return 1
   say "Installing ADIOS2 and DuckDB in $rivals"
   # Asked for together, DuckDB's headers can hold the library back; its C API is stable.
   "$conda" create "${options[@]}" 'libadios2=*=nompi*' 'libduckdb>=1.3' >&2 &&

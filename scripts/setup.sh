@@ -88,6 +88,12 @@ configure() {
   cmake -S . -B "$1" -DRIFFLE_PRECOMPILE_HEADERS=$precompile "${@:2}"
 }
 
+find_conda() {
+  local found
+  found=$(type -P micromamba mamba conda | head -n 1) || true
+  [[ -n $found ]] && echo "$found"
+}
+
 use_local_mpi() {
   set -a
   # shellcheck source=scripts/local-mpi.env

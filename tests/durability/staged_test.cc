@@ -22,11 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr RecordType kType{RIFFLE_F32, RIFFLE_U64, true, 1000};
 constexpr int64_t kSteps = 4;
-#ifdef __SANITIZE_THREAD__
-constexpr int kStride = 3;
-#else
-constexpr int kStride = kThinning;
-#endif
 
 // A job resumes after step 0 of an earlier one, and writes steps 1 to kSteps.
 Contents contents_after(int64_t steps) {
@@ -207,7 +202,7 @@ TEST_P(Staged, ACrashLeavesTheFirstStepsWholeAndAKillLosesNoneThatWasStaged) {
     disk.apply(change);
     if (change.operation == Operation::acknowledge && ++returns[change.number] == size_of())
       ended = static_cast<int64_t>(change.number);
-    const bool is_own = point % (size_of() * kStride) == static_cast<size_t>(rank_in()) ||
+    const bool is_own = point % (size_of() * kThinning) == static_cast<size_t>(rank_in()) ||
                         point + 1 == journal.size();
     if (point < story.start || !is_own) continue;
     for (const Survival survival :
@@ -300,7 +295,7 @@ TEST_P(Staged, AFaultReachesEveryRankOrIsPassedBy) {
     for (int victim = 0; victim < size_of(); ++victim) {
       int moment = 1;
       while (survive(GetParam(), fault, lasts, victim, moment))
-        moment += fault == Fault::io_error ? kStride : 3 * kStride;
+        moment += fault == Fault::io_error ? kThinning : 3 * kThinning;
       EXPECT_GT(moment, 5);
     }
   }
@@ -313,7 +308,7 @@ TEST_P(Drained, ADrainThatCrashesOrFailsCanBeRepeated) {
   for (const Change& change : before) disk.apply(change);
   FaultyFileSystem quick;
   // The moments are shared out among the ranks.
-  for (int moment = 1 + rank_in(), seen = moment; seen >= moment; moment += size_of() * kStride) {
+  for (int moment = 1 + rank_in(), seen = moment; seen >= moment; moment += size_of() * kThinning) {
     SCOPED_TRACE(moment);
     disk.crash(story.image(), Survival::everything, 0);
     FaultyFileSystem failing;
@@ -337,7 +332,7 @@ TEST_P(Drained, ADrainThatCrashesOrFailsCanBeRepeated) {
     change.path = back.moved(change.path);
     if (change.operation == Operation::rename) change.data = back.moved(change.data);
     disk.apply(change);
-    if (++point % (size_of() * kStride) != rank_in()) continue;
+    if (++point % (size_of() * kThinning) != rank_in()) continue;
     for (const Survival survival : {Survival::by_chance, Survival::nothing, Survival::everything}) {
       SCOPED_TRACE(
           concat("point ", point, " at ", change.path, ", survival ", static_cast<int>(survival)));
@@ -379,7 +374,7 @@ TEST_P(Drained, DrainsThatRunAtOnceCommitEveryStep) {
   Story story(GetParam());
   CrashModel disk(story.root());
   for (const Change& change : story.end_all_and_die()) disk.apply(change);
-  for (int round = 0; round < 20 / kStride; ++round) {
+  for (int round = 0; round < 20 / kThinning; ++round) {
     disk.crash(story.image(), Survival::everything, 0);
     const std::array stages{story.image() + "/stage", story.image() + "/other"};
     fs::create_directory(stages[1]);
@@ -510,7 +505,7 @@ TEST_P(Drained, AJobThatRestartsAtAnyMomentOfADrainComesToNoHarm) {
   const std::string path = story.image() + "/run.riffle";
   const Contents contents{
       {0, contents_after(0).at(0)}, {1, {Keys::sorted, 7, 77}}, {2, {Keys::sorted, 9, 78}}};
-  for (int moment = 1 + rank_in();; moment += size_of() * kStride) {
+  for (int moment = 1 + rank_in();; moment += size_of() * kThinning) {
     SCOPED_TRACE(moment);
     disk.crash(story.image(), Survival::everything, 0);
     std::unique_ptr<Job> next;

@@ -2,8 +2,8 @@
 
 namespace riffle::model {
 
-// Long sweeps try one case in this many, so that they stay quick under AddressSanitizer.
-#ifdef __SANITIZE_ADDRESS__
+// Long sweeps try one case in this many, so that they stay quick under a sanitizer.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 inline constexpr int kThinning = 5;
 #else
 inline constexpr int kThinning = 1;
