@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "formats/log/log_reader.h"
+#include "tests/model/thinning.h"
 #include "tests/query/test_query.h"
 
 namespace riffle::test {
@@ -77,7 +78,7 @@ class DamageTest : public testing::Test {
 TEST_F(DamageTest, NoFlippedBitGivesAWrongAnswer) {
   std::mt19937_64 random(1);
   size_t harmful = 0;
-  for (int trial = 0; trial < 150; ++trial) {
+  for (int trial = 0; trial < 150 / model::kThinning; ++trial) {
     const uint32_t log = random() % 3;
     // Indexes and footers are a small part of a log, and mostly at its end.
     const uint64_t size = manifest_.logs[log].size;
@@ -87,7 +88,7 @@ TEST_F(DamageTest, NoFlippedBitGivesAWrongAnswer) {
     harmful += check_salvage() > 0;
     TestDataset::flip_bit(log_path(log), offset);
   }
-  EXPECT_GT(harmful, 20);
+  EXPECT_GT(harmful, 20 / model::kThinning);
 }
 
 TEST_F(DamageTest, ABadBlockCostsOnlyItsOwnRecords) {
