@@ -114,7 +114,8 @@ if(RIFFLE_WITH_MPI)
   list(TRANSFORM RIFFLE_MPI_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_definitions)
   riffle_install_library(write "Write Riffle datasets from an MPI program" BASE core
     CFLAGS ${mpi_includes} ${mpi_definitions} LIBS ${MPI_C_LIBRARIES})
-  install(FILES include/riffle/write.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/riffle")
+  install(FILES include/riffle/write.h include/riffle/vpic.h
+    DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/riffle")
 endif()
 
 if(TARGET riffle_fortran)

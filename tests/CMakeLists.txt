@@ -127,7 +127,7 @@ endfunction()
 # A folder comes after those whose libraries it uses.
 foreach(folder model golden formats formats/import libpartition libindex query shuffle durability
     apps/terminal apps/replay apps/compact apps/riffle apps/riffle/report apps/examples
-    bindings/fortran bindings/python ecosystem bench install fuzz)
+    bindings/fortran bindings/python bindings/vpic ecosystem bench install fuzz)
   add_subdirectory(${folder})
 endforeach()
 
