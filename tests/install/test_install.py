@@ -100,6 +100,15 @@ def test_header_stands_alone_as_c99(name, run, pkg_config):
         input=code)
 
 
+def test_vpic_header_compiles_in_a_deck_and_nowhere_else(run, pkg_config, source_dir):
+    need("write")
+    compiler = [os.environ.get("CXX") or "c++", "-std=c++11", "-fsyntax-only",
+                *pkg_config("--cflags", "riffle-write")]
+    run(*compiler, "-I", source_dir, source_dir / "tests/bindings/vpic/deck.cc")
+    alone = run(*compiler, "-E", "-xc++", "-", input="#include <riffle/vpic.h>\n", status=1)
+    assert "belongs in a VPIC input deck" in alone.stderr
+
+
 def test_nothing_points_back_to_the_source_or_build_tree(run, prefix, libdir, source_dir):
     # scripts/portability.sh keeps its dependencies there.
     back = re.compile(re.escape(str(source_dir)) + "(?!/build-portability/conda/)")

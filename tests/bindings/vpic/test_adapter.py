@@ -47,8 +47,8 @@ def dumped(replay, records, tmp_path):
     """dumped(species): the records of its dumps, which it leaves in replayed.riffle."""
 
     def read(species):
-        replay(1, "dumps", "--species", species, "-o", "replayed.riffle", "--if-exists", "overwrite",
-               cwd=tmp_path)
+        replay(1, "dumps", "--species", species, "-o", "replayed.riffle",
+               "--if-exists", "overwrite", cwd=tmp_path)
         return records("replayed.riffle")
 
     return read
