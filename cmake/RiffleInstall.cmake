@@ -105,7 +105,7 @@ endfunction()
 
 riffle_install_library(core "Schemas, options and errors, shared by Riffle's reader and writer")
 riffle_install_library(read "Query Riffle datasets" BASE core)
-install(FILES include/riffle/riffle.h include/riffle/read.h
+install(FILES include/riffle/riffle.h include/riffle/read.h include/riffle/arrow.h
   DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/riffle")
 
 if(RIFFLE_WITH_MPI)

@@ -28,6 +28,6 @@ riffle_internal_library(riffle_query
 target_compile_options(riffle_query PRIVATE -ffp-contract=off)
 
 riffle_public_library(read
-  SOURCES api/c_analysis.cc api/c_dataset.cc api/c_maintenance.cc api/c_query.cc
+  SOURCES api/c_analysis.cc api/c_arrow.cc api/c_dataset.cc api/c_maintenance.cc api/c_query.cc
   USES riffle_query
   EXPOSES riffle_core)

@@ -10,9 +10,11 @@
 #include <cstring>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "riffle/arrow.h"
 #include "riffle/read.h"
 
 namespace py = pybind11;
@@ -225,6 +227,21 @@ class Cursor : public Handle<riffle_cursor, riffle_cursor_close> {
   bool ended_ = false;
 };
 
+// Runs a query for its rows, and gives them as the capsule of Arrow's PyCapsule interface.
+py::capsule arrow_stream(Query& query) {
+  constexpr const char* kName = "arrow_array_stream";
+  auto cursor = make<Cursor>(riffle_query_rows, query.owner.get());
+  auto made = std::make_unique<ArrowArrayStream>();
+  py::capsule capsule(made.get(), kName, [](PyObject* self) {
+    auto* stream = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(self, kName));
+    if (stream->release != nullptr) stream->release(stream);
+    delete stream;
+  });
+  check(riffle_cursor_to_arrow(cursor.owner.get(), made.release()));
+  std::ignore = cursor.owner.release();
+  return capsule;
+}
+
 void define_dataset(py::module_& module) {
   const auto facts = [](auto function) {
     return [function](const Dataset& self) { return values_from(function, self.owner.get()); };
@@ -286,6 +303,8 @@ void define_query(py::module_& module) {
       .def("limit", setter(riffle_query_limit))
       .def("unordered", setter(riffle_query_unordered))
       .def("shard", setter(riffle_query_shard))
+      .def("stored_shard", setter(riffle_query_stored_shard))
+      .def("arrow_stream", arrow_stream)
       .def("skip_damaged", setter(riffle_query_skip_damaged))
       .def("fields",
            [](Query& self, const py::tuple& names) {

@@ -13,7 +13,7 @@ import pytest
 
 PARTS = os.environ.get("RIFFLE_TEST_PARTS", "read write fortran cli replay shared").split()
 CC = os.environ.get("CC") or "cc"
-HEADERS = {"core": "riffle.h", "read": "read.h", "write": "write.h"}
+HEADERS = {"core": ["riffle.h"], "read": ["read.h", "arrow.h"], "write": ["write.h"]}
 
 
 def need(*parts):
@@ -81,15 +81,15 @@ def test_library_is_versioned_and_exports_just_its_header(name, run, prefix, lib
     assert f"soname: [{soname}]" in run("readelf", "-d", library).stdout
 
     symbols = run("nm", "-D", "--defined-only", "--format=just-symbols", library).stdout.split()
-    header = (prefix / "include/riffle" / HEADERS[name]).read_text()
+    header = "".join((prefix / "include/riffle" / each).read_text() for each in HEADERS[name])
     assert sorted(symbols) == sorted(re.findall(r"(?m)^RIFFLE_API [^(]*?(riffle_\w+)\(", header))
 
 
-@pytest.mark.parametrize("name", HEADERS)
-def test_header_stands_alone_as_c99(name, run, pkg_config):
+@pytest.mark.parametrize("name, header", [(name, h) for name in HEADERS for h in HEADERS[name]])
+def test_header_stands_alone_as_c99(name, header, run, pkg_config):
     need(name)
     (version,) = pkg_config("--modversion", f"riffle-{name}")
-    code = f"""#include <riffle/{HEADERS[name]}>
+    code = f"""#include <riffle/{header}>
         #if RIFFLE_VERSION_MAJOR * 10000 + RIFFLE_VERSION_MINOR * 100 + RIFFLE_VERSION_PATCH != \\
             {sum(int(n) * 100**(2 - i) for i, n in enumerate(version.split(".")))}
         #error the header and the package disagree about the version

@@ -3,7 +3,7 @@ target_link_libraries(riffle_query_fixture PUBLIC riffle_query Riffle::read)
 target_compile_options(riffle_query_fixture PRIVATE -O1)
 
 riffle_unit_test(query_test
-  SOURCES dataset/dataset_test.cc dataset/descriptor_test.cc
+  SOURCES api/arrow_test.cc dataset/dataset_test.cc dataset/descriptor_test.cc
     rows/merge_test.cc rows/rows_test.cc scan/planner_test.cc scan/reading_test.cc step/damage_test.cc
   USES riffle_query_fixture LABELS threads)
 

@@ -6,6 +6,7 @@
 """
 
 from . import _native
+from ._arguments import StoredShard
 from ._dataset import Dataset, open
 from ._errors import (
     DamagedError,
@@ -21,6 +22,7 @@ from ._errors import (
 )
 from ._histogram import Grid, Histogram
 from ._results import Columns, Field
+from ._scan import Scan
 from ._stats import Stats
 from ._tracks import Tracks
 
@@ -40,9 +42,11 @@ __all__ = [
     "NewerFormatError",
     "NotFoundError",
     "OutOfMemoryError",
+    "Scan",
     "StaleError",
     "Stats",
     "StorageError",
+    "StoredShard",
     "Tracks",
     "open",
 ]

@@ -21,6 +21,22 @@ Ids = SupportsIndex | Iterable[SupportsIndex]
 U64_MAX = 2**64 - 1
 
 
+class StoredShard(tuple[int, int]):
+    """As a `shard`: part `index`, from 0, of `count` parts of each step as it is stored.
+
+    Each part reads only its own logs, so that all together read every block about once.
+    """
+
+    def __new__(cls, index: int, count: int) -> "StoredShard":
+        return super().__new__(cls, (index, count))
+
+    def __getnewargs__(self) -> tuple[int, ...]:
+        return tuple(self)
+
+    def __repr__(self) -> str:
+        return f"StoredShard{tuple(self)}"
+
+
 def text(name: str, value: str) -> bytes:
     if not isinstance(value, str):
         raise TypeError(f"{name} must be a str, not {value!r}")

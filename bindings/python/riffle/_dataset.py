@@ -1,7 +1,6 @@
 """An open dataset, and the questions it answers."""
 
 import functools
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, overload
 
@@ -13,10 +12,12 @@ from . import _native
 from ._arguments import U64_MAX, Definitions, Fields, Ids, Range, Shard, Steps
 from ._axes import Bins, Edges, Log, Ranges, grid_options, histogram_options
 from ._dataset_base import AnyPath, DatasetBase
-from ._errors import DamageWarning, InvalidArgumentError
+from ._errors import InvalidArgumentError, warn_of_damage
 from ._histogram import Grid, Histogram, read_grid, read_histogram
 from ._parts import definitions_behind
 from ._results import Columns, to_columns, to_values
+from ._scan import Scan
+from ._source import Selection
 from ._stats import Stats, read_stats
 from ._tracks import Tracks, read_tracks
 
@@ -82,7 +83,8 @@ class Dataset(DatasetBase):
         """The matching records, by step and then key.
 
         `limit` is the most rows in all. `unordered` lets a step's rows come in the fastest order.
-        `shard=(i, n)` keeps part i, from 0, of n disjoint and balanced parts.
+        `shard=(i, n)` keeps part i, from 0, of n disjoint and balanced parts. With
+        `shard=riffle.StoredShard(i, n)`, each part reads only its own logs.
         """
         query = self._select(
             step, range, where, define, sample, seed, skip_damaged,
@@ -113,6 +115,39 @@ class Dataset(DatasetBase):
             fields=fields, limit=limit, unordered=unordered, shard=shard,
         )
         return _read_batches(query, query.rows(), size)
+
+    def scan(
+        self,
+        *,
+        step: Steps = None,
+        range: Range = None,
+        where: str | None = None,
+        fields: Fields = None,
+        limit: int | None = None,
+        unordered: bool = False,
+        shard: Shard = None,
+        define: Definitions = None,
+        sample: float | None = None,
+        seed: int = 0,
+        skip_damaged: bool = False,
+    ) -> Scan:
+        """The rows of `query` for Arrow, Parquet, DuckDB, polars or Dask. None is read yet."""
+        return Scan(
+            self, step, fields,
+            Selection(range, where, define, sample, seed, skip_damaged, limit, unordered, shard),
+        )
+
+    def to_arrow_dataset(self, **selection: Any) -> Any:
+        """A table for DuckDB: `scan(**selection).to_arrow_dataset()`, by default unordered."""
+        return self.scan(**{"unordered": True, **selection}).to_arrow_dataset()
+
+    def to_polars(self, **selection: Any) -> Any:
+        """A polars LazyFrame: `scan(**selection).to_polars()`."""
+        return self.scan(**selection).to_polars()
+
+    def to_dask(self, *, shards: int | None = None, **selection: Any) -> Any:
+        """A Dask DataFrame: `scan(**selection).to_dask(shards=shards)`, by default unordered."""
+        return self.scan(**{"unordered": True, **selection}).to_dask(shards=shards)
 
     def count(
         self,
@@ -267,7 +302,7 @@ class Dataset(DatasetBase):
         query = self._select(step, range, where, define, sample, seed, skip_damaged, shard=shard)
         result = read_stats(query, names, weight)
         result._definitions.update(definitions_behind([*result.fields, weight], define))
-        _warn_of_damage(result.stats)
+        warn_of_damage(result.stats)
         return result
 
     def track(
@@ -327,20 +362,14 @@ class Dataset(DatasetBase):
             fields = [name for name in self.fields if name != self.id] or [self.id]
         query = self._select(step, range, where, define, sample, seed, skip_damaged)
         result = read_tracks(query, self.fields[self.id], ids, fields, unwrap)
-        _warn_of_damage(result.stats)
+        warn_of_damage(result.stats)
         return result
-
-
-def _warn_of_damage(stats: dict[str, Any], stacklevel: int = 3) -> None:
-    if stats["damaged_parts"]:
-        message = f"up to {stats['lost_records']} records are lost to damage:\n{stats['damage']}"
-        warnings.warn(message.rstrip(), DamageWarning, stacklevel=stacklevel)
 
 
 def _final_stats(query: _native.Query) -> dict[str, Any]:
     """The statistics of a query that has ended. Warns its caller's caller of what was lost."""
     stats = to_values(query.stats())
-    _warn_of_damage(stats, stacklevel=4)
+    warn_of_damage(stats, stacklevel=4)
     return stats
 
 

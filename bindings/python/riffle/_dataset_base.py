@@ -175,5 +175,6 @@ class DatasetBase:
             query.limit(arguments.integer("limit", limit))
         if shard is not None:
             index, count = arguments.pair("shard", shard, "(index, count)")
-            query.shard(arguments.integer("shard", index), arguments.integer("shard", count))
+            divide = query.stored_shard if isinstance(shard, arguments.StoredShard) else query.shard
+            divide(arguments.integer("shard", index), arguments.integer("shard", count))
         return query

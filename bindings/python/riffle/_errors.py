@@ -1,5 +1,8 @@
 """An exception for each status that reading can end with."""
 
+import warnings
+from typing import Any
+
 
 class Error(Exception):
     """Any failure that Riffle reports. `status` is its code in the C API."""
@@ -66,3 +69,9 @@ def error_for(status: int, message: bytes) -> Error:
     error = _KINDS.get(status, Error)(message.decode(errors="backslashreplace"))
     error.status = status
     return error
+
+
+def warn_of_damage(stats: dict[str, Any], stacklevel: int = 3) -> None:
+    if stats["damaged_parts"]:
+        message = f"up to {stats['lost_records']} records are lost to damage:\n{stats['damage']}"
+        warnings.warn(message.rstrip(), DamageWarning, stacklevel=stacklevel)

@@ -1,11 +1,12 @@
 """Draws arrays with Matplotlib, which is imported only when something is drawn."""
 
-import importlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
+
+from ._optional import optional
 
 Array = npt.NDArray[Any]
 Style = dict[str, Any]
@@ -24,11 +25,7 @@ class Axis(NamedTuple):
 
 
 def _matplotlib(module: str) -> Any:
-    try:
-        return importlib.import_module(f"matplotlib.{module}")
-    except ImportError as error:
-        message = f"plot() needs Matplotlib ({error}); install it with: pip install matplotlib"
-        raise ImportError(message, name="matplotlib") from error
+    return optional(f"matplotlib.{module}", "plot()", "Matplotlib")
 
 
 def _given_or_new(ax: Any) -> Any:
