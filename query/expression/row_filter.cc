@@ -70,7 +70,14 @@ RowFilter::Reach RowFilter::reach_of(const Predicate& predicate, size_t field) c
     return {(holds != 0) != predicate.negated ? KeyRange() : KeyRange::none(), true};
   }
   const bool on_field = predicate.kind == Kind::in_range && predicate.column.is_field(field);
-  return on_field && !predicate.negated ? Reach{predicate.keys, true} : Reach{{}, false};
+  if (!on_field) return {{}, false};
+  if (!predicate.negated) return {predicate.keys, true};
+  // NaN comes last, so "not x <= 2" is one range too. It is how SQL's x > 2 arrives.
+  const KeyRange denied = predicate.keys;
+  const KeyRange numbers = comparable_keys(predicate.column.type);
+  const bool leaves_the_top = !is_integer(predicate.column.type) && !denied.empty() &&
+                              denied.low == numbers.low && numbers.covers(denied);
+  return {leaves_the_top ? KeyRange{denied.high + 1} : KeyRange(), false};
 }
 
 void RowFilter::find_fields(const Predicate& predicate) {

@@ -86,7 +86,8 @@ def random_filter(random, columns, language, depth=3):
 def write_large(replay, folder):
     """Two steps of 64-byte records, each of ten times the least `memory`."""
     path = folder / "large.riffle"
-    replay(2, "--synthetic", "vpic", "--records", 660_000, "--steps", 2, "--id", "id", "-o", path)
+    replay(2, "--synthetic", "vpic", "--records", 660_000, "--steps", 2, "--id", "id",
+           "--index", "ux", "-o", path)
     return path
 
 

@@ -40,9 +40,10 @@ def test_a_scan_is_lazy_and_repeatable_and_outlives_its_dataset(awkward):
     with riffle.open(path) as dataset:
         rows = dataset.scan()
     assert rows.stats["data_blocks_read"] == 0
-    readers = [pa.RecordBatchReader.from_stream(rows) for _ in range(2)]
     rows.__arrow_c_stream__()  # never consumed
-    for table in [*(reader.read_all() for reader in readers), pa.table(pickle.loads(pickle.dumps(rows)))]:
+    copied = pickle.loads(pickle.dumps(rows))
+    for reader in [pa.RecordBatchReader.from_stream(each) for each in (rows, rows, copied)]:
+        table = reader.read_all()
         table.validate(full=True)
         assert bits(table) == bits(arrow_table(pa, columns))
         np.testing.assert_array_equal(table["energy"], columns["energy"])
@@ -89,7 +90,7 @@ def test_parquet_has_every_bit(dataset, awkward, tmp_path):
 
 def test_damage_is_reported_and_spares_the_old_file(awkward, tmp_path):
     path = shutil.copytree(awkward[0], tmp_path / "damaged")
-    log = max(path.rglob("*.log"), key=lambda file: file.stat().st_size)
+    log = max(path.rglob("log-*"), key=lambda file: file.stat().st_size)
     log.write_bytes(log.read_bytes()[:100])
     dataset, file = riffle.open(path), tmp_path / "old.parquet"
     file.write_text("old")
@@ -105,7 +106,7 @@ def test_damage_is_reported_and_spares_the_old_file(awkward, tmp_path):
 def test_a_step_streams_into_parquet_in_bounded_memory(replay, run, tmp_path):
     path = write_large(replay, tmp_path)
     script = """if True:
-        import re, sys, riffle
+        import re, sys, pyarrow, riffle
         def peak():
             return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
         dataset = riffle.open(sys.argv[1], memory="4MiB")

@@ -19,11 +19,10 @@ def awkward(replay, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client():
-    # Without a scheduler's HTTP routes there is no dashboard, and its port is on loopback too.
+    # Even without a dashboard the scheduler serves HTTP, by default on a fixed port.
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, processes=True, host="127.0.0.1",
-        dashboard_address=None, worker_dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        dashboard_address=None, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
     ) as cluster, distributed.Client(cluster, set_as_default=False) as connected:
         yield connected
 
@@ -76,7 +75,7 @@ def test_a_replaced_step_is_noticed(replay, tmp_path):
 @pytest.mark.parametrize("layout", ["rows", "columns"])
 def test_workers_bin_as_riffle_does_and_read_no_more(client, replay, riffle, tmp_path, layout):
     path = tmp_path / "run.riffle"
-    replay(3, "--synthetic", "vpic", "--records", "400k", "--steps", 2, "--layout", layout, "-o", path)
+    replay(3, "--synthetic", "vpic", "--records", "400K", "--steps", 2, "--layout", layout, "-o", path)
     whole = json.loads(riffle("hist", path, "--field", "ux", "--bins", 50, "--json").stdout)
     one_reader = package.open(path).hist("ux", edges=whole["edges"]).stats["bytes_read"]
 

@@ -108,6 +108,12 @@ def test_the_tail_is_exact_and_reads_little(large):
     assert len(rows) > 600 and share < 0.01
 
 
+def test_a_further_index_serves(large):
+    least = large.top(21, by="ux", step=0)["ux"][-1]
+    rows, share = share_read(large, ask(f"select x from d where step = 0 and ux > {least:.9f}"))
+    assert sorted(rows) == sorted(zip(large.top(20, by="ux", step=0)["x"])) and share < 0.02
+
+
 def test_ids_and_limits_read_little(large):
     wanted = large.top(3, step=0)["id"].tolist()
     rows, share = share_read(large, ask(f"select id from d where id in {tuple(wanted)}"))

@@ -55,11 +55,12 @@ class Polars:
         ])
 
 
-def test_random_filters_keep_what_they_do_in_memory(awkward):
+@pytest.mark.parametrize("plan", ["auto", "index"])
+def test_random_filters_keep_what_they_do_in_memory(awkward, plan):
     path, columns = awkward
-    lazy, frame = riffle.open(path).to_polars(), in_memory(columns).lazy()
-    chance, compared = random.Random(3), 0
-    for _ in range(600):
+    lazy, frame = riffle.open(path, plan=plan).to_polars(), in_memory(columns).lazy()
+    chance, compared = random.Random(plan), 0
+    for _ in range(300):
         try:
             test = random_filter(chance, columns, Polars)
             expected = frame.filter(test).select("step", "id", "energy").collect()
@@ -67,7 +68,7 @@ def test_random_filters_keep_what_they_do_in_memory(awkward):
             continue  # polars refuses some mixtures of types.
         assert_same(lazy.filter(test).select("step", "id", "energy").collect(), expected, test)
         compared += 1
-    assert compared > 350
+    assert compared > 170
 
 
 @pytest.mark.parametrize("engine", ["in-memory", "streaming"])
@@ -113,7 +114,9 @@ def test_the_tail_is_exact_and_reads_little(large):
         assert len(rows) > 600 and share < 0.01
 
 
-def test_ids_and_limits_read_little(large):
+def test_counts_ids_and_limits_read_little(large):
+    rows, share = share_read(large, lambda d: d.to_polars().select(pl.len()).collect())
+    assert rows.item() == large.count() and share < 0.01
     wanted = large.top(3, step=0)["id"].tolist()
     test = pl.col("id").is_in(wanted)
     rows, share = share_read(large, lambda d: d.to_polars().filter(test).collect())

@@ -60,24 +60,22 @@ def _literal(value: Number) -> str:
 
 @dataclass(frozen=True)
 class _Test(Condition):
-    """An IEEE comparison with a value of the field's own type; or, without one, with itself."""
+    """An IEEE comparison with a value that Riffle need not round."""
 
     name: str
     relation: str
-    value: Number | None
+    value: Number
     negated: bool = False
 
     def text(self) -> str | None:
         if (field := _quoted(self.name)) is None:
             return None
-        other = field if self.value is None else _literal(self.value)
-        return f"{'not ' if self.negated else ''}{field} {self.relation} {other}"
+        return f"{'not ' if self.negated else ''}{field} {self.relation} {_literal(self.value)}"
 
     def may_hold(self, known: Mapping[str, Number]) -> bool:
         if (own := known.get(self.name)) is None:
             return True
-        other = own if self.value is None else self.value
-        return bool(_RELATIONS[self.relation](own, other)) != self.negated
+        return bool(_RELATIONS[self.relation](own, self.value)) != self.negated
 
 
 @dataclass(frozen=True)
@@ -187,7 +185,8 @@ class Operand(NamedTuple):
     def is_nan(self) -> Outcomes:
         if self.dtype.kind != "f":
             return constant(False)
-        return Outcomes(_Test(self.name, "==", None, True), _Test(self.name, "==", None))
+        # Unlike x != x, this is a range, which indexes and zone maps can answer.
+        return ~self.compare(">=", -math.inf)
 
     def compare(self, relation: str, value: object) -> Outcomes:
         if relation == "!=":

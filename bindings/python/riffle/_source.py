@@ -138,6 +138,9 @@ class Source:
         id_field = self.dataset.id
         ids = None if id_field is None or selection.shard else condition.values_of(id_field)
         if ids is None:
+            if {*expressions} <= {"step", "time"}:
+                # As in a count. No order would show, and without one no key need be read.
+                selection = selection._replace(unordered=True)
             query = self.latest = self._query_of(steps, expressions, selection)
             return _batches(query, query.rows(), sizes)
         return self._look_up(steps, expressions, selection, list(ids), sizes)

@@ -2,16 +2,21 @@
 
 The blocks share their variables. Those that follow the heading of the beam need `beam.riffle`, and
 the others `run.riffle`. Each is made from generated records, and also from the sample data.
+The last block is a program for MPI.
 """
 
+import importlib.util
 import os
 import re
 import runpy
+import sys
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from record_files import replay_records
+
+import riffle
 
 C = 299792458.0
 
@@ -31,13 +36,17 @@ def models(source_dir):
     return runpy.run_path(source_dir / "tests" / "apps" / "replay" / "models.py")
 
 
+@pytest.fixture(scope="module")
+def blocks(source_dir):
+    parts = re.split(r"\n## (?:Get a beam's|Share a)", (source_dir / "docs/cookbook.md").read_text())
+    return [re.findall(r"(?ms)^```python\n(.*?)^```$", part) for part in parts]
+
+
 @pytest.fixture
-def cook(source_dir, tmp_path, monkeypatch):
+def cook(blocks, tmp_path, monkeypatch):
     """cook(part) runs the blocks before the beam's heading (0) or after it (1)."""
     pytest.importorskip("matplotlib").use("agg")
     monkeypatch.chdir(tmp_path)
-    parts = (source_dir / "docs" / "cookbook.md").read_text().split("\n## Get a beam's")
-    blocks = [re.findall(r"(?ms)^```python\n(.*?)^```$", part) for part in parts]
     variables = {}
     exec("\n".join(re.findall(r"(?m)^import .*", blocks[0][0])), variables)
 
@@ -221,3 +230,17 @@ def test_warpx_beam(cook, models, replay, sample_data, tmp_path):
     steps = models["openpmd"]((sample_data / "warpx").iterdir(), "electrons")
     check_beam(made, {step: as_records(steps[step]) for step in sorted(steps)})
     assert_allclose(beam_figures(made), list(VIEWER.values()), rtol=1e-12)
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("mpi4py"), reason="mpi4py is not installed")
+@pytest.mark.parametrize("electrons", ["generated"], indirect=True)
+def test_ranks_share_a_question(blocks, electrons, mpirun, tmp_path):
+    mpirun(4, sys.executable, "-c", *blocks[2], cwd=tmp_path)
+    made = np.load(tmp_path / "phase.npz")
+    edges = [np.linspace(-24, 24, 49), np.linspace(-2, 2, 41)]
+    alone = riffle.open(tmp_path / "run.riffle").hist(["z", "uy"], edges=edges, weight="w")
+    for counts, records in zip(made["counts"], electrons.values(), strict=True):
+        assert_binned(counts, alone.edges, [records["z"], records["uy"]], records["w"])
+    last = electrons[100]
+    assert_allclose(made["mode"], np.sum(last["w"] * np.exp(2j * np.pi * last["x"] / 128)))
+    assert made["bytes_read"] < 1.3 * alone.stats["bytes_read"]

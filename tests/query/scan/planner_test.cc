@@ -70,6 +70,17 @@ TEST_F(PlannerTest, AFetchGoesByTheNarrowestWay) {
   }
 }
 
+TEST_F(PlannerTest, ANegatedUpperBoundIsARangeWithTheNaNs) {
+  for (const auto& [where, keep] : std::initializer_list<std::pair<const char*, Keep>>{
+           {"not x <= 3", [](const RowView& row) { return !(row["x"] <= 3); }},
+           {"x > 3 or not x >= -inf", [](const RowView& row) { return !(row["x"] <= 3); }},
+           {"not x <= inf", [](const RowView& row) { return std::isnan(row["x"]); }}}) {
+    const TestQuery query = query_of(*data, "index", where);
+    EXPECT_TRUE(same_set(query.rows(), model_rows(*data, keep))) << where;
+    EXPECT_MENTIONS(query.text("plan"), "index of x");
+  }
+}
+
 TEST_F(PlannerTest, AnIndexAloneCountsAndRanks) {
   const std::vector<std::function<Rows(const TestQuery&)>> questions{
       [](const TestQuery& query) { return Rows{std::to_string(query.count())}; },
