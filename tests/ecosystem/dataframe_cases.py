@@ -31,7 +31,8 @@ def awkward_steps():
         records["id"] = starts[place % np.uint64(4)] + place // np.uint64(4)
         records["big"] = random.choice([0, 2**53, -(2**53), 2**63 - 4], count)
         records["big"] += random.integers(-3, 4, count)
-        records["cell"] = random.choice([2, 2**24, 2**32 - 3], count) + random.integers(-2, 3, count)
+        records["cell"] = random.choice([0, 2**24 - 2, 2**32 - 5], count)
+        records["cell"] += random.integers(0, 5, count, "u4")
         records["tag"] = random.choice([b"H", b"He", b"\xff\0\xfe", b""], count)
         steps[step] = records
     return steps
@@ -80,7 +81,8 @@ def random_filter(random, columns, language, depth=3):
         return language.among(name, own if random.random() < 0.7 else values)
     if choice < 0.3:
         return language.other(random, name, *values[:2])
-    return language.compare(random, name, random.choice(["<", "<=", "==", "!=", ">=", ">"]), values[0])
+    relation = random.choice(["<", "<=", "==", "!=", ">=", ">"])
+    return language.compare(random, name, relation, values[0])
 
 
 def write_large(replay, folder):

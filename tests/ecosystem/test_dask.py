@@ -75,7 +75,8 @@ def test_a_replaced_step_is_noticed(replay, tmp_path):
 @pytest.mark.parametrize("layout", ["rows", "columns"])
 def test_workers_bin_as_riffle_does_and_read_no_more(client, replay, riffle, tmp_path, layout):
     path = tmp_path / "run.riffle"
-    replay(3, "--synthetic", "vpic", "--records", "400K", "--steps", 2, "--layout", layout, "-o", path)
+    replay(3, "--synthetic", "vpic", "--records", "400K", "--steps", 2, "--layout", layout,
+           "-o", path)
     whole = json.loads(riffle("hist", path, "--field", "ux", "--bins", 50, "--json").stdout)
     one_reader = package.open(path).hist("ux", edges=whole["edges"]).stats["bytes_read"]
 

@@ -107,7 +107,8 @@ def test_the_tail_is_exact_and_reads_little(large):
     least = float(np.quantile(every["energy"], 0.999, method="lower"))
     question = f"select energy, x from self where step = 0 and energy > {least}"
     test = (pl.col("step") == 0) & (pl.col("energy") > least)
-    expected = pl.DataFrame({name: column[every["energy"] > least] for name, column in every.items()})
+    kept = every["energy"] > least
+    expected = pl.DataFrame({name: column[kept] for name, column in every.items()})
     for ask in (lambda d: d.sql(question), lambda d: d.filter(test).select("energy", "x")):
         rows, share = share_read(large, lambda dataset: ask(dataset.to_polars()).collect())
         assert rows.sort("energy", "x").equals(expected.sort("energy", "x"))

@@ -28,7 +28,8 @@ class StoredShard(tuple[int, int]):
     """
 
     def __new__(cls, index: int, count: int) -> "StoredShard":
-        return super().__new__(cls, (index, count))
+        parts: Any = index, count
+        return super().__new__(cls, parts)
 
     def __getnewargs__(self) -> tuple[int, ...]:
         return tuple(self)

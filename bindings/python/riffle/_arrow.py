@@ -23,7 +23,8 @@ def arrow_type(pa: Any, dtype: np.dtype[Any]) -> Any:
 
 def arrow_array(pa: Any, array: npt.NDArray[Any]) -> Any:
     """Without a copy, and with the NULs that pad bytes."""
-    return pa.Array.from_buffers(arrow_type(pa, array.dtype), len(array), [None, pa.py_buffer(array)])
+    buffers = [None, pa.py_buffer(array)]
+    return pa.Array.from_buffers(arrow_type(pa, array.dtype), len(array), buffers)
 
 
 def arrow_schema(pa: Any, fields: Iterable[Field]) -> Any:
@@ -63,7 +64,9 @@ def _replacing(path: Any) -> Iterator[Any]:
         raise
 
 
-def write_parquet(source: Source, path: Any, group_rows: int | None, options: dict[str, Any]) -> int:
+def write_parquet(
+    source: Source, path: Any, group_rows: int | None, options: dict[str, Any]
+) -> int:
     pa, parquet = (optional(name, "to_parquet()") for name in ("pyarrow", "pyarrow.parquet"))
     if group_rows is None:
         group_rows = _ROW_GROUP_BYTES // source.row_size

@@ -74,18 +74,15 @@ class Scanner:
         schema = arrow_schema(pa, (source.columns[name] for name in names))
         for _, arrays in source.read(names, condition, limit, self._batch_size):
             batch = arrow_batch(pa, schema, arrays)
-            if expression is None and schema.equals(self.projected_schema) and self._is_plain():
+            if expression is None and self._columns in (None, names):
                 yield batch
                 continue
             kept = ds.dataset(batch).to_table(self._columns, expression, use_threads=False)
             yield from kept.to_batches()
 
-    def _is_plain(self) -> bool:
-        return not isinstance(self._columns, dict)
-
 
 class ArrowDataset(ds.FileSystemDataset):  # type: ignore[misc]
-    """Made by `to_arrow_dataset`. Its `to_table`, `to_batches`, `head` and `count_rows` work too."""
+    """Made by `to_arrow_dataset`. `to_table`, `to_batches` and the like go through `scanner`."""
 
     def __init__(self, source: Source) -> None:
         # Arrow's C++ can bypass `scanner`. It then fails on this path, which is a directory. With

@@ -84,7 +84,7 @@ class Filter:
 
         There NaN is above every number, and -0 is among [0].
         """
-        if self._root is None:
+        if self._root is None or self._values.num_columns == 0:
             return self._expression
         values = self._values.columns
         tokens: list[_Token] = []
@@ -99,8 +99,6 @@ class Filter:
                 waiting.append((_Node("end", node.text, []), False))
                 waiting += [(part, is_original) for part in reversed(node.operands)]
         schema = pa.schema([("", each.type) for each in values], pa.KeyValueMetadata(tokens))
-        if len(values) == 0:
-            return self._expression
         sink = pa.BufferOutputStream()
         with pa.ipc.new_file(sink, schema) as writer:
             writer.write_batch(pa.RecordBatch.from_arrays(values, schema=schema))

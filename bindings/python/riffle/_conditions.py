@@ -8,7 +8,7 @@ import math
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -121,8 +121,8 @@ class _AnyOf(_Joined):
     def text(self) -> str | None:
         if len(self.parts) > _MOST_ALTERNATIVES:
             return None
-        texts = [part.text() for part in self.parts]
-        return None if None in texts else " or ".join(f"({text})" for text in texts) or "step != step"
+        texts = [part.text() for part in self.parts] or ["step != step"]
+        return None if None in texts else " or ".join(f"({text})" for text in texts)
 
     def may_hold(self, known: Mapping[str, Number]) -> bool:
         return any(part.may_hold(known) for part in self.parts)
@@ -193,12 +193,11 @@ class Operand(NamedTuple):
             return ~self.compare("==", value)
         if not _is_number(value):
             return UNKNOWN
-        assert isinstance(value, (int, float))
         low, high = self._around(value)
         if low == high:
-            is_listed = relation == "==" and self.dtype.kind != "f" and isinstance(low, int)
-            true = _Among(self.name, frozenset([low])) if is_listed else _Test(self.name, relation, low)
-            return Outcomes(true, _Test(self.name, relation, low, True))
+            if relation == "==" and isinstance(low, int):
+                return self.among([low])
+            return Outcomes(_Test(self.name, relation, low), _Test(self.name, relation, low, True))
         # From low to high, the outcome depends on how the engine rounds.
         from_low, to_high = _Test(self.name, ">=", low), _Test(self.name, "<=", high)
         if relation == "==":
@@ -241,5 +240,5 @@ class Operand(NamedTuple):
         return low, high
 
 
-def _is_number(value: object) -> bool:
+def _is_number(value: object) -> TypeGuard[Number]:
     return type(value) in (int, float) and value == value

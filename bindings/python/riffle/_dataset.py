@@ -139,7 +139,8 @@ class Dataset(DatasetBase):
 
     def to_arrow_dataset(self, **selection: Any) -> Any:
         """A table for DuckDB: `scan(**selection).to_arrow_dataset()`, by default unordered."""
-        return self.scan(**{"unordered": True, **selection}).to_arrow_dataset()
+        selection.setdefault("unordered", True)
+        return self.scan(**selection).to_arrow_dataset()
 
     def to_polars(self, **selection: Any) -> Any:
         """A polars LazyFrame: `scan(**selection).to_polars()`."""
@@ -147,7 +148,8 @@ class Dataset(DatasetBase):
 
     def to_dask(self, *, shards: int | None = None, **selection: Any) -> Any:
         """A Dask DataFrame: `scan(**selection).to_dask(shards=shards)`, by default unordered."""
-        return self.scan(**{"unordered": True, **selection}).to_dask(shards=shards)
+        selection.setdefault("unordered", True)
+        return self.scan(**selection).to_dask(shards=shards)
 
     def count(
         self,

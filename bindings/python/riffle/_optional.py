@@ -11,5 +11,6 @@ def optional(module: str, user: str, title: str | None = None, extra: str = "") 
     except ImportError as error:
         package = module.partition(".")[0]
         wanted = f"'{package}[{extra}]'" if extra else package
-        message = f"{user} needs {title or package} ({error}); install it with: pip install {wanted}"
+        advice = f"install it with: pip install {wanted}"
+        message = f"{user} needs {title or package} ({error}); {advice}"
         raise ImportError(message, name=package) from error

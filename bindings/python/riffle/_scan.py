@@ -25,8 +25,8 @@ class Scan:
         self._source = Source(dataset, step, fields, selection)
 
     def __repr__(self) -> str:
-        source = self._source
-        return f"<riffle.Scan {source.dataset.path!r} steps={len(source.steps)} {[*source.columns]}>"
+        path, steps = self._source.dataset.path, self._source.steps
+        return f"<riffle.Scan {path!r} steps={len(steps)} fields={list(self.fields)}>"
 
     @property
     def fields(self) -> dict[str, Field]:

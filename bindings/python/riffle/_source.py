@@ -2,7 +2,7 @@
 
 import copy
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,9 +52,11 @@ class Source:
         # A handle of its own, which outlives the `with` block of the caller's.
         self.dataset = object.__new__(type(dataset))
         vars(self.dataset).update(vars(dataset))
+        # The caller may go on to change these.
+        define = selection.define
         self.selection = selection._replace(
             range=copy.copy(selection.range),
-            define=dict(selection.define) if arguments.definitions(selection.define) else None,
+            define=dict(define) if isinstance(define, Mapping) else define,
         )
         dataset._refuse_joined(fields)
         stored = dataset.fields

@@ -38,7 +38,8 @@ def models(source_dir):
 
 @pytest.fixture(scope="module")
 def blocks(source_dir):
-    parts = re.split(r"\n## (?:Get a beam's|Share a)", (source_dir / "docs/cookbook.md").read_text())
+    page = (source_dir / "docs" / "cookbook.md").read_text()
+    parts = re.split(r"\n## (?:Get a beam's|Share a)", page)
     return [re.findall(r"(?ms)^```python\n(.*?)^```$", part) for part in parts]
 
 
