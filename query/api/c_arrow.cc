@@ -104,10 +104,9 @@ void export_field(const Field& field, ArrowSchema& out) {
   struct Texts {
     std::string format, name, metadata;
   };
-  const Texts& texts =
-      hand_over(std::make_unique<Texts>(Texts{format_of(field.type), as_utf8(field.name),
-                                              metadata_of("unit", as_utf8(field.unit))}),
-                out);
+  auto made = std::make_unique<Texts>(
+      Texts{format_of(field.type), as_utf8(field.name), metadata_of("unit", as_utf8(field.unit))});
+  Texts& texts = hand_over(std::move(made), out);
   out.format = texts.format.c_str();
   out.name = texts.name.c_str();
   if (!field.unit.empty()) out.metadata = texts.metadata.data();
