@@ -16,7 +16,8 @@ scripts/install-conda.sh "$prefix" -DCMAKE_CXX_FLAGS_RELEASE=-Og
 say "Testing"
 use_local_mpi
 RIFFLE_TEST_BUILD_DIR=$prefix PYTHONDONTWRITEBYTECODE=1 micromamba run --prefix "$prefix" \
-  python -m pytest -q -rfEs -p no:cacheprovider tests/ecosystem "$@" | tee "$prefix/tests.log"
+  python -m pytest -q -rfEs -p no:cacheprovider --confcutdir=tests tests/ecosystem "$@" |
+  tee "$prefix/tests.log"
 # The environment has every package, so only the sample data may be lacking.
 if grep '^SKIPPED' "$prefix/tests.log" | grep -v 'no sample data'; then
   exit 1
