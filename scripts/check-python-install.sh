@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Python package with pip into a fresh environment, from a copy of the source that is
-# then deleted, and queries a dataset with it. Usage: check-python-install.sh DATASET
+# then deleted, and queries a dataset with it; with MPI and mpi4py, it also writes one.
+# Usage: check-python-install.sh DATASET
 # PYTHON names the interpreter, which needs NumPy and venv.
 set -euo pipefail
 dataset=$(realpath "${1:?give a dataset to query}")
@@ -30,7 +31,7 @@ else
 fi
 rm -rf source backend
 
-if ldd venv/lib/python*/site-packages/riffle/_native*.so | grep -E 'libmpi|libriffle|not found'; then
+if ldd venv/lib/python*/site-packages/riffle/_native.*.so | grep -E 'libmpi|libriffle|not found'; then
   echo "The installed module must not need the libraries above" >&2
   exit 1
 fi
@@ -53,3 +54,20 @@ with riffle.open(sys.argv[1]) as dataset:
     assert dataset.top(1, step="last")[dataset.key][0] == np.nanmax(keys)
 print(f"riffle {riffle.__version__}, installed by pip, read {len(keys)} records")
 PYTHON
+
+if ! command -v mpicc >/dev/null || ! venv/bin/python -c 'import mpi4py' 2>/dev/null; then
+  echo "Writing is not checked: it needs MPI and mpi4py"
+  exit
+fi
+set -a
+# shellcheck source=scripts/local-mpi.env
+source "$source/scripts/local-mpi.env"
+set +a
+timeout 120 mpiexec -n 2 venv/bin/python -c '
+import riffle
+from mpi4py import MPI
+
+with riffle.create("written.riffle", {"rank": "i4"}, key="rank") as writer, writer.step(0) as step:
+    step.append(rank=[MPI.COMM_WORLD.rank])
+assert riffle.open("written.riffle").query()["rank"].tolist() == [0, 1]'
+echo "It wrote a dataset on 2 ranks"

@@ -32,16 +32,29 @@ foreach(file IN LISTS package_files)
     SYMBOLIC COPY_ON_ERROR)
 endforeach()
 
-Python_add_library(riffle_python MODULE WITH_SOABI native.cc)
-target_link_libraries(riffle_python PRIVATE Riffle::read pybind11::headers)
-set_target_properties(riffle_python PROPERTIES
-  OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY "$<1:${package_dir}>"
-  RIFFLE_INTERPRETER "${Python_EXECUTABLE}")
-if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  # A linked-in reader must not meet another version that the process has loaded.
-  target_link_options(riffle_python PRIVATE LINKER:--exclude-libs,ALL)
-endif()
+# riffle_python_module(target name SOURCES ... USES ...): the native module riffle.<name>.
+function(riffle_python_module target name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  Python_add_library(${target} MODULE WITH_SOABI ${ARG_SOURCES})
+  target_link_libraries(${target} PRIVATE ${ARG_USES} pybind11::headers)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "$<1:${package_dir}>"
+    RIFFLE_INTERPRETER "${Python_EXECUTABLE}")
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    # Linked-in code must not meet another version that the process has loaded.
+    target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  endif()
+  if(SKBUILD)
+    install(TARGETS ${target} LIBRARY DESTINATION riffle COMPONENT python)
+  endif()
+endfunction()
 
-if(SKBUILD)
-  install(TARGETS riffle_python LIBRARY DESTINATION riffle COMPONENT python)
+riffle_python_module(riffle_python _native SOURCES native.cc USES Riffle::read)
+
+# The writer is a module of its own, so that reading loads no MPI.
+if(RIFFLE_WITH_MPI)
+  riffle_python_module(riffle_python_writer _native_writer
+    SOURCES native_writer.cc USES riffle_shuffle)
+  set_target_properties(riffle_python_writer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(riffle_python riffle_python_writer)
 endif()

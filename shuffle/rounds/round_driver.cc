@@ -156,15 +156,23 @@ void RoundDriver::finish_joined_rounds() {
 void RoundDriver::await_all_ranks(OpenWriters& writers, MPI_Comm comm) {
   MPI_Request barrier = MPI_REQUEST_NULL;
   check_mpi(MPI_Ibarrier(comm, &barrier), "MPI_Ibarrier");
+  await(writers, barrier, std::numeric_limits<double>::infinity());
+}
+
+bool RoundDriver::await(OpenWriters& writers, MPI_Request& request, double patience) {
+  const bool is_bounded = !std::isinf(patience);
+  const double since = is_bounded ? MPI_Wtime() : 0;
   int ended = 0;
-  for (uint64_t tries = 0; ended == 0 && writers.count_ > 0; pause_after(++tries)) {
-    check_mpi(MPI_Test(&barrier, &ended, MPI_STATUS_IGNORE), "MPI_Test");
+  for (uint64_t tries = 0; ended == 0 && (is_bounded || writers.count_ > 0); pause_after(++tries)) {
+    check_mpi(MPI_Test(&request, &ended, MPI_STATUS_IGNORE), "MPI_Test");
+    if (is_bounded && ended == 0 && MPI_Wtime() - since > patience) return false;
     for_each_free(writers, [](RoundDriver& driver) {
       driver.answer_summons();
       driver.poll();
     });
   }
-  check_mpi(MPI_Wait(&barrier, MPI_STATUS_IGNORE), "MPI_Wait");
+  check_mpi(MPI_Wait(&request, MPI_STATUS_IGNORE), "MPI_Wait");
+  return true;
 }
 
 }  // namespace riffle

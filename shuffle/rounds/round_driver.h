@@ -41,6 +41,8 @@ class RoundDriver : public boost::intrusive::list_base_hook<> {
 
   // A barrier on the caller's communicator, in which the open writers are served.
   static void await_all_ranks(OpenWriters& writers, MPI_Comm comm);
+  // Serves the open writers until the request has ended, or returns false after `patience` seconds.
+  static bool await(OpenWriters& writers, MPI_Request& request, double patience);
 
  private:
   bool finish_within(double patience);

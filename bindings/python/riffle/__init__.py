@@ -1,4 +1,4 @@
-"""Reads Riffle datasets into NumPy arrays.
+"""Reads Riffle datasets into NumPy arrays, and writes them with `create`.
 
     with riffle.open("run.riffle") as dataset:
         hottest = dataset.top(100, step="last")
@@ -10,12 +10,18 @@ from ._dataset import Dataset, open
 from ._errors import (
     DamagedError,
     DamageWarning,
+    DatasetExistsError,
     DatasetNotFoundError,
+    DisplacedError,
     Error,
     InvalidArgumentError,
+    MismatchError,
+    MPIError,
     NewerFormatError,
     NotFoundError,
     OutOfMemoryError,
+    OutOfOrderError,
+    RankError,
     StaleError,
     StorageError,
 )
@@ -23,6 +29,7 @@ from ._histogram import Grid, Histogram
 from ._results import Columns, Field
 from ._stats import Stats
 from ._tracks import Tracks
+from ._writer import Step, Writer, create
 
 __version__: str = _native.version()
 
@@ -31,19 +38,28 @@ __all__ = [
     "DamageWarning",
     "DamagedError",
     "Dataset",
+    "DatasetExistsError",
     "DatasetNotFoundError",
+    "DisplacedError",
     "Error",
     "Field",
     "Grid",
     "Histogram",
     "InvalidArgumentError",
+    "MPIError",
+    "MismatchError",
     "NewerFormatError",
     "NotFoundError",
     "OutOfMemoryError",
+    "OutOfOrderError",
+    "RankError",
     "StaleError",
     "Stats",
+    "Step",
     "StorageError",
     "Tracks",
+    "Writer",
+    "create",
     "open",
 ]
 

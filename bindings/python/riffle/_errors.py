@@ -1,4 +1,4 @@
-"""An exception for each status that reading can end with."""
+"""An exception for each status that reading or writing can end with."""
 
 
 class Error(Exception):
@@ -21,6 +21,12 @@ class NotFoundError(Error, LookupError):
 
 class DatasetNotFoundError(NotFoundError, FileNotFoundError):
     """There is no dataset at the path."""
+
+
+class DatasetExistsError(Error, FileExistsError):
+    """The path is taken, and `if_exists` does not allow that."""
+
+    status = 3
 
 
 class StorageError(Error, OSError):
@@ -51,6 +57,36 @@ class StaleError(Error):
     """The step was replaced or dropped: call `Dataset.refresh` and ask again."""
 
     status = 9
+
+
+class OutOfOrderError(Error):
+    """The call does not fit the writer's state: a step is open, or none is, or it is closed."""
+
+    status = 10
+
+
+class MismatchError(Error):
+    """The ranks, or a writer and its dataset, disagree."""
+
+    status = 11
+
+
+class DisplacedError(Error):
+    """Another job has taken the dataset over."""
+
+    status = 12
+
+
+class MPIError(Error):
+    """MPI reported a failure. The writer can only be closed."""
+
+    status = 13
+
+
+class RankError(Error):
+    """One of a writer's ranks has raised an exception. The message names both."""
+
+    status = 14
 
 
 class DamageWarning(UserWarning):
