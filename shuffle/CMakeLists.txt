@@ -1,6 +1,6 @@
 riffle_internal_library(riffle_shuffle
   SOURCES
-    column_packer.cc log_bounds.cc team.cc writer.cc writer_setup.cc
+    cohort.cc column_packer.cc log_bounds.cc writer.cc writer_setup.cc
     commit/committer.cc commit/deferred_files.cc commit/drain.cc commit/stage.cc
     rounds/negotiator.cc rounds/round_driver.cc rounds/rounds.cc rounds/summons.cc
     step/buffers.cc step/id_lane.cc step/index_lane.cc step/inline_lane.cc step/outbox.cc

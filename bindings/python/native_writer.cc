@@ -1,5 +1,5 @@
-// riffle._native_writer: a TeamWriter, with the GIL released. Each collective call is one call from
-// Python, so that a KeyboardInterrupt comes before or after it and never in between.
+// riffle._native_writer: a CohortWriter, with the GIL released. Each collective call is one call
+// from Python, so that a KeyboardInterrupt comes before or after it and never in between.
 #include <pybind11/pybind11.h>
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 #include "formats/base/options.h"
 #include "formats/schema/schema.h"
-#include "shuffle/team.h"
+#include "shuffle/cohort.h"
 
 namespace py = pybind11;
 using namespace riffle;
@@ -51,7 +51,7 @@ std::vector<Entry> to_entries(const py::list& tuples) {
 }
 
 template <auto set>
-void set_attributes(TeamWriter& self, const py::list& attributes) {
+void set_attributes(CohortWriter& self, const py::list& attributes) {
   const std::vector<Entry> entries = to_entries(attributes);
   call([&] {
     self.with_writer([&](Writer& writer) {
@@ -82,17 +82,17 @@ void open_writer(MPI_Fint comm, const std::string& path, const py::list& fields,
       trial.set_attribute(entry.name, entry.type(), entry.content.data(), entry.count());
     }
   });
-  std::shared_ptr<TeamWriter> writer;
+  std::shared_ptr<CohortWriter> writer;
   call([&] {
-    writer = TeamWriter::open(mpi_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL,
-                              {path.c_str(), &schema, &options}, cause, failure);
+    writer = CohortWriter::open(mpi_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL,
+                                {path.c_str(), &schema, &options}, cause, failure);
   });
   opened.append(writer);
   set_attributes<&Writer::set_dataset_attribute>(*writer, attributes);
 }
 
 // Each array has one axis of `count` values, and its field's type.
-void append(TeamWriter& self, const py::list& arrays, py::ssize_t count) {
+void append(CohortWriter& self, const py::list& arrays, py::ssize_t count) {
   std::vector<py::buffer_info> views;
   std::vector<riffle_column> columns;
   for (const py::handle array : arrays) {
@@ -103,7 +103,7 @@ void append(TeamWriter& self, const py::list& arrays, py::ssize_t count) {
   call([&] { self.append(columns, static_cast<size_t>(count)); });
 }
 
-py::list step_info(TeamWriter& self) {
+py::list step_info(CohortWriter& self) {
   Values info;
   call([&] { self.with_writer([&](const Writer& writer) { info = writer.step_info(); }); });
   py::list entries;
@@ -140,18 +140,19 @@ PYBIND11_MODULE(_native_writer, module) {
   module.def("world_handle", [] { return (uintptr_t)MPI_COMM_WORLD; });  // NOLINT
 
   py::class_<Cause>(module, "Cause", py::module_local()).def(py::init<std::string, double>());
-  py::class_<TeamWriter, std::shared_ptr<TeamWriter>>(module, "Writer", py::module_local())
-      .def("is_open", &TeamWriter::is_open)
-      .def("has_step", &TeamWriter::has_step)
+  py::class_<CohortWriter, std::shared_ptr<CohortWriter>>(module, "Writer", py::module_local())
+      .def("is_open", &CohortWriter::is_open)
+      .def("has_step", &CohortWriter::has_step)
       .def("begin_step",
-           [](TeamWriter& self, int64_t step, double time, const Cause& cause) {
+           [](CohortWriter& self, int64_t step, double time, const Cause& cause) {
              call([&] { self.begin_step(step, time, cause); });
            })
       .def("append", append)
-      .def("end_step", [](TeamWriter& self, bool waits,
+      .def("end_step", [](CohortWriter& self, bool waits,
                           const Cause& cause) { call([&] { self.end_step(waits, cause); }); })
-      .def("wait", [](TeamWriter& self) { call([&] { self.wait(); }); })
-      .def("close", [](TeamWriter& self, const Cause& cause) { call([&] { self.close(cause); }); })
+      .def("wait", [](CohortWriter& self) { call([&] { self.wait(); }); })
+      .def("close",
+           [](CohortWriter& self, const Cause& cause) { call([&] { self.close(cause); }); })
       .def("set_dataset_attributes", set_attributes<&Writer::set_dataset_attribute>)
       .def("set_step_attributes", set_attributes<&Writer::set_step_attribute>)
       .def("step_info", step_info);

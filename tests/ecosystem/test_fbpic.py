@@ -8,6 +8,7 @@ import pytest
 
 h5py = pytest.importorskip("h5py")
 pytest.importorskip("mpi4py")
+pytest.importorskip("pyfftw")  # FBPIC needs it or an old MKL, but its conda package brings neither
 constants = pytest.importorskip("scipy.constants")
 # Importing FBPIC would start MPI here, after which this process could launch no ranks.
 if importlib.util.find_spec("fbpic") is None:

@@ -1,4 +1,4 @@
-#include "shuffle/team.h"
+#include "shuffle/cohort.h"
 
 #include <algorithm>
 #include <utility>
@@ -12,24 +12,24 @@ constexpr int64_t kIntents = 5;
 
 }  // namespace
 
-class Team {
+class Cohort {
  public:
-  explicit Team(MPI_Comm comm) : communicator_(comm) {}
+  explicit Cohort(MPI_Comm comm) : communicator_(comm) {}
 
-  // Collective. The team of these ranks, which is new unless they have a writer open.
-  static std::shared_ptr<Team> of(MPI_Comm comm);
+  // Collective. The cohort of these ranks, which is new unless they have a writer open.
+  static std::shared_ptr<Cohort> of(MPI_Comm comm);
 
   // Held during each collective call.
   std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
 
   // Collective. Returns only if all ranks have this intent for this writer, and none has a cause.
-  void agree(Intent intent, const TeamWriter* writer, const Cause& cause);
+  void agree(Intent intent, const CohortWriter* writer, const Cause& cause);
 
-  void add(const std::shared_ptr<TeamWriter>& writer) {
+  void add(const std::shared_ptr<CohortWriter>& writer) {
     writer->number_ = ++opened_;
     writers_.push_back(writer);
   }
-  void remove(const TeamWriter& writer) {
+  void remove(const CohortWriter& writer) {
     std::erase_if(writers_, [&](const auto& each) { return each.get() == &writer; });
   }
 
@@ -40,41 +40,42 @@ class Team {
            communicator_.rank();
   }
   std::string describe(int64_t call) const;
-  [[noreturn]] void interrupt(Intent intent, const TeamWriter* writer, bool calls_differ,
+  [[noreturn]] void interrupt(Intent intent, const CohortWriter* writer, bool calls_differ,
                               Failure why);
 
   Communicator communicator_;
   std::mutex mutex_;
-  std::vector<std::shared_ptr<TeamWriter>> writers_;
+  std::vector<std::shared_ptr<CohortWriter>> writers_;
   int64_t opened_ = 0;
   // The greatest call, minus the least, and whether any rank has a cause. MPI may still write to
   // it after PeersAbsent.
   std::array<int64_t, 3> greatest_{};
 };
 
-std::shared_ptr<Team> Team::of(MPI_Comm comm) {
+std::shared_ptr<Cohort> Cohort::of(MPI_Comm comm) {
   static std::mutex mutex;
-  static std::vector<std::weak_ptr<Team>> teams;
+  static std::vector<std::weak_ptr<Cohort>> cohorts;
   {
     const std::lock_guard lock(mutex);
-    std::erase_if(teams, [](const auto& team) { return team.expired(); });
-    for (const std::weak_ptr<Team>& known : teams) {
-      std::shared_ptr<Team> team = known.lock();
+    std::erase_if(cohorts, [](const auto& cohort) { return cohort.expired(); });
+    for (const std::weak_ptr<Cohort>& known : cohorts) {
+      std::shared_ptr<Cohort> cohort = known.lock();
       int likeness = MPI_UNEQUAL;
-      if (team) {
-        check_mpi(MPI_Comm_compare(comm, team->communicator_.get(), &likeness), "MPI_Comm_compare");
+      if (cohort) {
+        check_mpi(MPI_Comm_compare(comm, cohort->communicator_.get(), &likeness),
+                  "MPI_Comm_compare");
       }
-      if (likeness != MPI_UNEQUAL) return team;
+      if (likeness != MPI_UNEQUAL) return cohort;
     }
   }
   RoundDriver::await_all_ranks(OpenWriters::of_process(), comm);
-  auto team = std::make_shared<Team>(comm);
+  auto cohort = std::make_shared<Cohort>(comm);
   const std::lock_guard lock(mutex);
-  teams.push_back(team);
-  return team;
+  cohorts.push_back(cohort);
+  return cohort;
 }
 
-void Team::agree(Intent intent, const TeamWriter* writer, const Cause& cause) {
+void Cohort::agree(Intent intent, const CohortWriter* writer, const Cause& cause) {
   const int64_t call = call_of(writer != nullptr ? writer->number_ : 0, intent);
   greatest_ = {call, -call, cause.message.empty() ? 0 : 1};
   MPI_Request request = MPI_REQUEST_NULL;
@@ -98,7 +99,7 @@ void Team::agree(Intent intent, const TeamWriter* writer, const Cause& cause) {
   interrupt(intent, writer, calls_differ, why);
 }
 
-std::string Team::describe(int64_t call) const {
+std::string Cohort::describe(int64_t call) const {
   constexpr std::array kVerbs = {" created a writer", " began a step of ", " ended a step of ",
                                  " waited for ", " closed "};
   const int64_t what = call / communicator_.size();
@@ -111,7 +112,7 @@ std::string Team::describe(int64_t call) const {
 
 // Ranks in different calls may be at different depths of their unwinding, so no step can stay open.
 // A writer that any rank closes is closed on all, since that rank will not come back to it.
-void Team::interrupt(Intent intent, const TeamWriter* writer, bool calls_differ, Failure why) {
+void Cohort::interrupt(Intent intent, const CohortWriter* writer, bool calls_differ, Failure why) {
   std::string message = why.message.data();
   Failure lost;
   const auto attempt = [&lost](auto work) {
@@ -137,52 +138,52 @@ void Team::interrupt(Intent intent, const TeamWriter* writer, bool calls_differ,
   fail(why.status, message);
 }
 
-std::shared_ptr<TeamWriter> TeamWriter::open(MPI_Comm comm, const OpenRequest& request,
-                                             const Cause& cause, const Failure& failure) {
+std::shared_ptr<CohortWriter> CohortWriter::open(MPI_Comm comm, const OpenRequest& request,
+                                                 const Cause& cause, const Failure& failure) {
   check_communicator(comm);
-  const std::shared_ptr<Team> team = Team::of(comm);
-  const auto lock = team->lock();
-  team->agree(Intent::open, nullptr, cause);
-  auto opened = std::make_shared<TeamWriter>();
+  const std::shared_ptr<Cohort> cohort = Cohort::of(comm);
+  const auto lock = cohort->lock();
+  cohort->agree(Intent::open, nullptr, cause);
+  auto opened = std::make_shared<CohortWriter>();
   opened->path_ = request.path;
   opened->writer_ = Writer::open(comm, request, failure);
   opened->is_open_ = true;
-  opened->team_ = team;
-  team->add(opened);
+  opened->cohort_ = cohort;
+  cohort->add(opened);
   return opened;
 }
 
-// Runs work(Team&) under the team's lock. Returns false instead if the writer is closed. It has
-// then left its team, so that on every rank a team ends with its last writer.
+// Runs work(Cohort&) under the cohort's lock. Returns false instead if the writer is closed. It has
+// then left its cohort, so that on every rank a cohort ends with its last writer.
 template <typename Work>
-bool TeamWriter::with_team(Work work) {
-  std::shared_ptr<Team> team;
+bool CohortWriter::with_cohort(Work work) {
+  std::shared_ptr<Cohort> cohort;
   {
     const std::lock_guard lock(mutex_);
-    team = team_;
+    cohort = cohort_;
   }
-  if (!team) return false;
-  const auto lock = team->lock();
+  if (!cohort) return false;
+  const auto lock = cohort->lock();
   if (!is_open_) return false;
-  work(*team);
+  work(*cohort);
   return true;
 }
 
-void TeamWriter::fail_closed() const {
+void CohortWriter::fail_closed() const {
   fail(RIFFLE_OUT_OF_ORDER, "the writer of ", path_, " is closed",
        interruption_.empty() ? "" : ", since ", interruption_);
 }
 
-void TeamWriter::require_step() const {
+void CohortWriter::require_step() const {
   if (has_step_) return;
   if (!interruption_.empty()) fail(RIFFLE_CANCELLED, interruption_);
   if (!is_open_) fail_closed();
   fail(RIFFLE_OUT_OF_ORDER, "no step of ", path_, " is open");
 }
 
-void TeamWriter::begin_step(int64_t step, double time, const Cause& cause) {
-  const bool was_open = with_team([&](Team& team) {
-    team.agree(Intent::begin_step, this, cause);
+void CohortWriter::begin_step(int64_t step, double time, const Cause& cause) {
+  const bool was_open = with_cohort([&](Cohort& cohort) {
+    cohort.agree(Intent::begin_step, this, cause);
     const std::lock_guard lock(mutex_);
     if (has_step_) {
       fail(RIFFLE_OUT_OF_ORDER, "step ", step_, " of ", path_,
@@ -196,16 +197,16 @@ void TeamWriter::begin_step(int64_t step, double time, const Cause& cause) {
   if (!was_open) fail_closed();
 }
 
-void TeamWriter::append(std::span<const riffle_column> columns, size_t count) {
+void CohortWriter::append(std::span<const riffle_column> columns, size_t count) {
   const std::lock_guard lock(mutex_);
   require_step();
   ignore_failure([&] { writer_->append(columns.data(), columns.size(), count); });
 }
 
-void TeamWriter::end_step(bool waits, const Cause& cause) {
-  const bool was_open = with_team([&](Team& team) {
+void CohortWriter::end_step(bool waits, const Cause& cause) {
+  const bool was_open = with_cohort([&](Cohort& cohort) {
     require_step();
-    team.agree(Intent::end_step, this, cause);
+    cohort.agree(Intent::end_step, this, cause);
     const std::lock_guard lock(mutex_);
     has_step_ = false;
     if (waits) {
@@ -217,9 +218,9 @@ void TeamWriter::end_step(bool waits, const Cause& cause) {
   if (!was_open) require_step();
 }
 
-void TeamWriter::wait() {
-  const bool was_open = with_team([&](Team& team) {
-    team.agree(Intent::wait, this, {});
+void CohortWriter::wait() {
+  const bool was_open = with_cohort([&](Cohort& cohort) {
+    cohort.agree(Intent::wait, this, {});
     const std::lock_guard lock(mutex_);
     if (has_step_) {
       fail(RIFFLE_OUT_OF_ORDER, "step ", step_, " of ", path_,
@@ -230,9 +231,9 @@ void TeamWriter::wait() {
   if (!was_open) fail_closed();
 }
 
-void TeamWriter::close(const Cause& cause) {
-  with_team([&](Team& team) {
-    team.agree(Intent::close, this, cause);
+void CohortWriter::close(const Cause& cause) {
+  with_cohort([&](Cohort& cohort) {
+    cohort.agree(Intent::close, this, cause);
     const std::lock_guard lock(mutex_);
     interruption_.clear();
     const bool had_step = has_step_;
@@ -247,15 +248,15 @@ void TeamWriter::close(const Cause& cause) {
   });
 }
 
-void TeamWriter::discard_step() {
+void CohortWriter::discard_step() {
   has_step_ = false;
   writer_->abort_step();
 }
 
-void TeamWriter::release() {
+void CohortWriter::release() {
   const std::unique_ptr<Writer> writer = std::move(writer_);
   is_open_ = false;
-  std::exchange(team_, nullptr)->remove(*this);
+  std::exchange(cohort_, nullptr)->remove(*this);
   writer->close();
 }
 
