@@ -25,7 +25,7 @@ dependencies:
   - mpi4py
   - matplotlib-base
   - pandas
-  - pyarrow
+  - pyarrow >=16
   - polars
   - python-duckdb
   - dask

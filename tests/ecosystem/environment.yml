@@ -9,3 +9,4 @@ dependencies:
   - openpmd-api
   - openpmd-viewer
   - fbpic
+  - pyfftw

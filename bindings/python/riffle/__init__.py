@@ -1,4 +1,4 @@
-"""Reads Riffle datasets into NumPy arrays.
+"""Reads Riffle datasets into NumPy arrays, and writes them with `create`.
 
     with riffle.open("run.riffle") as dataset:
         hottest = dataset.top(100, step="last")
@@ -11,12 +11,18 @@ from ._dataset import Dataset, open
 from ._errors import (
     DamagedError,
     DamageWarning,
+    DatasetExistsError,
     DatasetNotFoundError,
+    DisplacedError,
     Error,
     InvalidArgumentError,
+    MismatchError,
+    MPIError,
     NewerFormatError,
     NotFoundError,
     OutOfMemoryError,
+    OutOfOrderError,
+    RankError,
     StaleError,
     StorageError,
 )
@@ -25,6 +31,7 @@ from ._results import Columns, Field
 from ._scan import Scan
 from ._stats import Stats
 from ._tracks import Tracks
+from ._writer import Step, Writer, create
 
 __version__: str = _native.version()
 
@@ -33,21 +40,30 @@ __all__ = [
     "DamageWarning",
     "DamagedError",
     "Dataset",
+    "DatasetExistsError",
     "DatasetNotFoundError",
+    "DisplacedError",
     "Error",
     "Field",
     "Grid",
     "Histogram",
     "InvalidArgumentError",
+    "MPIError",
+    "MismatchError",
     "NewerFormatError",
     "NotFoundError",
     "OutOfMemoryError",
+    "OutOfOrderError",
+    "RankError",
     "Scan",
     "StaleError",
     "Stats",
+    "Step",
     "StorageError",
     "StoredShard",
     "Tracks",
+    "Writer",
+    "create",
     "open",
 ]
 
