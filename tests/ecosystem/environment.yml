@@ -10,3 +10,4 @@ dependencies:
   - openpmd-viewer
   - fbpic
   - pyfftw
+  - openpmd-validator
