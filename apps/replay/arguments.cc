@@ -4,7 +4,7 @@
 #include <array>
 
 #include "apps/terminal/command_line.h"
-#include "formats/import/common/kinetic_energy.h"
+#include "formats/base/particle_mass.h"
 
 namespace riffle::replay {
 namespace {
@@ -67,8 +67,7 @@ void add_input_options(CLI::App& command, importing::InputOptions& input) {
   add_option(command, "--run", "N", into(input.lammps_run),
              "If a LAMMPS dump holds several runs whose steps overlap, read only the Nth");
   add_option(
-      command, "--mass", "MASS",
-      [&](const auto& text) { input.mass = importing::parse_mass(text); },
+      command, "--mass", "MASS", [&](const auto& text) { input.mass = parse_mass(text); },
       "For the energy of openPMD or H5Part particles: kilograms, electron or proton");
   command.add_flag("--join", input.join,
                    "If several openPMD or H5Part files hold a step, take the particles of all");

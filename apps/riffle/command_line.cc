@@ -5,7 +5,9 @@
 #include "apps/riffle/histogram_pictures.h"
 #include "apps/riffle/lists/field_list.h"
 #include "apps/terminal/quantities.h"
+#include "formats/base/particle_mass.h"
 #include "formats/base/words.h"
+#include "formats/export/openpmd/si_unit.h"
 
 namespace riffle::cli {
 namespace {
@@ -129,6 +131,34 @@ void add_output(
   add_option(command, "-o,--output", "FILE", set, help);
 }
 
+void add_record_output(CLI::App& command, QuestionArguments& arguments) {
+  const auto set_path = [&arguments](const std::string& path) {
+    if (!exporting::is_openpmd(path)) exporting::table_format(path);
+    arguments.output = path;
+  };
+  add_option(command, "-o,--output", "FILE", set_path,
+             "Write a .csv, .npy or .h5part file, or openPMD as .h5: with %T or %06T in the name, "
+             "a file for each step (default: CSV on standard output)");
+
+  exporting::OpenPmdOptions& options = arguments.openpmd;
+  const auto add = [&command](const char* name, const char* value, const terminal::Setter& set,
+                              const char* help) {
+    return add_option(command, name, value, set, help)->group("For openPMD");
+  };
+  const auto set_mass = [&options](const std::string& text) { options.mass = parse_mass(text); };
+  const auto set_charge = [&options](const std::string& text) {
+    options.charge = exporting::parse_charge(text);
+  };
+  add("--species", "NAME", into(options.species), "The species' name (default: the dataset's)");
+  add("--mass", "KG", set_mass,
+      "One particle's mass: kilograms, electron or proton (default: the dataset's)");
+  add("--charge", "C", set_charge,
+      "One particle's charge: coulombs, or as in -1e (default: the dataset's)");
+  add("--unit", "A,B=UNIT", into(options.units),
+      "The unit of these columns, or of time, as in x,y,z=5.3um; may be repeated")
+      ->take_all();
+}
+
 void add_last_options(CLI::App& command, QuestionArguments& arguments) {
   command.add_flag("--skip-damaged", arguments.skip_damaged,
                    "Pass over damaged parts in place of failing, and say what was lost");
@@ -168,7 +198,7 @@ void add_query(CLI::App& program) {
   add_option(command, "--batch", "FILE", into(arguments.batch),
              "Run a query for each line 'epoch,min,max' of FILE (- for standard input), and "
              "print the count and time of each; epochs count the steps from 0");
-  add_output(command, arguments);
+  add_record_output(command, arguments);
   add_last_options(command, arguments);
   add_example(command, "Records of the last step with keys from 16 to 64",
               "riffle query run.riffle --step last --range 16:64 --fields id,x,y,z");
@@ -178,6 +208,8 @@ void add_query(CLI::App& program) {
               "riffle query run.riffle --step last --where 'ever(0, energy < 0.3)' --sample 0.01");
   add_example(command, "A file for ParaView or VisIt",
               "riffle query run.riffle --range 100: --where 'x > 0' -o tail.h5part");
+  add_example(command, "A file for each step, for openPMD-viewer",
+              "riffle query run.riffle --range 100: --mass electron --charge -1e -o tail_%T.h5");
 }
 
 void add_top(CLI::App& program) {
@@ -191,7 +223,7 @@ void add_top(CLI::App& program) {
   add_steps_and_filter(command, arguments);
   add_key_range(command, arguments);
   add_fields(command, arguments);
-  add_output(command, arguments);
+  add_record_output(command, arguments);
   add_last_options(command, arguments);
   add_example(command, "The 100 highest keys of the last step",
               "riffle top run.riffle -n 100 --step last");
@@ -321,7 +353,7 @@ void add_track(CLI::App& program) {
   add_steps_and_filter(command, arguments);
   add_key_range(command, arguments);
   add_fields(command, arguments);
-  add_output(command, arguments);
+  add_record_output(command, arguments);
   add_last_options(command, arguments);
   add_example(command, "Two trajectories",
               "riffle track run.riffle --ids 17,4711 --fields id,time,x,y,z");

@@ -50,7 +50,8 @@ void run_batch(const QueryArguments& arguments, Question& question) {
                                            {"min", RIFFLE_F64, ""},
                                            {"max", RIFFLE_F64, ""},
                                            {"count", RIFFLE_U64, ""},
-                                           {"seconds", RIFFLE_F64, "s"}});
+                                           {"seconds", RIFFLE_F64, "s"}},
+                                          StepOrder::kMixed);
   terminal::ProgressBar progress("Querying", arguments.writes_file());
   for (size_t i = 0; i < batch.size(); ++i) {
     const uint64_t epoch = batch[i].epoch;
@@ -80,6 +81,7 @@ void run_query(const QueryArguments& arguments) {
   if (arguments.count && arguments.writes_file() && !arguments.batch) {
     throw UsageError("--count prints one number, so leave out --output");
   }
+  if (arguments.batch) exporting::table_format(arguments.output);  // refuses openPMD
   Question question(arguments);
   riffle_query* query = question.query().get();
   api::check(riffle_query_unordered(query, arguments.unordered ? 1 : 0));

@@ -8,9 +8,11 @@
 #include "apps/riffle/console.h"
 #include "apps/riffle/json_output.h"
 #include "apps/riffle/lists/field_list.h"
+#include "apps/riffle/openpmd_output.h"
 #include "apps/terminal/progress_bar.h"
 #include "apps/terminal/quantities.h"
 #include "apps/terminal/usage.h"
+#include "formats/export/step_sorter.h"
 
 namespace riffle::cli {
 namespace {
@@ -19,6 +21,11 @@ const QuestionArguments& checked(const QuestionArguments& arguments) {
   if (arguments.seed && !arguments.sample) {
     throw terminal::UsageError(
         "--seed chooses a sample, so give its share too, as in --sample 0.01");
+  }
+  if (arguments.openpmd != exporting::OpenPmdOptions() &&
+      !exporting::is_openpmd(arguments.output)) {
+    throw terminal::UsageError(
+        "--species, --mass, --charge and --unit describe an openPMD file, so add -o FILE.h5");
   }
   return arguments;
 }
@@ -60,10 +67,14 @@ std::vector<std::string> Question::field_names() const {
   return names;
 }
 
-// H5Part sorts rows into groups by step, whether or not the user asked for that column.
+bool Question::groups_by_step() const {
+  return exporting::is_h5part(arguments_.output) || exporting::is_openpmd(arguments_.output);
+}
+
+// Groups need the step, whether or not the user asked for that column.
 std::vector<std::string> Question::columns_to_fetch() const {
   std::vector<std::string> names = split_fields(arguments_.fields.value_or(""));
-  if (!exporting::is_h5part(arguments_.output)) return names;
+  if (!groups_by_step()) return names;
   if (names.empty()) names = field_names();
   for (const char* name : {"step", "time"}) {
     if (std::ranges::find(names, name) == names.end()) names.emplace_back(name);
@@ -99,12 +110,10 @@ std::vector<int64_t> Question::chosen_steps() const {
   return api::values_of(riffle_query_info, query_.get()).numbers<int64_t>("steps");
 }
 
-std::unique_ptr<exporting::TableWriter> Question::open_output(
-    std::vector<exporting::Column> columns) const {
-  // A stored field keeps its name or is refused, so that the file can be read back as it was.
+// A stored field keeps its name or is refused, so that the file can be read back as it was.
+void Question::rename_for_h5part(std::vector<exporting::Column>& columns) const {
   std::string renamed;
   for (exporting::Column& column : columns) {
-    if (!exporting::is_h5part(arguments_.output)) break;
     const std::string name = name_for_hdf5(column.name);
     if (name == column.name || find_field(column.name)) continue;
     if (renamed.empty()) renamed = concat("'", column.name, "' is written as '", name, "'");
@@ -113,19 +122,35 @@ std::unique_ptr<exporting::TableWriter> Question::open_output(
   if (!renamed.empty()) {
     tell(concat("for HDF5, ", printable(renamed), "; --define gives a column a name of your own"));
   }
-  return exporting::open_table(arguments_.output, std::move(columns),
-                               arguments_.resources.thread_count());
 }
 
-void Question::write_rows(api::Cursor cursor) const {
-  write_rows(cursor, [&cursor] { return cursor.next(); });
+std::unique_ptr<exporting::TableWriter> Question::open_output(
+    std::vector<exporting::Column> columns, StepOrder order) const {
+  const std::string& path = arguments_.output;
+  const api::Values info = dataset_.info();
+  const std::string id = info.has("id") ? info.text("id") : "id";
+  for (exporting::Column& column : columns) {
+    column.is_id = column.name == id && is_integer(column.type);
+  }
+  if (exporting::is_h5part(path)) rename_for_h5part(columns);
+  auto table = exporting::is_openpmd(path)
+                   ? open_openpmd_output(arguments_, dataset_, query_, columns)
+                   : exporting::open_table(path, columns, arguments_.resources.thread_count());
+  if (order == StepOrder::kAscending || !groups_by_step()) return table;
+  return exporting::sort_by_step(std::move(table), columns, path);
 }
 
-void Question::write_rows(const api::Cursor& cursor, FunctionRef<size_t()> next) const {
+void Question::write_rows(api::Cursor cursor, StepOrder order) const {
+  write_rows(
+      cursor, [&cursor] { return cursor.next(); }, order);
+}
+
+void Question::write_rows(const api::Cursor& cursor, FunctionRef<size_t()> next,
+                          StepOrder order) const {
   std::vector<exporting::Column> columns;
   for (const auto& [name, type, unit] : cursor.fields()) columns.push_back({name, type, unit});
   std::vector<const void*> arrays(columns.size());
-  const auto table = open_output(std::move(columns));
+  const auto table = open_output(std::move(columns), order);
 
   terminal::ProgressBar progress("Rows written:", arguments_.writes_file());
   uint64_t written = 0;

@@ -12,6 +12,7 @@
 #include "apps/handles/handles.h"
 #include "apps/riffle/resources.h"
 #include "formats/base/function_ref.h"
+#include "formats/export/openpmd/openpmd_export.h"
 #include "formats/export/table_writer.h"
 
 namespace riffle::cli {
@@ -31,12 +32,16 @@ struct QuestionArguments {
   std::optional<uint64_t> seed;
   std::optional<std::string> fields;  // as typed, since splitting it needs the dataset's names
   std::string output = exporting::kStandardOutput;
+  exporting::OpenPmdOptions openpmd;
   bool skip_damaged = false;
   bool explain = false;
   Resources resources;
 
   bool writes_file() const { return output != exporting::kStandardOutput; }
 };
+
+// Of the rows that are written.
+enum class StepOrder { kAscending, kMixed };
 
 // An open dataset, and a query on it that the arguments have narrowed.
 class Question {
@@ -55,10 +60,12 @@ class Question {
   std::vector<std::string> split_fields(const std::string& list) const;
   std::vector<int64_t> chosen_steps() const;
 
-  std::unique_ptr<exporting::TableWriter> open_output(std::vector<exporting::Column> columns) const;
-  void write_rows(api::Cursor cursor) const;
+  std::unique_ptr<exporting::TableWriter> open_output(
+      std::vector<exporting::Column> columns, StepOrder order = StepOrder::kAscending) const;
+  void write_rows(api::Cursor cursor, StepOrder order = StepOrder::kAscending) const;
   // For a caller that looks at the rows too: `next` moves the cursor on.
-  void write_rows(const api::Cursor& cursor, FunctionRef<size_t()> next) const;
+  void write_rows(const api::Cursor& cursor, FunctionRef<size_t()> next,
+                  StepOrder order = StepOrder::kAscending) const;
 
   // Adds the query's latest run to what conclude() reports. For a query that is run again.
   void record_run();
@@ -69,6 +76,8 @@ class Question {
  private:
   std::vector<std::string> field_names() const;
   std::vector<std::string> columns_to_fetch() const;
+  bool groups_by_step() const;
+  void rename_for_h5part(std::vector<exporting::Column>& columns) const;
 
   const QuestionArguments& arguments_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

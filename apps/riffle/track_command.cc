@@ -57,7 +57,8 @@ void run_track(const TrackArguments& arguments) {
 
   const bool is_signed = !is_unsigned(field.type);
   const std::vector<uint64_t> ids = bits_of(list, is_signed);
-  question.write_rows(question.query().track(ids, is_signed ? RIFFLE_I64 : RIFFLE_U64));
+  question.write_rows(question.query().track(ids, is_signed ? RIFFLE_I64 : RIFFLE_U64),
+                      StepOrder::kMixed);
 
   const api::Values stats = question.query().stats();
   const auto tell_of = [&list](uint64_t count, const auto&... what) {

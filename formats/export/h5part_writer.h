@@ -10,7 +10,7 @@
 
 namespace riffle::exporting {
 
-// The rows of different steps may be mixed, as a trajectory's are.
+// The rows' steps must ascend.
 std::unique_ptr<TableWriter> make_h5part_writer(const StagedFile& file,
                                                 std::vector<Column> columns);
 

@@ -18,12 +18,8 @@
 namespace riffle::exporting {
 namespace {
 
-std::atomic<const char*> path_to_remove{nullptr};
-
-void remove_and_end(int signal) {
-  if (const char* path = path_to_remove.load()) unlink(path);
-  raise(signal);  // SA_RESETHAND has restored the default action
-}
+std::atomic<StagedFile*> newest{nullptr};
+uint64_t names_tried = 0;
 
 }  // namespace
 
@@ -43,27 +39,42 @@ StagedFile::StagedFile(std::string path) : path_(std::move(path)), target_(path_
 
   // Processes on other hosts, or killed ones, may have used the same process number.
   const std::string directory = target_.substr(0, target_.rfind('/') + 1);
-  for (int attempt = 0; descriptor_ < 0; ++attempt) {
-    staging_path_ = concat(directory, ".riffle-export.", getpid(), '.', attempt);
-    descriptor_ = open(staging_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  while (descriptor_ < 0) {
+    staging_path_ = concat(directory, ".riffle-export.", getpid(), '.', names_tried++);
+    descriptor_ = open(staging_path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0 && errno != EEXIST) fail_with_errno(errno, "create", path_);
   }
-  path_to_remove = staging_path_.c_str();
+  older_ = newest.load();
+  newest = this;
   if (replaces) fchmod(descriptor_, existing.st_mode & 0777);
 }
 
 StagedFile::~StagedFile() {
-  close(descriptor_);
+  if (descriptor_ >= 0) close(descriptor_);
   if (!committed_) unlink(staging_path_.c_str());
-  path_to_remove = nullptr;
+  std::atomic<StagedFile*>* link = &newest;
+  while (*link != this) link = &link->load()->older_;
+  *link = older_.load();
+}
+
+void StagedFile::seal() {
+  // A full disk or quota may show only now.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail_with_errno(errno, "write", path_);
+  close(std::exchange(descriptor_, -1));
 }
 
 void StagedFile::commit() {
-  // A full disk or quota may show only now.
-  if (fsync(descriptor_) != 0 && errno != EINVAL) fail_with_errno(errno, "write", path_);
+  if (descriptor_ >= 0) seal();
   if (std::rename(staging_path_.c_str(), target_.c_str()) != 0)
     fail_with_errno(errno, "create", path_);
   committed_ = true;
+}
+
+void StagedFile::remove_and_end(int signal) {
+  for (const StagedFile* file = newest; file != nullptr; file = file->older_) {
+    unlink(file->staging_path_.c_str());
+  }
+  raise(signal);  // SA_RESETHAND has restored the default action
 }
 
 void StagedFile::remove_on_signals() {

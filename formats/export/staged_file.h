@@ -1,6 +1,7 @@
 // A file that appears at its path whole or not at all.
 #pragma once
 
+#include <atomic>
 #include <string>
 
 namespace riffle::exporting {
@@ -18,17 +19,23 @@ class StagedFile {
   const std::string& staging_path() const { return staging_path_; }
   int descriptor() const { return descriptor_; }
 
+  // Makes the content durable and closes the descriptor, so that any number of files can wait for
+  // their commit.
+  void seal();
   void commit();
 
-  // Makes SIGINT, SIGTERM and SIGHUP remove the newest staged file before they end the process.
+  // Makes SIGINT, SIGTERM and SIGHUP remove all staged files before they end the process.
   static void remove_on_signals();
 
  private:
+  static void remove_and_end(int signal);
+
   std::string path_;
   std::string target_;  // path_, past any symbolic links
   std::string staging_path_;
   int descriptor_ = -1;
   bool committed_ = false;
+  std::atomic<StagedFile*> older_{nullptr};  // destroying the newest first is the fastest
 };
 
 }  // namespace riffle::exporting

@@ -34,7 +34,7 @@ class StagedTable : public TableWriter {
     } else if (format == TableFormat::kNpy) {
       table_ = make_npy_writer(std::move(stream), std::move(columns));
     } else {
-#ifdef RIFFLE_EXPORT_H5PART
+#ifdef RIFFLE_EXPORT_HDF5
       table_ = make_h5part_writer(file_, std::move(columns));
 #endif
     }
@@ -56,23 +56,37 @@ class StagedTable : public TableWriter {
 
 }  // namespace
 
+size_t find_column(const std::vector<Column>& columns, const std::string& name) {
+  return std::ranges::find(columns, name, &Column::name) - columns.begin();
+}
+
 TableFormat table_format(const std::string& path) {
   const std::string name = lower_case(path);
   if (path == kStandardOutput || name.ends_with(".csv")) return TableFormat::kCsv;
   if (name.ends_with(".npy")) return TableFormat::kNpy;
+  if (is_openpmd(path)) {
+    fail(RIFFLE_INVALID_ARGUMENT, "'", path, "' would be openPMD, which holds the records of ",
+         "query, top or track; end the name of this table with .csv, .npy or .h5part");
+  }
   if (!is_h5part(path)) {
     fail(RIFFLE_INVALID_ARGUMENT, "cannot tell the format of '", path,
-         "'; end the name with .csv, .npy or .h5part");
+         "'; end the name with .csv, .npy or .h5part, or for records with .h5");
   }
-#ifdef RIFFLE_EXPORT_H5PART
+#ifdef RIFFLE_EXPORT_HDF5
   return TableFormat::kH5Part;
 #else
-  fail(RIFFLE_INVALID_ARGUMENT, "this build has no HDF5, so it cannot write '", path,
-       "'; use .csv or .npy, or install HDF5 and build again");
+  fail_without_hdf5(path);
 #endif
 }
 
+void fail_without_hdf5(const std::string& path) {
+  fail(RIFFLE_INVALID_ARGUMENT, "this build has no HDF5, so it cannot write '", path,
+       "'; use .csv or .npy, or install HDF5 and build again");
+}
+
 bool is_h5part(const std::string& path) { return lower_case(path).ends_with(".h5part"); }
+
+bool is_openpmd(const std::string& path) { return lower_case(path).ends_with(".h5"); }
 
 std::unique_ptr<TableWriter> open_table(const std::string& path, std::vector<Column> columns,
                                         size_t threads) {

@@ -2,17 +2,15 @@
 #pragma once
 
 #include <cmath>
-#include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
+#include "formats/base/particle_mass.h"
 #include "formats/import/common/input_schema.h"
 
 namespace riffle::importing {
 
 constexpr const char* kEnergyUnit = "mc^2";
-constexpr double kSpeedOfLight = 299792458;  // m/s
 
 // gamma - 1 for the squared momentum u^2, with u = p / (m c). Unlike sqrt(1 + u^2) - 1, this form
 // keeps its precision for slow particles.
@@ -36,11 +34,5 @@ Field energy_field(EnergySource source);
 std::vector<double> energies_of(EnergySource source,
                                 std::span<const std::vector<double>> components,
                                 std::span<const double> masses);
-
-// In kg, for a name of openPMD's SpeciesType extension such as "electron" or "anti-proton".
-std::optional<double> mass_of_species(std::string_view name);
-
-// Reads a number of kilograms, or the name of a species.
-double parse_mass(std::string_view text);
 
 }  // namespace riffle::importing

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "formats/base/words.h"
+#include "formats/hdf5/h5part_fields.h"
 
 namespace riffle::importing {
 namespace {
@@ -67,6 +68,7 @@ void H5PartParticles::list_columns(const Hdf5Node& group) {
   for (const std::string& name : group.children()) {
     const Hdf5Node dataset = group.child(name);
     if (!dataset.is_dataset()) continue;  // such as H5Block's fields
+    if (dataset.attribute(kH5PartCopyAttribute)) continue;
     if (std::string objection = objection_to(dataset); !objection.empty()) {
       outline_.left_out.push_back({name, std::move(objection)});
       continue;

@@ -9,10 +9,10 @@ import pytest
 from cli_model import assert_same_records, parse_rows, strict_json
 
 
-@pytest.fixture(params=["csv", "npy", "h5part"])
+@pytest.fixture(params=["csv", "npy", "h5part", "h5"])
 def target(request, tmp_path):
     """A file that already exists, alone in its folder."""
-    if request.param == "h5part":
+    if request.param.startswith("h5"):
         request.getfixturevalue("h5py")
     (tmp_path / "out").mkdir()
     path = tmp_path / "out" / f"rows.{request.param}"
@@ -32,10 +32,12 @@ def assert_h5part_holds(h5py, path, rows):
         for index, step in enumerate(steps):
             group, expected = file[f"Step#{index}"], rows[rows["step"] == step]
             assert group.attrs["step"].tolist() == [step]
-            assert set(group) == set(rows.dtype.names) - {"step"}
+            columns = {name: expected[name] for name in rows.dtype.names if name != "step"}
+            columns["id_signed"] = expected["id"].astype("<i8")
+            assert set(group) == set(columns)
             for name, dataset in group.items():
-                assert dataset.dtype == rows.dtype[name]
-                assert dataset[:].tobytes() == expected[name].tobytes()
+                assert dataset.dtype == columns[name].dtype
+                assert dataset[:].tobytes() == columns[name].tobytes()
 
 
 def test_csv_file_is_what_is_printed(riffle, sample, tmp_path):
@@ -108,7 +110,8 @@ def test_a_full_disk_leaves_the_old_file(riffle, sample, target, room):
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     result = riffle("query", sample.path, "-o", target, status=1, preexec_fn=limit)
-    assert result.stderr == f"riffle: cannot write {target}: File too large\n"
+    assert result.stderr.endswith(f"riffle: cannot write {target}: File too large\n")
+    assert result.stderr.count("\n") == 1 or target.suffix == ".h5"  # which has notes
     assert_untouched(target)
 
 

@@ -1,0 +1,19 @@
+// The attributes of an openPMD export's root that let it be read back as it was.
+#pragma once
+
+namespace riffle {
+
+// Followed by a field's number from 0. Text with the path of its dataset in the species, and its
+// name, type and unit, between tabs. For bytes it is the path of a record, whose components 0, 1
+// and so on have 8 bytes each as u64. An id is u64 too, whatever its type.
+constexpr const char* kExportedField = "riffleField";
+
+// Followed by the name of one of the dataset's attributes.
+constexpr const char* kExportedAttribute = "dataset_";
+
+// The names of these fields, if they were exported.
+constexpr const char* kExportedKey = "riffleKey";
+constexpr const char* kExportedId = "riffleId";
+constexpr const char* kExportedWeight = "riffleWeight";
+
+}  // namespace riffle
