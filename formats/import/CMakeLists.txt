@@ -20,7 +20,7 @@ target_compile_options(riffle_import PRIVATE -ffp-contract=off -fno-math-errno)
 if(RIFFLE_WITH_HDF5)
   target_sources(riffle_import PRIVATE
     openpmd/openpmd_energy.cc openpmd/openpmd_input.cc openpmd/openpmd_records.cc
-    openpmd/openpmd_species.cc
+    openpmd/openpmd_species.cc openpmd/riffle_export.cc
     h5part/h5part_input.cc h5part/h5part_particles.cc
     hdf5/hdf5_input.cc hdf5/hdf5_node.cc hdf5/hdf5_particles.cc hdf5/hdf5_parts.cc)
   target_compile_definitions(riffle_import PRIVATE RIFFLE_IMPORT_HDF5)

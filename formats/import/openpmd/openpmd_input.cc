@@ -6,6 +6,7 @@
 #include "formats/import/common/input_file.h"
 #include "formats/import/hdf5/hdf5_input.h"
 #include "formats/import/openpmd/openpmd_species.h"
+#include "formats/import/openpmd/riffle_export.h"
 
 namespace riffle::importing {
 namespace {
@@ -33,6 +34,7 @@ class OpenPmdInput final : public Hdf5Input {
     survey(files, team);
     if (contents_.steps.empty()) fail(RIFFLE_NOT_FOUND, files.front().path, " has no steps");
     if (contents_.schema.find("weighting") != nullptr) contents_.default_weight = "weighting";
+    adopt_exported_choices(contents_);
   }
 
  private:
@@ -69,8 +71,9 @@ class OpenPmdInput final : public Hdf5Input {
   std::unique_ptr<Hdf5Particles> open(const Hdf5Node& root, const Hdf5Part& part) const override {
     const auto paths = species_paths(root, part);
     if (!paths.contains(species_)) fail(RIFFLE_DAMAGED, part.where(), " changed while being read");
-    return std::make_unique<OpenPmdSpecies>(root.child(part.group), root.child(paths.at(species_)),
-                                            part.number.value_or(0), options_);
+    const Hdf5Node iteration = root.child(part.group), group = root.child(paths.at(species_));
+    if (auto exported = open_riffle_export(iteration, group, options_)) return exported;
+    return std::make_unique<OpenPmdSpecies>(iteration, group, part.number.value_or(0), options_);
   }
 };
 

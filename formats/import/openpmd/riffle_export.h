@@ -1,0 +1,18 @@
+// A series that `riffle` exported, read back with its fields' own names, types, units and bits.
+#pragma once
+
+#include <memory>
+
+#include "formats/import/hdf5/hdf5_particles.h"
+
+namespace riffle::importing {
+
+// Null if the species is not such an export's, or if the options ask for an energy from the mass.
+std::unique_ptr<Hdf5Particles> open_riffle_export(const Hdf5Node& iteration,
+                                                  const Hdf5Node& species,
+                                                  const InputOptions& options);
+
+// Makes the exported dataset's key, id and weight the defaults, which come among the attributes.
+void adopt_exported_choices(Contents& contents);
+
+}  // namespace riffle::importing
