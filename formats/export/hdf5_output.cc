@@ -8,11 +8,22 @@ namespace {
 
 constexpr hsize_t kChunkBytes = hsize_t{256} << 10;
 
+// Nothing is read back, and in memory HDF5's metadata takes many times the size that it counts.
+void limit_cache(hid_t access) {
+  H5AC_cache_config_t cache{};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  if (H5Pget_mdc_config(access, &cache) < 0) return;
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = cache.max_size = size_t{512} << 10;
+  H5Pset_mdc_config(access, &cache);
+}
+
 hid_t create_file(const std::string& path, Hdf5Output::Version version) {
   // HDF5's exit handler crashes on a file whose closing failed, as it does on a full disk.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   const Hdf5Id access(create_lockless_access());
+  limit_cache(access);
   if (version == Hdf5Output::Version::k18) {
 #if H5_VERSION_GE(1, 10, 2)
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST);
