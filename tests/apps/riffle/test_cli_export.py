@@ -83,6 +83,14 @@ def test_h5part_has_times_whatever_the_fields(riffle, h5py, large, tmp_path):
     assert times == [step["time"] for step in steps]
 
 
+def test_h5part_groups_a_batch_by_step(riffle, h5py, sample, tmp_path):
+    path = tmp_path / "batch.h5part"
+    riffle("query", sample.path, "--batch", "-", "-o", path, input="2,1,\n0,2,\n2,3,\n")
+    with h5py.File(path) as file:
+        found = [(group.attrs["step"][0], group["min"][:].tolist()) for group in file.values()]
+    assert found == [(0, [2]), (250, [1, 3])]
+
+
 def test_large_exports_agree(riffle, h5py, large, tmp_path):
     for name in "rows.npy", "rows.h5part":
         riffle("query", large, "-o", tmp_path / name)

@@ -57,7 +57,7 @@ def described(riffle, path):
     info = strict_json(riffle("info", path, "--json").stdout)
     for name in "input_format", "species":
         info["attributes"].pop(name, None)
-    steps = [[s.get(name) for name in ("step", "time", "attributes", "weight")] for s in info["steps"]]
+    steps = [[s["step"], s["time"], s["attributes"], s.get("weight")] for s in info["steps"]]
     fields = [[field[name] for name in ("name", "type", "unit")] for field in info["fields"]]
     return info["key"], info["id"], fields, info["attributes"], steps
 
@@ -81,7 +81,7 @@ def assert_round_trip(riffle, replay, rows_of, tmp_path):
         ["query"],
         ["query", "--range", "1e30:2e30"],
         ["query", "--where", "step != 100", "--unordered"],
-        ["top", "-n", 5],
+        ["top", "-n", 5, "--step", "250,0,100"],
         ["track", "--ids", f"2,4,2600,{2**64 - 1}"],
     ],
 )
@@ -114,7 +114,8 @@ def test_more_rows_than_the_buffers_hold(riffle, h5py, rows_of, long_run, tmp_pa
 
 
 def test_a_step_larger_than_the_buffer(write_sample, assert_round_trip, h5py, tmp_path):
-    records = np.zeros(70_000, [("x", "<f8"), ("pad", "S19")] + [(f"f{i}", "<i8") for i in range(30)])
+    fields = [("x", "<f8"), ("pad", "S19")] + [(f"f{i}", "<i8") for i in range(30)]
+    records = np.zeros(70_000, fields)
     random = np.random.default_rng(1)
     for name in records.dtype.names:
         records[name] = random.integers(0, 2**63 if name == "pad" else 999, len(records))
