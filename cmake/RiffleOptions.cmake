@@ -43,4 +43,5 @@ endfunction()
 
 riffle_optional_part(MPI "Build the writer")
 riffle_optional_part(HDF5 "Read and write HDF5 files")
+riffle_optional_part(ADIOS2 "Read openPMD series in BP4 and BP5")
 riffle_optional_part(FORTRAN "Build the Fortran module")

@@ -88,7 +88,7 @@ std::vector<std::string> objections_by_kind(const std::vector<InputFile>& files)
 
 // An openPMD series can change its backend, and with it the extension, from one step to the next.
 void refuse_other_backends(const std::vector<InputFile>& files, const StepRange& wanted) {
-  std::map<std::string, std::set<int64_t>> series;  // the steps in HDF5, by pattern
+  std::map<std::string, std::set<int64_t>> series;  // the steps that can be read, by pattern
   for (const InputFile& file : files) {
     const NumberedName name(without_extension(file.path));
     if (file.format == Format::kOpenPmd && !name.numbers.empty()) {

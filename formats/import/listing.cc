@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <set>
 
+#include "formats/import/adios2/bp_directory.h"
 #include "formats/import/common/file_name.h"
 #include "formats/import/signatures.h"
 
@@ -28,7 +29,7 @@ class Listing {
       struct stat status {};
       if (::stat(path.c_str(), &status) != 0) fail_with_errno(errno, "read", path);
       if (S_ISDIR(status.st_mode)) {
-        if (!add_unread(path, true)) add_directory(path, true);
+        if (!add_whole(path, status, true)) add_directory(path, true);
       } else if (S_ISREG(status.st_mode)) {
         add_file(path, status, true);
       } else {
@@ -42,7 +43,17 @@ class Listing {
 
  private:
   // Some formats are directories. Such a directory is one entry, and is not entered.
-  bool add_unread(const std::string& path, bool named_by_user) {
+  bool add_whole(std::string path, const struct stat& status, bool named_by_user) {
+    while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+    if (is_bp_directory(path)) {
+      if (is_new(path, status)) {
+        files.push_back({.path = path,
+                         .named_by_user = named_by_user,
+                         .is_bp = true,
+                         .content = Content::kSignature});
+      }
+      return true;
+    }
     const std::string_view format = unread_directory_format(path);
     if (format.empty()) return false;
     files.push_back({.path = path,
@@ -52,9 +63,13 @@ class Listing {
     return true;
   }
 
+  // A file that is named twice is read once. Links under other names count as other files.
+  bool is_new(const std::string& path, const struct stat& status) {
+    return seen_.emplace(status.st_dev, status.st_ino, base_name(path)).second;
+  }
+
   void add_file(const std::string& path, const struct stat& status, bool named_by_user) {
-    // A file that is named twice is read once. Links under other names count as other files.
-    if (seen_.emplace(status.st_dev, status.st_ino, base_name(path)).second) {
+    if (is_new(path, status)) {
       files.push_back({path, named_by_user, static_cast<uint64_t>(status.st_size)});
     }
   }
@@ -69,7 +84,7 @@ class Listing {
         files.push_back({path});  // such as a dangling link; it matters only if it is an input
       } else if (S_ISREG(status.st_mode)) {
         add_file(path, status, false);
-      } else if (S_ISDIR(status.st_mode) && is_top && !add_unread(path, false)) {
+      } else if (S_ISDIR(status.st_mode) && is_top && !add_whole(path, status, false)) {
         if (base_name(path).starts_with("T.")) add_directory(path, false);
       }
     }
@@ -97,7 +112,7 @@ std::vector<std::string> list_subdirectories(const std::vector<std::string>& pat
     parents.clear();
     for (const std::string& child : children) {
       if (found.size() == most) return found;
-      if (!unread_directory_format(child).empty()) continue;
+      if (is_bp_directory(child) || !unread_directory_format(child).empty()) continue;
       found.push_back(child);
       parents.push_back(child);
     }

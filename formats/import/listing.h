@@ -13,7 +13,7 @@ namespace riffle::importing {
 std::vector<InputFile> list_files(const std::vector<std::string>& paths);
 
 // Up to `most` directories, one or two levels below `paths`, the nearest first. Directories that
-// are a format which is not read are left out. The list is only advice, so failures are ignored.
+// are themselves a format are left out. The list is only advice, so failures are ignored.
 std::vector<std::string> list_subdirectories(const std::vector<std::string>& paths, size_t most);
 
 }  // namespace riffle::importing

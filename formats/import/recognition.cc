@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/import/adios2/adios2_node.h"
+#include "formats/import/adios2/bp_directory.h"
 #include "formats/import/common/binary_file.h"
 #include "formats/import/common/file_name.h"
 #include "formats/import/lammps/lammps_items.h"
@@ -20,13 +22,13 @@ namespace riffle::importing {
 namespace {
 
 constexpr auto kFormats = std::to_array<FormatTraits>({
-    {Format::kVpic, "a VPIC dump", open_vpic},
-    {Format::kHeaderless, "headerless", open_headerless},
-    {Format::kLammps, "a LAMMPS dump", open_lammps},
-    {Format::kNpy, "a NumPy array", open_npy},
+  {Format::kVpic, "a VPIC dump", open_vpic}, {Format::kHeaderless, "headerless", open_headerless},
+      {Format::kLammps, "a LAMMPS dump", open_lammps}, {Format::kNpy, "a NumPy array", open_npy},
+#if defined(RIFFLE_IMPORT_HDF5) || defined(RIFFLE_IMPORT_ADIOS2)
+      {Format::kOpenPmd, "an openPMD file", open_openpmd},
+#endif
 #ifdef RIFFLE_IMPORT_HDF5
-    {Format::kOpenPmd, "an openPMD file", open_openpmd},
-    {Format::kH5Part, "an H5Part file", open_h5part},
+      {Format::kH5Part, "an H5Part file", open_h5part},
 #endif
 });
 
@@ -43,7 +45,7 @@ bool is_hdf5(std::string_view head) {
 
 Format hdf5_format(const std::string& path) {
 #ifdef RIFFLE_IMPORT_HDF5
-  const Hdf5Node root = Hdf5Node::open_file(path);
+  const TreeNode root = open_hdf5(path);
   if (root.attribute("openPMD")) return Format::kOpenPmd;
   if (root.attribute(kH5PartFieldsAttribute)) return Format::kH5Part;
   for (const std::string& name : root.children()) {
@@ -58,6 +60,18 @@ Format hdf5_format(const std::string& path) {
 #endif
 }
 
+Format adios2_format(const std::string& path) {
+#ifdef RIFFLE_IMPORT_ADIOS2
+  if (Adios2Opener().open(path, 0).value().attribute("openPMD")) return Format::kOpenPmd;
+  fail(RIFFLE_DAMAGED, path, " is ADIOS2 output, but not openPMD (it has no attribute 'openPMD')");
+#else
+  fail(RIFFLE_DAMAGED, path,
+       " is ADIOS2 (BP) output, which this build cannot read; install ADIOS2 ",
+       "(conda-forge's libadios2, or Spack's adios2) and configure with -DRIFFLE_WITH_ADIOS2=ON, ",
+       "or convert openPMD to HDF5 with openpmd-pipe");
+#endif
+}
+
 // A few bytes of binary records may be printable by chance, so a very short file is not text.
 bool is_text(std::string_view head) {
   const auto is_printable = [](char c) {
@@ -69,6 +83,10 @@ bool is_text(std::string_view head) {
 
 // Fails with the objection, if there is one.
 void examine(InputFile& file) {
+  if (file.is_bp) {
+    file.format = adios2_format(file.path);
+    return;
+  }
   const BinaryFile opened(file.path);
   std::string head(std::min<uint64_t>(file.size, kHeadBytes), '\0');
   opened.read(0, head.data(), head.size());
@@ -105,6 +123,10 @@ void examine(InputFile& file) {
          "TIMESTEP'; load a table with numpy.genfromtxt and save it as .npy");
   } else if (file.named_by_user) {
     const std::string directory = concat(directory_of(file.path), ".");
+    if (is_bp_directory(directory)) {
+      file.content = Content::kSignature;
+      fail(RIFFLE_DAMAGED, file.path, " is a part of ADIOS2 output; name the whole directory");
+    }
     if (const std::string_view whole = unread_directory_format(directory); !whole.empty()) {
       file.content = Content::kSignature;
       fail(RIFFLE_DAMAGED, "the directory of ", file.path, whole);

@@ -1,8 +1,6 @@
 // Headerless records can start with anything, so each signature is as long as its format allows.
 #include "formats/import/signatures.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <fstream>
@@ -17,8 +15,8 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view kAdios2 =
-    " is ADIOS2 (BP) output, which this build cannot read; convert openPMD to HDF5 with "
-    "openpmd-pipe, or have the simulation write HDF5";
+    " is ADIOS2 output, but not a BP4 or BP5 directory; name the whole directory, or convert BP3 "
+    "with openpmd-pipe";
 constexpr std::string_view kAmrex =
     " is an AMReX plotfile or checkpoint, which Riffle does not read; have the simulation write "
     "openPMD in HDF5, or load the particles with yt and save them as .npy";
@@ -123,8 +121,6 @@ std::string_view unread_file_format(const BinaryFile& file, std::string_view hea
 }
 
 std::string_view unread_directory_format(const std::string& path) {
-  const auto has = [&](const char* name) { return ::access((path + name).c_str(), F_OK) == 0; };
-  if (has("/md.idx") && has("/md.0")) return kAdios2;
   std::string head(32, '\0');
   std::ifstream(path + "/Header").read(head.data(), std::ssize(head));
   return by_signature(head) == kAmrex ? kAmrex : "";

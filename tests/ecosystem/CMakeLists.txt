@@ -1,3 +1,3 @@
 # These need packages that Debian lacks. Here they skip; scripts/test-conda.sh runs them.
 riffle_pytest(ecosystem NEEDS riffle_python_is_loadable riffle-replay
-  ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python" RIFFLE_TEST_ADIOS2=$<BOOL:${RIFFLE_WITH_ADIOS2}>)

@@ -26,7 +26,7 @@ struct InputOptions {
   bool common_columns = false;             // keep the columns that all steps have, rather than fail
   bool partial_frame = false;              // keep the whole rows of a LAMMPS frame that is cut off
   std::optional<uint64_t> lammps_run;      // the only one to read, counted from 1
-  bool join = false;                       // merge the HDF5 files that hold the same step
+  bool join = false;                       // merge the files that hold the same step
   std::optional<double> mass;              // in kg, for the energy in openPMD and H5Part
   std::optional<InputSchema> appended_to;  // the fields of the dataset that the steps are added to
 };

@@ -21,12 +21,15 @@ struct InputFile {
   std::string path;
   bool named_by_user = false;  // rather than found in a directory
   uint64_t size = 0;
+  bool is_bp = false;  // a directory of ADIOS2's
   bool gzip = false;
   Format format = Format::kUnknown;
   Content content = Content::kOpaque;
   std::string objection = {};  // why it cannot be read, if that is known
 
-  auto members() { return std::tie(path, named_by_user, size, gzip, format, content, objection); }
+  auto members() {
+    return std::tie(path, named_by_user, size, is_bp, gzip, format, content, objection);
+  }
 };
 
 // Collective, inside Team::agree(). There is at least one file.

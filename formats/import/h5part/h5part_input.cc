@@ -7,21 +7,22 @@
 #include "formats/import/common/choices.h"
 #include "formats/import/common/input_file.h"
 #include "formats/import/h5part/h5part_particles.h"
-#include "formats/import/hdf5/hdf5_input.h"
+#include "formats/import/hdf5/hdf5_node.h"
+#include "formats/import/tree/tree_input.h"
 
 namespace riffle::importing {
 namespace {
 
-bool holds_datasets(const Hdf5Node& group) {
+bool holds_datasets(const TreeNode& group) {
   return std::ranges::any_of(group.children(), [&](const std::string& name) {
-    const Hdf5Node child = group.child(name);
+    const TreeNode child = group.child(name);
     return child.is_dataset() && objection_to(child).empty();
   });
 }
 
 // The fields of an export that has no rows.
 std::vector<Field> listed_fields(const std::string& file) {
-  const auto list = Hdf5Node::open_file(file).text(kH5PartFieldsAttribute);
+  const auto list = open_hdf5(file).text(kH5PartFieldsAttribute);
   if (!list) fail(RIFFLE_NOT_FOUND, file, " has no steps");
   std::vector<Field> fields;
   std::istringstream text(*list);
@@ -32,10 +33,10 @@ std::vector<Field> listed_fields(const std::string& file) {
   return fields;
 }
 
-class H5PartInput final : public Hdf5Input {
+class H5PartInput final : public TreeInput {
  public:
   H5PartInput(const std::vector<InputFile>& files, const InputOptions& options, const Team& team)
-      : Hdf5Input("H5Part", options) {
+      : TreeInput("H5Part", options) {
     survey(files, team);
     if (contents_.steps.empty()) {
       const std::string& file = files.front().path;
@@ -51,18 +52,21 @@ class H5PartInput final : public Hdf5Input {
   }
 
  private:
-  std::vector<Hdf5Part> list_steps(const Hdf5Node& root) const override {
+  TreeNode open_root(const TreePart& part) const override { return open_hdf5(part.file); }
+
+  std::vector<TreePart> list_steps(const std::string& file) const override {
+    const TreeNode root = open_hdf5(file);
     constexpr std::string_view kPrefix = "Step#";
-    std::vector<Hdf5Part> parts;
+    std::vector<TreePart> parts;
     for (const std::string& name : root.children()) {
       if (!name.starts_with(kPrefix)) continue;
       const auto number = parse_number<int64_t>(std::string_view(name).substr(kPrefix.size()));
-      Hdf5Part& part = parts.emplace_back(Hdf5Part{number, root.file(), name});
+      TreePart& part = parts.emplace_back(TreePart{number, root.file(), name});
       try {
         if (!number)
           fail(RIFFLE_DAMAGED, root.file(), " has a group '", name, "', which is not Step#N");
         // Viewers need groups that count up from 0, so exports keep the step in an attribute.
-        const Hdf5Node group = root.child(name);
+        const TreeNode group = root.child(name);
         const auto own = group.attribute("step");
         if (own && is_integer(own->type)) part.number = group.number<int64_t>("step");
       } catch (const Error& error) {
@@ -72,8 +76,8 @@ class H5PartInput final : public Hdf5Input {
     return parts;
   }
 
-  std::vector<std::string> list_species(const Hdf5Node& root, const Hdf5Part& part) const override {
-    const Hdf5Node step = root.child(part.group);
+  std::vector<std::string> list_species(const TreeNode& root, const TreePart& part) const override {
+    const TreeNode step = root.child(part.group);
     if (holds_datasets(step)) return {""};
     std::vector<std::string> names = step.children();
     std::erase_if(names,
@@ -88,8 +92,8 @@ class H5PartInput final : public Hdf5Input {
     return choose_species(named, options_.species);
   }
 
-  std::unique_ptr<Hdf5Particles> open(const Hdf5Node& root, const Hdf5Part& part) const override {
-    const Hdf5Node step = root.child(part.group);
+  std::unique_ptr<TreeParticles> open(const TreeNode& root, const TreePart& part) const override {
+    const TreeNode step = root.child(part.group);
     return std::make_unique<H5PartParticles>(step, step.child(species_), part.number.value_or(0),
                                              options_);
   }

@@ -9,7 +9,7 @@ namespace riffle::importing {
 namespace {
 
 // The format names no attribute for the time. These are the ones that OPAL and ParaView use.
-double time_of(const Hdf5Node& step, int64_t number) {
+double time_of(const TreeNode& step, int64_t number) {
   for (const Attribute& attribute : step.attributes()) {
     const std::string name = lower_case(attribute.name);
     if (is_numeric(attribute.type) && (name == "time" || name == "timevalue")) {
@@ -45,7 +45,7 @@ std::optional<double> size_of_momentum_unit(std::string_view unit) {
 
 }  // namespace
 
-H5PartParticles::H5PartParticles(const Hdf5Node& step, const Hdf5Node& group, int64_t number,
+H5PartParticles::H5PartParticles(const TreeNode& step, const TreeNode& group, int64_t number,
                                  const InputOptions& options)
     : root_(step.root()), mass_(options.mass) {
   outline_.time = time_of(step, number);
@@ -62,10 +62,10 @@ H5PartParticles::H5PartParticles(const Hdf5Node& step, const Hdf5Node& group, in
   }
 }
 
-void H5PartParticles::list_columns(const Hdf5Node& group) {
+void H5PartParticles::list_columns(const TreeNode& group) {
   CommonLength length;
   for (const std::string& name : group.children()) {
-    const Hdf5Node dataset = group.child(name);
+    const TreeNode dataset = group.child(name);
     if (!dataset.is_dataset()) continue;  // such as H5Block's fields
     if (std::string objection = objection_to(dataset); !objection.empty()) {
       outline_.left_out.push_back({name, std::move(objection)});

@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "formats/import/common/kinetic_energy.h"
-#include "formats/import/hdf5/hdf5_particles.h"
+#include "formats/import/tree/tree_particles.h"
 
 namespace riffle::importing {
 
-class H5PartParticles : public Hdf5Particles {
+class H5PartParticles : public TreeParticles {
  public:
   // `group` is the step's, or that of a species in it.
-  H5PartParticles(const Hdf5Node& step, const Hdf5Node& group, int64_t number,
+  H5PartParticles(const TreeNode& step, const TreeNode& group, int64_t number,
                   const InputOptions& options);
 
   std::vector<Attribute> dataset_attributes() const override;
@@ -22,16 +22,16 @@ class H5PartParticles : public Hdf5Particles {
  private:
   struct Column {
     Field field;
-    Hdf5Node dataset;
+    TreeNode dataset;
     size_t index;  // in an N x k dataset
   };
 
-  void list_columns(const Hdf5Node& group);
+  void list_columns(const TreeNode& group);
   const Column* find(const std::string& name) const;
   std::string unit_of(const Column& column) const;
   void find_energy();
 
-  Hdf5Node root_;
+  TreeNode root_;
   std::optional<double> mass_;
   std::vector<Column> columns_;
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/hdf5/hdf5_access.h"
+
 namespace riffle::importing {
 namespace {
 
 static_assert(std::is_same_v<hid_t, int64_t>, "Riffle needs HDF5 1.10 or later");
-
-constexpr size_t kLargestAttribute = size_t{64} << 10;
 
 // The innermost entry of HDF5's error stack is the one that names the cause.
 std::string last_cause() {
@@ -47,53 +47,46 @@ riffle_type field_type_of(hid_t type) {
   }
 }
 
-std::vector<std::string> split_path(const std::string& path) {
-  std::vector<std::string> parts;
-  for (size_t at = 0; at < path.size();) {
-    const size_t end = std::min(path.find('/', at), path.size());
-    std::string part = path.substr(at, end - at);
-    if (!part.empty() && part != ".") parts.push_back(std::move(part));
-    at = end + 1;
+class Hdf5Node final : public TreeNode::Backend {
+ public:
+  Hdf5Node(Hdf5Id id, std::string file, std::string path)
+      : id_(std::move(id)), file_(std::move(file)), path_(std::move(path)) {
+    checked(id_);
   }
-  return parts;
-}
 
-}  // namespace
+  bool exists(const std::string& path) const override;
+  std::shared_ptr<const Backend> open(const std::string& path) const override {
+    return std::make_shared<Hdf5Node>(Hdf5Id(H5Oopen(id_, path.c_str(), H5P_DEFAULT)), file_, path);
+  }
+  std::vector<std::string> children() const override;
+  bool is_dataset() const override;
+  std::vector<std::string> attribute_names() const override;
+  std::optional<Attribute> attribute(const std::string& name) const override;
+  std::vector<uint64_t> shape() const override;
+  riffle_type value_type() const override;
+  void read(Interval rows, size_t column, riffle_type as, void* to) const override;
 
-Hdf5Node Hdf5Node::open_file(const std::string& file) {
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or HDF5 prints its stack
-  const Hdf5Id access(create_lockless_access());
-  const Hdf5Id opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
-  Hdf5Id root(opened < 0 ? -1 : H5Oopen(opened, "/", H5P_DEFAULT));
-  if (root < 0) fail(RIFFLE_DAMAGED, "cannot open ", file, " as HDF5: ", last_cause());
-  return {std::move(root), file, "/"};
-}
+ private:
+  std::string where() const { return file_ + ":" + path_; }
+  int64_t checked(int64_t result) const;
 
-Hdf5Node Hdf5Node::root() const {
-  return {Hdf5Id(checked(H5Oopen(id_, "/", H5P_DEFAULT))), file_, "/"};
-}
+  Hdf5Id id_;
+  std::string file_;
+  std::string path_;
+};
 
 int64_t Hdf5Node::checked(int64_t result) const {
   if (result < 0) fail(RIFFLE_DAMAGED, "cannot read ", where(), ": ", last_cause());
   return result;
 }
 
-bool Hdf5Node::has(const std::string& path) const {
+bool Hdf5Node::exists(const std::string& path) const {
   // HDF5 answers only for the last part of a path.
-  std::string so_far = ".";
-  for (const std::string& part : split_path(path)) {
-    so_far += "/" + part;
-    if (checked(H5Lexists(id_, so_far.c_str(), H5P_DEFAULT)) == 0) return false;
+  for (size_t end = 1; end < path.size();) {
+    end = std::min(path.find('/', end + 1), path.size());
+    if (checked(H5Lexists(id_, path.substr(0, end).c_str(), H5P_DEFAULT)) == 0) return false;
   }
   return true;
-}
-
-Hdf5Node Hdf5Node::child(const std::string& path) const {
-  std::string full = path_;
-  for (const std::string& part : split_path(path)) full += full == "/" ? part : "/" + part;
-  Hdf5Node node(Hdf5Id(H5Oopen(id_, full.c_str(), H5P_DEFAULT)), file_, full);
-  node.checked(node.id_);
-  return node;
 }
 
 std::vector<std::string> Hdf5Node::children() const {
@@ -105,18 +98,10 @@ std::vector<std::string> Hdf5Node::children() const {
 
 bool Hdf5Node::is_dataset() const { return H5Iget_type(id_) == H5I_DATASET; }
 
-std::vector<Attribute> Hdf5Node::attributes() const {
+std::vector<std::string> Hdf5Node::attribute_names() const {
   std::vector<std::string> names;
   checked(H5Aiterate2(id_, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_name<H5A_info_t>, &names));
-  std::vector<Attribute> all;
-  for (const std::string& name : names) {
-    const bool is_name =
-        name.size() <= RIFFLE_MAX_NAME_LENGTH &&
-        std::ranges::none_of(name, [](unsigned char c) { return c < 0x20 || c == 0x7f; });
-    auto found = is_name ? attribute(name) : std::nullopt;
-    if (found) all.push_back(std::move(*found));
-  }
-  return all;
+  return names;
 }
 
 std::optional<Attribute> Hdf5Node::attribute(const std::string& name) const {
@@ -149,13 +134,7 @@ std::optional<Attribute> Hdf5Node::attribute(const std::string& name) const {
       H5free_memory(allocated);
     }
   }
-  return text.size() <= kLargestAttribute ? std::optional(text_attribute(name, text))
-                                          : std::nullopt;
-}
-
-std::optional<std::string> Hdf5Node::text(const std::string& name) const {
-  const auto found = attribute(name);
-  return found && found->type == RIFFLE_TEXT ? std::optional(found->bytes) : std::nullopt;
+  return text_attribute(name, text);
 }
 
 std::vector<uint64_t> Hdf5Node::shape() const {
@@ -181,6 +160,17 @@ void Hdf5Node::read(Interval rows, size_t column, riffle_type as, void* to) cons
   if (H5Tget_size(type) != type_size(as))
     fail(RIFFLE_DAMAGED, where(), " changed while being read");
   checked(H5Dread(id_, type, memory_space, file_space, H5P_DEFAULT, to));
+}
+
+}  // namespace
+
+TreeNode open_hdf5(const std::string& file) {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or HDF5 prints its stack
+  const Hdf5Id access(create_lockless_access());
+  const Hdf5Id opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
+  Hdf5Id root(opened < 0 ? -1 : H5Oopen(opened, "/", H5P_DEFAULT));
+  if (root < 0) fail(RIFFLE_DAMAGED, "cannot open ", file, " as HDF5: ", last_cause());
+  return {std::make_shared<Hdf5Node>(std::move(root), file, "/"), file};
 }
 
 }  // namespace riffle::importing

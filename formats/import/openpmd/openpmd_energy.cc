@@ -66,8 +66,8 @@ std::vector<double> OpenPmdEnergy::compute(Interval rows,
                                             : std::vector(rows.size(), mass.value_or(0)));
 }
 
-std::optional<OpenPmdEnergy> find_energy(const Hdf5Node& species, const OpenPmdRecords& records,
-                                         std::optional<double> given_mass, Hdf5Outline& outline) {
+std::optional<OpenPmdEnergy> find_energy(const TreeNode& species, const OpenPmdRecords& records,
+                                         std::optional<double> given_mass, TreeOutline& outline) {
   OpenPmdEnergy energy;
   const OpenPmdComponent* stored_mass = records.find("mass");
   const std::string type = species.text("speciesType").value_or("");

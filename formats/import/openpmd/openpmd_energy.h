@@ -22,7 +22,7 @@ struct OpenPmdEnergy {
 };
 
 // The result points into `records`. What the user should know goes to the outline.
-std::optional<OpenPmdEnergy> find_energy(const Hdf5Node& species, const OpenPmdRecords& records,
-                                         std::optional<double> given_mass, Hdf5Outline& outline);
+std::optional<OpenPmdEnergy> find_energy(const TreeNode& species, const OpenPmdRecords& records,
+                                         std::optional<double> given_mass, TreeOutline& outline);
 
 }  // namespace riffle::importing

@@ -20,7 +20,7 @@ std::string unit_of(const std::vector<double>& powers) {
   return unit;
 }
 
-bool is_component(const Hdf5Node& node) { return node.is_dataset() || node.attribute("value"); }
+bool is_component(const TreeNode& node) { return node.is_dataset() || node.attribute("value"); }
 
 // These are known by name. Their length cannot tell, because a bunch may have just six particles.
 bool describes_whole_bunch(std::string_view record) {
@@ -34,7 +34,7 @@ bool is_essential(std::string_view record) {
          record == "weighting" || record.ends_with("Offset");
 }
 
-std::vector<std::string> record_names(const Hdf5Node& species) {
+std::vector<std::string> record_names(const TreeNode& species) {
   std::vector<std::string> names = species.children();
   std::erase(names, "particlePatches");
   for (const char* leading : {"id", "momentum", "position"}) {
@@ -44,7 +44,7 @@ std::vector<std::string> record_names(const Hdf5Node& species) {
 }
 
 // Why the node is not a component with a number for each particle, or "" if it is one.
-std::string objection_to_component(const Hdf5Node& node, CommonLength& length) {
+std::string objection_to_component(const TreeNode& node, CommonLength& length) {
   const bool is_dataset = node.is_dataset();
   const std::optional<Attribute> value = is_dataset ? std::nullopt : node.attribute("value");
   if (!is_dataset && !value) {
@@ -59,7 +59,7 @@ std::string objection_to_component(const Hdf5Node& node, CommonLength& length) {
 }
 
 // A constant's shape counts only if there is no dataset, because FBPIC writes 1 or leaves it out.
-uint64_t count_of_constants(const Hdf5Node& species,
+uint64_t count_of_constants(const TreeNode& species,
                             const std::vector<OpenPmdComponent>& components) {
   std::optional<double> count = species.number("numParticles");
   for (const OpenPmdComponent& component : components) {
@@ -106,9 +106,9 @@ std::vector<std::byte> OpenPmdComponent::read_stored(Interval rows) const {
   return values;
 }
 
-OpenPmdRecords::OpenPmdRecords(const Hdf5Node& species) {
+OpenPmdRecords::OpenPmdRecords(const TreeNode& species) {
   for (const std::string& name : record_names(species)) {
-    const Hdf5Node record = species.child(name);
+    const TreeNode record = species.child(name);
     if (describes_whole_bunch(name)) {
       left_out_.push_back({name, record.where() + " describes the bunch and not each particle"});
     } else if (is_component(record)) {
@@ -120,9 +120,9 @@ OpenPmdRecords::OpenPmdRecords(const Hdf5Node& species) {
   count_ = length_.empty() ? count_of_constants(species, components_) : length_.value();
 }
 
-void OpenPmdRecords::add(const std::string& name, const Hdf5Node& record, const std::string& axis) {
+void OpenPmdRecords::add(const std::string& name, const TreeNode& record, const std::string& axis) {
   OpenPmdComponent component{name, axis, record.child(axis)};
-  const Hdf5Node& node = component.node;
+  const TreeNode& node = component.node;
   if (std::string objection = objection_to_component(node, length_); !objection.empty()) {
     if (is_essential(name)) fail(RIFFLE_DAMAGED, objection);
     left_out_.push_back({component.column_name(), std::move(objection)});

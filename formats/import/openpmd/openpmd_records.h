@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/import/hdf5/hdf5_particles.h"
+#include "formats/import/tree/tree_particles.h"
 
 namespace riffle::importing {
 
@@ -21,7 +21,7 @@ struct OpenPmdComponent {
 
   std::string record;
   std::string axis;  // empty for a scalar record
-  Hdf5Node node;
+  TreeNode node;
   size_t index = 0;  // in an N x k dataset
   riffle_type type = 0;
   std::string unit = {};
@@ -33,7 +33,7 @@ struct OpenPmdComponent {
 
 class OpenPmdRecords {
  public:
-  explicit OpenPmdRecords(const Hdf5Node& species);
+  explicit OpenPmdRecords(const TreeNode& species);
 
   uint64_t count() const { return count_; }
   // Position, momentum and id lead, as they do in the other formats.
@@ -51,7 +51,7 @@ class OpenPmdRecords {
                                  const std::vector<double>& weights) const;
 
  private:
-  void add(const std::string& name, const Hdf5Node& record, const std::string& axis);
+  void add(const std::string& name, const TreeNode& record, const std::string& axis);
 
   std::vector<OpenPmdComponent> components_;
   std::vector<LeftOut> left_out_;

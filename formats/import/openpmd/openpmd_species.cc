@@ -32,7 +32,7 @@ std::vector<std::byte> read_ids(const OpenPmdComponent& id, Interval rows) {
 
 }  // namespace
 
-OpenPmdSpecies::OpenPmdSpecies(const Hdf5Node& iteration, const Hdf5Node& group, int64_t number,
+OpenPmdSpecies::OpenPmdSpecies(const TreeNode& iteration, const TreeNode& group, int64_t number,
                                const InputOptions& options)
     : root_(group.root()), records_(group) {
   describe_step(iteration, group, number);
@@ -43,7 +43,7 @@ OpenPmdSpecies::OpenPmdSpecies(const Hdf5Node& iteration, const Hdf5Node& group,
   list_columns(options);
 }
 
-void OpenPmdSpecies::describe_step(const Hdf5Node& iteration, const Hdf5Node& group,
+void OpenPmdSpecies::describe_step(const TreeNode& iteration, const TreeNode& group,
                                    int64_t number) {
   const double time_unit = iteration.number("timeUnitSI").value_or(1);
   const auto time = iteration.number("time");

@@ -10,9 +10,9 @@
 
 namespace riffle::importing {
 
-class OpenPmdSpecies : public Hdf5Particles {
+class OpenPmdSpecies : public TreeParticles {
  public:
-  OpenPmdSpecies(const Hdf5Node& iteration, const Hdf5Node& group, int64_t number,
+  OpenPmdSpecies(const TreeNode& iteration, const TreeNode& group, int64_t number,
                  const InputOptions& options);
 
   // Includes the mass and charge, where all particles have the same.
@@ -26,11 +26,11 @@ class OpenPmdSpecies : public Hdf5Particles {
     bool adds_offset;
   };
 
-  void describe_step(const Hdf5Node& iteration, const Hdf5Node& group, int64_t number);
+  void describe_step(const TreeNode& iteration, const TreeNode& group, int64_t number);
   void list_columns(const InputOptions& options);
   riffle_type type_of_column(const OpenPmdComponent& component) const;
 
-  Hdf5Node root_;
+  TreeNode root_;
   OpenPmdRecords records_;
   std::optional<OpenPmdEnergy> energy_;
   std::vector<Column> columns_;

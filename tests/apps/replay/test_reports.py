@@ -1,8 +1,13 @@
 """Files from users' reports, other than HDF5, against whole records decoded in NumPy."""
 
+import os
+
 import models
 import numpy as np
 import pytest
+
+without_adios2 = pytest.mark.skipif(
+    os.environ.get("RIFFLE_TEST_ADIOS2") == "1", reason="tests/ecosystem reads these with ADIOS2")
 
 
 @pytest.fixture
@@ -33,12 +38,15 @@ def test_vpic_407(dataset, reports):
     dataset.assert_holds(models.vpic(reports / "vpic-407"))
 
 
+@without_adios2
 @pytest.mark.parametrize("path", ["adios2-bp5", "adios2-bp5/openpmd_000000.bp5"])
 def test_adios2(dataset, reports, path):
     message = dataset.refuse(2, reports / path, "--species", "e")
     assert "openpmd_000000.bp5 is ADIOS2" in message and "openpmd-pipe" in message
+    assert "libadios2" in message and "RIFFLE_WITH_ADIOS2" in message
 
 
+@without_adios2
 @pytest.mark.usefixtures("h5py")
 def test_mixed_backends(dataset, reports):
     series = (reports / "mixed-backends" / "series", "--species", "e")

@@ -19,6 +19,7 @@ class Riffle(CMakePackage):
     variant("fortran", default=False, when="+mpi", description="Build the Fortran module")
     variant("apps", default=True, description="Build riffle, riffle-replay and riffle-compact")
     variant("hdf5", default=True, when="+apps", description="Read and write HDF5 files")
+    variant("adios2", default=False, when="+apps", description="Read openPMD in BP4 and BP5")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -34,6 +35,7 @@ class Riffle(CMakePackage):
     depends_on("zlib-api", when="+apps")
     # A parallel HDF5 would bring MPI into `riffle`.
     depends_on("hdf5@1.10: ~mpi", when="+hdf5")
+    depends_on("adios2@2.9:", when="+adios2")
 
     def cmake_args(self) -> list[str]:
         return [
@@ -42,5 +44,6 @@ class Riffle(CMakePackage):
             self.define_from_variant("RIFFLE_BUILD_APPS", "apps"),
             self.define("RIFFLE_WITH_FORTRAN", self.spec.satisfies("+fortran")),
             self.define("RIFFLE_WITH_HDF5", self.spec.satisfies("+hdf5")),
+            self.define("RIFFLE_WITH_ADIOS2", self.spec.satisfies("+adios2")),
             self.define("RIFFLE_WITH_PYTHON", False),
         ]

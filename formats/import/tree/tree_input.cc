@@ -1,4 +1,4 @@
-#include "formats/import/hdf5/hdf5_input.h"
+#include "formats/import/tree/tree_input.h"
 
 #include <algorithm>
 
@@ -8,41 +8,22 @@
 namespace riffle::importing {
 namespace {
 
-std::vector<Hdf5Part*> parts_of(Hdf5Steps& steps) {
-  std::vector<Hdf5Part*> all;
+std::vector<TreePart*> parts_of(TreeSteps& steps) {
+  std::vector<TreePart*> all;
   for (auto& step : steps) {
-    for (Hdf5Part& part : step.second) all.push_back(&part);
+    for (TreePart& part : step.second) all.push_back(&part);
   }
   return all;
 }
 
-// Collective. Runs `work` on each readable part, on one rank, and gives all ranks the result. A
-// failure becomes the part's damage, so that it costs only that step.
-void survey_parts(Hdf5Steps& steps, const Team& team,
-                  const std::function<void(const Hdf5Node& root, Hdf5Part& part)>& work) {
-  std::vector<Hdf5Part*> parts = parts_of(steps);
-  std::erase_if(parts, [](const Hdf5Part* part) { return !part->damage.empty(); });
-  std::vector<Hdf5Part> examined = team.survey(parts.size(), [&](size_t i) {
-    Hdf5Part part = *parts[i];
-    try {
-      work(Hdf5Node::open_file(part.file), part);
-    } catch (const Error& error) {
-      if (error.status() != RIFFLE_DAMAGED) throw;
-      part.damage = error.what();
-    }
-    return part;
-  });
-  for (size_t i = 0; i < parts.size(); ++i) *parts[i] = std::move(examined[i]);
-}
-
 // A dataset that is left out of one step, but is a column in others, makes that step damaged.
-void mark_lost_columns_as_damage(Hdf5Steps& steps) {
+void mark_lost_columns_as_damage(TreeSteps& steps) {
   std::set<std::string> columns;
-  for (const Hdf5Part* part : parts_of(steps)) {
+  for (const TreePart* part : parts_of(steps)) {
     if (part->outline.records == 0) continue;
     for (const Field& column : part->outline.columns) columns.insert(column.name);
   }
-  for (Hdf5Part* part : parts_of(steps)) {
+  for (TreePart* part : parts_of(steps)) {
     for (const LeftOut& left_out : part->outline.left_out) {
       if (part->outline.records > 0 && columns.contains(left_out.column)) {
         part->damage = left_out.reason;
@@ -53,21 +34,41 @@ void mark_lost_columns_as_damage(Hdf5Steps& steps) {
 
 }  // namespace
 
-Hdf5Input::Hdf5Input(std::string format, InputOptions options) : options_(std::move(options)) {
+TreeInput::TreeInput(std::string format, InputOptions options) : options_(std::move(options)) {
   contents_.format = std::move(format);
 }
 
-void Hdf5Input::survey(const std::vector<InputFile>& files, const Team& team) {
-  Hdf5Steps steps = find_steps(files, team);
+void TreeInput::survey(const std::vector<InputFile>& files, const Team& team) {
+  TreeSteps steps = find_steps(files, team);
   if (steps.empty()) return;
   keep_species(steps, team);
   fill_contents(outline_steps(std::move(steps), team), team);
 }
 
-Hdf5Steps Hdf5Input::find_steps(const std::vector<InputFile>& files, const Team& team) {
-  auto listed = team.survey(files.size(), [&](size_t i) -> std::vector<Hdf5Part> {
+// Collective. Runs `work` on each readable part, on one rank, and gives all ranks the result. A
+// failure becomes the part's damage, so that it costs only that step.
+void TreeInput::survey_parts(
+    TreeSteps& steps, const Team& team,
+    const std::function<void(const TreeNode& root, TreePart& part)>& work) const {
+  std::vector<TreePart*> parts = parts_of(steps);
+  std::erase_if(parts, [](const TreePart* part) { return !part->damage.empty(); });
+  std::vector<TreePart> examined = team.survey(parts.size(), [&](size_t i) {
+    TreePart part = *parts[i];
     try {
-      return list_steps(Hdf5Node::open_file(files[i].path));
+      work(open_root(part), part);
+    } catch (const Error& error) {
+      if (error.status() != RIFFLE_DAMAGED) throw;
+      part.damage = error.what();
+    }
+    return part;
+  });
+  for (size_t i = 0; i < parts.size(); ++i) *parts[i] = std::move(examined[i]);
+}
+
+TreeSteps TreeInput::find_steps(const std::vector<InputFile>& files, const Team& team) {
+  auto listed = team.survey(files.size(), [&](size_t i) -> std::vector<TreePart> {
+    try {
+      return list_steps(files[i].path);
     } catch (const Error& error) {
       return {{std::nullopt, files[i].path, "", error.what()}};
     }
@@ -78,7 +79,7 @@ Hdf5Steps Hdf5Input::find_steps(const std::vector<InputFile>& files, const Team&
   }
   if (!stepless.empty()) add_note("there are no steps in " + join(stepless));
 
-  Hdf5Steps steps = sort_into_steps(std::move(listed), contents_.losses);
+  TreeSteps steps = sort_into_steps(std::move(listed), contents_.losses);
   if (!contents_.losses.empty() && (steps.empty() || options_.join)) {
     // With --join, any step might lack that file's particles.
     fail(RIFFLE_DAMAGED, contents_.losses.front());
@@ -88,17 +89,17 @@ Hdf5Steps Hdf5Input::find_steps(const std::vector<InputFile>& files, const Team&
   return steps;
 }
 
-void Hdf5Input::keep_species(Hdf5Steps& steps, const Team& team) {
-  survey_parts(steps, team, [&](const Hdf5Node& root, Hdf5Part& part) {
+void TreeInput::keep_species(TreeSteps& steps, const Team& team) {
+  survey_parts(steps, team, [&](const TreeNode& root, TreePart& part) {
     part.species = list_species(root, part);
   });
   std::set<std::string> present;
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    for (const Hdf5Part& part : step->second)
+    for (const TreePart& part : step->second)
       present.insert(part.species.begin(), part.species.end());
     if (options_.steps.only_last && options_.species.empty() && !present.empty()) break;
   }
-  for (const Hdf5Part* part : parts_of(steps)) {
+  for (const TreePart* part : parts_of(steps)) {
     if (present.empty() && !part->damage.empty()) fail(RIFFLE_DAMAGED, part->damage);
   }
   const std::string& file = steps.begin()->second.front().file;
@@ -112,7 +113,7 @@ void Hdf5Input::keep_species(Hdf5Steps& steps, const Team& team) {
 
   std::vector<int64_t> without;
   for (auto& [number, parts] : steps) {
-    std::erase_if(parts, [&](const Hdf5Part& part) {
+    std::erase_if(parts, [&](const TreePart& part) {
       // Where there are no species, a group with nothing in it is an empty step.
       if (species_.empty() && part.species.empty()) return false;
       return part.damage.empty() && std::ranges::count(part.species, species_) == 0;
@@ -129,17 +130,17 @@ void Hdf5Input::keep_species(Hdf5Steps& steps, const Team& team) {
                   " written"));
 }
 
-Hdf5Steps Hdf5Input::outline_steps(Hdf5Steps steps, const Team& team) {
+TreeSteps TreeInput::outline_steps(TreeSteps steps, const Team& team) {
   // For the last step, it goes back from the end until one can be read.
-  Hdf5Steps outlined;
+  TreeSteps outlined;
   for (bool found = false; !found && !steps.empty();) {
-    Hdf5Steps next;
+    TreeSteps next;
     if (options_.steps.only_last) {
       next.insert(steps.extract(std::prev(steps.end())));
     } else {
       next.swap(steps);
     }
-    survey_parts(next, team, [&](const Hdf5Node& root, Hdf5Part& part) {
+    survey_parts(next, team, [&](const TreeNode& root, TreePart& part) {
       part.outline = open(root, part)->outline();
     });
     mark_lost_columns_as_damage(next);
@@ -150,20 +151,20 @@ Hdf5Steps Hdf5Input::outline_steps(Hdf5Steps steps, const Team& team) {
   return outlined;
 }
 
-void Hdf5Input::fill_contents(Hdf5Steps&& steps, const Team& team) {
+void TreeInput::fill_contents(TreeSteps&& steps, const Team& team) {
   ColumnChoice choice(options_.common_columns, /*widen=*/true);
   std::set<std::string> noted;
   std::vector<std::string> losses;
-  Hdf5Part sample;  // the first with columns
+  TreePart sample;  // the first with columns
   for (auto& [number, parts] : steps) {
-    const Hdf5Part& first = parts.front();
+    const TreePart& first = parts.front();
     if (!first.damage.empty()) {
       losses.push_back(concat("step ", number, " is left out: ", first.damage));
       continue;
     }
     Step step{number, first.outline.time, 0, first.outline.attributes};
-    for (const Hdf5Part& part : parts) {
-      const Hdf5Outline& outline = part.outline;
+    for (const TreePart& part : parts) {
+      const TreeOutline& outline = part.outline;
       choice.add(outline.columns, outline.records, concat("step ", number, " (", part.file, ")"));
       if (sample.outline.columns.empty()) sample = part;
       step.records += outline.records;
@@ -185,24 +186,26 @@ void Hdf5Input::fill_contents(Hdf5Steps&& steps, const Team& team) {
   columns_ = choice.columns();
 
   const auto attributes = [&](size_t) {
-    return open(Hdf5Node::open_file(sample.file), sample)->dataset_attributes();
+    return open(open_root(sample), sample)->dataset_attributes();
   };
   contents_.attributes = team.survey(1, attributes).front();
   if (!species_.empty()) contents_.attributes.push_back(text_attribute("species", species_));
 }
 
-void Hdf5Input::read(size_t index, Share share, Batcher& out) {
-  const auto records_of = [](const Hdf5Part& part) { return part.outline.records; };
+void TreeInput::read(size_t index, Share share, Batcher& out) {
+  const auto records_of = [](const TreePart& part) { return part.outline.records; };
   for_each_part(steps_.at(index), records_of, share,
-                [&](const Hdf5Part& part, Interval rows) { read_part(part, rows, out); });
+                [&](const TreePart& part, Interval rows) { read_part(part, rows, out); });
 }
 
-void Hdf5Input::read_part(const Hdf5Part& part, Interval rows, Batcher& out) const {
-  const auto particles = open(Hdf5Node::open_file(part.file), part);
+void TreeInput::read_part(const TreePart& part, Interval rows, Batcher& out) const {
+  const TreeNode root = open_root(part);
+  const auto particles = open(root, part);
   if (particles->outline().records != part.outline.records ||
       particles->outline().columns != part.outline.columns) {
     fail(RIFFLE_DAMAGED, part.where(), " changed while being read");
   }
+  root.expect_rows(rows);
   std::vector<std::byte> converted;
   while (!rows.empty()) {
     const Batcher::Room room = out.claim(rows.size());

@@ -1,4 +1,4 @@
-// What openPMD and H5Part share: the particles of a step are one HDF5 group of equally long
+// What openPMD and H5Part share: the particles of a step are one group of equally long
 // columns.
 #pragma once
 
@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "formats/import/common/input.h"
-#include "formats/import/hdf5/hdf5_node.h"
+#include "formats/import/tree/tree_node.h"
 
 namespace riffle::importing {
 
@@ -22,7 +22,7 @@ struct LeftOut {
 };
 
 // All that is known of a group without reading its values.
-struct Hdf5Outline {
+struct TreeOutline {
   double time = 0;
   uint64_t records = 0;
   std::vector<Field> columns;
@@ -39,19 +39,19 @@ struct Hdf5Outline {
   void add_column(Field column);
 };
 
-class Hdf5Particles {
+class TreeParticles {
  public:
   // Receives the packed values of one of the outline's columns.
   using Consumer = std::function<void(const Field& column, const void* values)>;
 
-  virtual ~Hdf5Particles() = default;
+  virtual ~TreeParticles() = default;
 
-  const Hdf5Outline& outline() const { return outline_; }
+  const TreeOutline& outline() const { return outline_; }
   virtual std::vector<Attribute> dataset_attributes() const = 0;
   virtual void read(Interval rows, const Consumer& consume) const = 0;
 
  protected:
-  Hdf5Outline outline_;
+  TreeOutline outline_;
 };
 
 // The names of the columns of an N x k dataset: "" for one, x, y and z for three, and otherwise
@@ -59,13 +59,13 @@ class Hdf5Particles {
 std::vector<std::string> axes_of(const std::vector<uint64_t>& shape);
 
 // Why a dataset cannot hold columns, or "" if it can.
-std::string objection_to(const Hdf5Node& dataset);
+std::string objection_to(const TreeNode& dataset);
 
 // The length that all columns of a step must have.
 class CommonLength {
  public:
   // Returns "" if the length is that of the first column, and otherwise how the two differ.
-  std::string add(uint64_t length, const Hdf5Node& column);
+  std::string add(uint64_t length, const TreeNode& column);
   bool empty() const { return first_.empty(); }
   uint64_t value() const { return length_; }
 

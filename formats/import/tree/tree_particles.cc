@@ -1,10 +1,10 @@
-#include "formats/import/hdf5/hdf5_particles.h"
+#include "formats/import/tree/tree_particles.h"
 
 #include <algorithm>
 
 namespace riffle::importing {
 
-void Hdf5Outline::add_column(Field column) {
+void TreeOutline::add_column(Field column) {
   while (std::ranges::count(columns, column.name, &Field::name) > 0) column.name += '_';
   columns.push_back(std::move(column));
 }
@@ -17,7 +17,7 @@ std::vector<std::string> axes_of(const std::vector<uint64_t>& shape) {
   return axes;
 }
 
-std::string objection_to(const Hdf5Node& dataset) {
+std::string objection_to(const TreeNode& dataset) {
   const std::vector<uint64_t> shape = dataset.shape();
   if (shape.empty() || shape.size() > 2) {
     return concat(dataset.where(), " has ", shape.size(),
@@ -33,7 +33,7 @@ std::string objection_to(const Hdf5Node& dataset) {
   return "";
 }
 
-std::string CommonLength::add(uint64_t length, const Hdf5Node& column) {
+std::string CommonLength::add(uint64_t length, const TreeNode& column) {
   if (first_.empty()) {
     first_ = column.path();
     length_ = length;
