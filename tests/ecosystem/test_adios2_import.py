@@ -15,7 +15,7 @@ if not io.variants["adios2"] or os.environ.get("RIFFLE_TEST_ADIOS2") == "0":
 SCALAR = io.Mesh_Record_Component.SCALAR
 MASS, SPEED_OF_LIGHT = 9.1093837015e-31, 299792458.0
 IS_RECENT = tuple(map(int, io.__version__.split(".")[:2])) >= (0, 16)
-BZIP2 = {"adios2": {"dataset": {"operators": [{"type": "bzip2"}]}}}
+BZIP2 = '{"adios2": {"dataset": {"operators": [{"type": "bzip2"}]}}}'
 
 
 def energy_of(fields):
@@ -23,7 +23,7 @@ def energy_of(fields):
     return squared / (np.sqrt(1 + squared) + 1)
 
 
-def put_species(iteration, name, count, seed, blocks=3):
+def put_species(iteration, name, count, seed, blocks=3, storage="{}"):
     """Writes particles in blocks that are out of order, and gives the fields that they make."""
     random = np.random.default_rng(seed)
     species = iteration.particles[name]
@@ -31,7 +31,7 @@ def put_species(iteration, name, count, seed, blocks=3):
 
     def put(record, axis, values, unit=1.0):
         component = species[record][axis]
-        component.reset_dataset(io.Dataset(values.dtype, [count]))
+        component.reset_dataset(io.Dataset(values.dtype, [count], storage))
         component.unit_SI = unit
         if values.ndim == 0 and count > 0:
             component.make_constant(values.item())
@@ -44,12 +44,12 @@ def put_species(iteration, name, count, seed, blocks=3):
         "id": put("id", SCALAR, np.arange(count, dtype="u8") + np.uint64(2**63 + seed)),
         "level": put("level", SCALAR, random.integers(-5, 5, count, "i2")),
         "mass": put("mass", SCALAR, np.array(MASS)),
-        "weighting": put("weighting", SCALAR, 1 + random.random(count)),
+        "weighting": put("weighting", SCALAR, 1 + random.random(count).round(2)),
     }
     for axis in "xyz":
-        position = put("position", axis, random.random(count, "f4"), unit=0.5).astype("f8")
+        position = put("position", axis, random.random(count, "f4").round(2), unit=0.5).astype("f8")
         fields[axis] = 0.5 * position + put("positionOffset", axis, np.array(float(seed)))
-        momentum = put("momentum", axis, 1e-21 * random.normal(size=count))
+        momentum = put("momentum", axis, 1e-21 * random.normal(size=count).round(2))
         fields["p" + axis] = momentum / fields["weighting"]
     species["momentum"].unit_dimension = {
         io.Unit_Dimension.M: 1, io.Unit_Dimension.L: 1, io.Unit_Dimension.T: -1}
@@ -59,7 +59,7 @@ def put_species(iteration, name, count, seed, blocks=3):
     return fields
 
 
-def write_series(path, counts, config=None, access=io.Access.create, seed=0, blocks=3):
+def write_series(path, counts, config=None, access=io.Access.create, seed=0, **layout):
     """`counts` has the electrons of each step, or None for a step with only ions."""
     series = io.Series(str(path), access, json.dumps(config or {}))
     model = {}
@@ -68,7 +68,7 @@ def write_series(path, counts, config=None, access=io.Access.create, seed=0, blo
         iteration.time, iteration.time_unit_SI = float(step), 0.25
         put_species(iteration, "ions", 5, 99)
         if count is not None:
-            model[step] = put_species(iteration, "e", count, seed + step, blocks)
+            model[step] = put_species(iteration, "e", count, seed + step, **layout)
         iteration.close()
     series.close()
     return model
@@ -131,9 +131,9 @@ def test_a_restart_that_appends(tmp_path, check, encoding):
 
 
 @pytest.mark.parametrize("extension", ["bp4", "bp5"])
-def test_compressed_blocks(tmp_path, check):
+def test_compressed_blocks(tmp_path, check, extension):
     path = tmp_path / f"run.{extension}"
-    check(write_series(path, {0: 4000}, BZIP2, blocks=2), path)
+    check(write_series(path, {0: 4000}, blocks=2, storage=BZIP2), path)
 
 
 @pytest.mark.skipif(not IS_RECENT, reason="this openpmd_api cannot start a step at a flush")
@@ -214,9 +214,9 @@ def read_electrons(path):
     def load(record, axis=SCALAR):
         values = species[record][axis].load_chunk()
         series.flush()
-        return values if record == "id" else values * species[record][axis].unit_SI
+        return values if values.dtype.kind in "iu" else values * species[record][axis].unit_SI
 
-    fields = {name: load(name) for name in ("id", "mass", "charge", "weighting")}
+    fields = {name: load(name) for name in ("id", "mass", "charge", "weighting", "tag")}
     for axis in species["position"]:
         fields[axis] = load("position", axis) + load("positionOffset", axis)
     fields.update({"p" + axis: load("momentum", axis) for axis in "xyz"})

@@ -69,10 +69,13 @@ Adios2Engine::Adios2Engine(const std::string& path, Mode mode)
     : directory_(path), mode_(mode), library_(checked("", adios2_init_serial), finalize) {
   io_ = checked("", [&] { return adios2_declare_io(library_.get(), "riffle"); });
   checked("", [&] { return adios2_set_engine(io_, directory_.version == 4 ? "BP4" : "BP5"); });
-  // Without StreamReader, BP4 shows the last frame's attributes in every frame.
+  // Without StreamReader, BP4 shows the last frame's attributes in every frame.  Flattened frames,
+  // which WarpX writes, crash a reader that goes frame by frame.
+  // A time-out of 0 would mean 5 seconds.
   const bool streams = mode == Mode::kFrameByFrame;
   const std::string parameters =
-      concat("OpenTimeoutSecs=0,Threads=1,StreamReader=", streams ? "On" : "Off");
+      concat("OpenTimeoutSecs=0.001,Threads=1,IgnoreFlattenSteps=On,StreamReader=",
+             streams ? "On" : "Off");
   checked("", [&] { return adios2_set_parameters(io_, parameters.c_str()); });
   // At the end of a file that is cut short, the default transport waits for more.
   size_t transport = 0;

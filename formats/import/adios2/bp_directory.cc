@@ -41,6 +41,39 @@ bool has_whole_formats(std::string_view bytes) {
   return bytes.empty();
 }
 
+// What the entries of an index, after its header, promise.
+struct IndexExtent {
+  uint64_t metadata_end = 0;
+  bool is_whole = false;  // rather than ending inside an entry
+};
+
+// Each step has an entry of 8 words, the sixth of which is where its metadata ends.
+IndexExtent extent_of_bp4(std::string_view entries) {
+  constexpr size_t kEntrySize = 64;
+  IndexExtent extent;
+  for (; entries.size() >= kEntrySize; entries.remove_prefix(kEntrySize)) {
+    extent.metadata_end = load<uint64_t>(entries.data() + 40);
+  }
+  extent.is_whole = entries.empty();
+  return extent;
+}
+
+// An entry is a letter, a size and a body. A step's starts with its metadata's place and size.
+IndexExtent extent_of_bp5(std::string_view entries) {
+  constexpr size_t kBodyAt = 9;
+  IndexExtent extent;
+  while (entries.size() >= kBodyAt) {
+    const auto size = load<uint64_t>(entries.data() + 1);
+    if (size > entries.size() - kBodyAt) break;
+    if (const char* body = entries.data() + kBodyAt; entries.front() == 's' && size >= 16) {
+      extent.metadata_end = load<uint64_t>(body) + load<uint64_t>(body + 8);
+    }
+    entries.remove_prefix(kBodyAt + size);
+  }
+  extent.is_whole = entries.empty();
+  return extent;
+}
+
 }  // namespace
 
 bool is_bp_directory(const std::string& path) {
@@ -64,17 +97,16 @@ BpDirectory::BpDirectory(std::string directory) : path(std::move(directory)) {
   require(index.starts_with("ADIOS-BP v") && (version == 4 || version == 5),
           "its md.idx is not that of BP4 or BP5");
   is_closed = index[version == 4 ? 38 : 39] != 1;
-  if (index[kBigEndianAt] != 0) return;
+  // ADIOS2 is left to judge another byte order, or a minor version of BP5 other than 2.
+  if (index[kBigEndianAt] != 0 || (version == 5 && index[kVersionAt + 1] != 2)) return;
 
-  if (version == 5) {
-    require(has_file(path, "mmd.0") && has_whole_formats(contents_of(path + "/mmd.0")),
-            "its mmd.0 is missing or cut short");
-  } else {
-    // Each step has an entry of the header's size, whose sixth word is where its metadata ends.
-    require(index.size() % kHeaderSize == 0, "its md.idx is cut short");
-    require(load<uint64_t>(&index[index.size() - kHeaderSize + 40]) <= metadata_size(),
-            "its md.0 is cut short");
-  }
+  const std::string_view entries = std::string_view(index).substr(kHeaderSize);
+  const IndexExtent extent = version == 4 ? extent_of_bp4(entries) : extent_of_bp5(entries);
+  require(extent.is_whole || !is_closed, "its md.idx is cut short");
+  require(extent.metadata_end <= metadata_size(), "its md.0 is cut short");
+  if (version == 4) return;
+  require(has_file(path, "mmd.0") && has_whole_formats(contents_of(path + "/mmd.0")),
+          "its mmd.0 is missing or cut short");
 }
 
 uint64_t BpDirectory::metadata_size() const { return BinaryFile(path + "/md.0").size(); }
