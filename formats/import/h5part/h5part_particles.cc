@@ -10,7 +10,7 @@ namespace riffle::importing {
 namespace {
 
 // The format names no attribute for the time. These are the ones that OPAL and ParaView use.
-double time_of(const Hdf5Node& step, int64_t number) {
+double time_of(const TreeNode& step, int64_t number) {
   for (const Attribute& attribute : step.attributes()) {
     const std::string name = lower_case(attribute.name);
     if (is_numeric(attribute.type) && (name == "time" || name == "timevalue")) {
@@ -46,7 +46,7 @@ std::optional<double> size_of_momentum_unit(std::string_view unit) {
 
 }  // namespace
 
-H5PartParticles::H5PartParticles(const Hdf5Node& step, const Hdf5Node& group, int64_t number,
+H5PartParticles::H5PartParticles(const TreeNode& step, const TreeNode& group, int64_t number,
                                  const InputOptions& options)
     : root_(step.root()), mass_(options.mass) {
   outline_.time = time_of(step, number);
@@ -63,10 +63,10 @@ H5PartParticles::H5PartParticles(const Hdf5Node& step, const Hdf5Node& group, in
   }
 }
 
-void H5PartParticles::list_columns(const Hdf5Node& group) {
+void H5PartParticles::list_columns(const TreeNode& group) {
   CommonLength length;
   for (const std::string& name : group.children()) {
-    const Hdf5Node dataset = group.child(name);
+    const TreeNode dataset = group.child(name);
     if (!dataset.is_dataset()) continue;  // such as H5Block's fields
     if (dataset.attribute(kH5PartCopyAttribute)) continue;
     if (std::string objection = objection_to(dataset); !objection.empty()) {

@@ -15,7 +15,7 @@ struct ExportedField {
   Field field;
 };
 
-std::vector<ExportedField> list_fields(const Hdf5Node& root) {
+std::vector<ExportedField> list_fields(const TreeNode& root) {
   std::vector<ExportedField> fields;
   while (const auto line = root.text(concat(kExportedField, fields.size()))) {
     std::istringstream text(*line);
@@ -34,32 +34,32 @@ std::vector<ExportedField> list_fields(const Hdf5Node& root) {
 }
 
 // None if the species does not have them as they were written.
-std::vector<Hdf5Node> find_datasets(const Hdf5Node& species, const ExportedField& exported) {
+std::vector<TreeNode> find_datasets(const TreeNode& species, const ExportedField& exported) {
   const auto& [path, field] = exported;
   const bool is_number = is_numeric(field.type);
   const riffle_type stored = is_number && path != "id" ? field.type : RIFFLE_U64;
-  std::vector<Hdf5Node> datasets;
+  std::vector<TreeNode> datasets;
   while (datasets.size() * sizeof(uint64_t) < field.size()) {
     const std::string name = is_number ? path : concat(path, '/', datasets.size());
     if (!species.has(name)) return {};
-    const Hdf5Node& dataset = datasets.emplace_back(species.child(name));
+    const TreeNode& dataset = datasets.emplace_back(species.child(name));
     if (!dataset.is_dataset() || dataset.shape().size() != 1 || dataset.value_type() != stored)
       return {};
   }
   return datasets;
 }
 
-class RiffleExport : public Hdf5Particles {
+class RiffleExport : public TreeParticles {
  public:
-  RiffleExport(const Hdf5Node& iteration, const Hdf5Node& species,
+  RiffleExport(const TreeNode& iteration, const TreeNode& species,
                const std::vector<ExportedField>& fields,
-               std::vector<std::vector<Hdf5Node>> datasets)
+               std::vector<std::vector<TreeNode>> datasets)
       : root_(species.root()), datasets_(std::move(datasets)) {
     outline_.time = iteration.number("time").value_or(0);
     outline_.attributes = species.attributes();
     CommonLength length;
     for (size_t i = 0; i < fields.size(); ++i) {
-      for (const Hdf5Node& dataset : datasets_[i]) {
+      for (const TreeNode& dataset : datasets_[i]) {
         const std::string difference = length.add(dataset.shape().front(), dataset);
         if (!difference.empty()) fail(RIFFLE_DAMAGED, difference);
       }
@@ -88,7 +88,7 @@ class RiffleExport : public Hdf5Particles {
       const Field& field = outline_.columns[i];
       values.resize(rows.size() * field.size());
       size_t offset = 0;
-      for (const Hdf5Node& dataset : datasets_[i]) {
+      for (const TreeNode& dataset : datasets_[i]) {
         if (dataset.value_type() == field.type) {
           dataset.read(rows, 0, field.type, values.data());
           continue;
@@ -105,18 +105,18 @@ class RiffleExport : public Hdf5Particles {
   }
 
  private:
-  Hdf5Node root_;
-  std::vector<std::vector<Hdf5Node>> datasets_;  // by column
+  TreeNode root_;
+  std::vector<std::vector<TreeNode>> datasets_;  // by column
 };
 
 }  // namespace
 
-std::unique_ptr<Hdf5Particles> open_riffle_export(const Hdf5Node& iteration,
-                                                  const Hdf5Node& species,
+std::unique_ptr<TreeParticles> open_riffle_export(const TreeNode& iteration,
+                                                  const TreeNode& species,
                                                   const InputOptions& options) {
   if (options.mass) return nullptr;
   const std::vector<ExportedField> fields = list_fields(species.root());
-  std::vector<std::vector<Hdf5Node>> datasets;
+  std::vector<std::vector<TreeNode>> datasets;
   for (const ExportedField& exported : fields) {
     if (datasets.emplace_back(find_datasets(species, exported)).empty()) return nullptr;
   }

@@ -3,13 +3,13 @@
 
 #include <memory>
 
-#include "formats/import/hdf5/hdf5_particles.h"
+#include "formats/import/tree/tree_particles.h"
 
 namespace riffle::importing {
 
 // Null if the species is not such an export's, or if the options ask for an energy from the mass.
-std::unique_ptr<Hdf5Particles> open_riffle_export(const Hdf5Node& iteration,
-                                                  const Hdf5Node& species,
+std::unique_ptr<TreeParticles> open_riffle_export(const TreeNode& iteration,
+                                                  const TreeNode& species,
                                                   const InputOptions& options);
 
 // Makes the exported dataset's key, id and weight the defaults, which come among the attributes.
