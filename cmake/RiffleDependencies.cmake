@@ -22,6 +22,20 @@ if(RIFFLE_WITH_MPI)
   endif()
 endif()
 riffle_settle_part(MPI "${MPI_C_FOUND}" "an MPI 3 library")
+
+# ADIOS2's package may search for MPI again. The function confines the variables that this sets,
+# and MPI's target, which it resets, gets its definitions only afterwards.
+function(riffle_find_adios2)
+  # It would take a version to mean that minor release alone. adios2::c is serial in every build.
+  find_package(ADIOS2 CONFIG QUIET)
+  if(ADIOS2_FOUND AND TARGET adios2::c AND ADIOS2_VERSION VERSION_GREATER_EQUAL 2.9)
+    set(riffle_adios2_found ON PARENT_SCOPE)
+  endif()
+endfunction()
+if(RIFFLE_BUILD_APPS AND RIFFLE_WITH_ADIOS2)
+  riffle_find_adios2()
+endif()
+
 set(riffle_fortran_found OFF)
 if(RIFFLE_WITH_MPI)
   # Otherwise mpi.h brings the removed C++ bindings, and their library, into C++ files.
@@ -33,15 +47,6 @@ if(RIFFLE_WITH_MPI)
 endif()
 riffle_settle_part(FORTRAN ${riffle_fortran_found} "a Fortran compiler and MPI with mpi_f08")
 
-# A function, because ADIOS2's package searches for MPI and others again, and sets their variables.
-function(riffle_find_adios2)
-  # It would take a version to mean that minor release alone. adios2::c is serial in every build.
-  find_package(ADIOS2 CONFIG QUIET)
-  if(ADIOS2_FOUND AND TARGET adios2::c AND ADIOS2_VERSION VERSION_GREATER_EQUAL 2.9)
-    set(riffle_adios2_found ON PARENT_SCOPE)
-  endif()
-endfunction()
-
 if(RIFFLE_BUILD_APPS)
   find_package(CLI11 2.1 REQUIRED)
   find_package(nlohmann_json REQUIRED)
@@ -52,9 +57,6 @@ if(RIFFLE_BUILD_APPS)
     find_package(HDF5 COMPONENTS C)
   endif()
   riffle_settle_part(HDF5 "${HDF5_FOUND}" "the HDF5 C library")
-  if(RIFFLE_WITH_ADIOS2)
-    riffle_find_adios2()
-  endif()
   riffle_settle_part(ADIOS2 "${riffle_adios2_found}" "ADIOS2 2.9 or later, with its C library")
 else()
   set(RIFFLE_WITH_HDF5 OFF)

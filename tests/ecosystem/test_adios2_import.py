@@ -230,6 +230,8 @@ def test_warpx(sample_data, check, folder, counts):
     folder = sample_data / "reports" / folder
     if not folder.is_dir():
         pytest.skip(f"no {folder}")
+    if any(folder.glob("*.h5")) and os.environ.get("RIFFLE_TEST_HDF5") == "0":
+        pytest.skip("this build has no HDF5")
     model = dict(map(read_electrons, sorted(folder.iterdir())))
     assert [len(fields["id"]) for fields in model.values()] == counts
     assert energy_of(model[0]).max() == pytest.approx(9.0565, abs=1e-4)
