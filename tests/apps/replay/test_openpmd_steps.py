@@ -83,6 +83,13 @@ def test_a_restart_replaces_the_steps_that_it_wrote_again(dataset, tmp_path):
     dataset.assert_holds(models.openpmd(first[:3] + second[1:], "e"))
 
 
+def test_the_digit_of_the_extension_is_not_step_5(dataset, tmp_path):
+    first = write_files(tmp_path / "run0", (0, 5))
+    second = write_files(tmp_path / "run1", (5, 10), seed=1)
+    assert "later copy" in dataset.write(2, *first, *second).stderr
+    dataset.assert_holds(models.openpmd(first + second, "e"))
+
+
 def test_a_restart_in_files_of_many_steps(dataset, tmp_path):
     first = write_series(tmp_path / "run0.h5", {0: electrons(3), 1: electrons(4)})
     second = write_series(tmp_path / "run1.h5", {1: electrons(5), 2: electrons(6)})
