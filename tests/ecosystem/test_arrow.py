@@ -88,6 +88,37 @@ def test_parquet_has_every_bit(dataset, awkward, tmp_path):
         dataset.scan().to_parquet(tmp_path / "absent" / "x.parquet")
 
 
+def test_parquet_respects_what_is_at_the_path(dataset, tmp_path, monkeypatch):
+    rows, file = dataset.scan(step=20), tmp_path / "private.parquet"
+    file.touch(0o600)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert rows.to_parquet("~/private.parquet") == len(pq.read_table(file)) == 1
+    assert file.stat().st_mode & 0o777 == 0o600
+    with pytest.raises(IsADirectoryError):
+        rows.to_parquet(f"{tmp_path}/folder/")
+    # As for a read-only file, which would not stop root.
+    monkeypatch.setattr("os.access", lambda *_: False)
+    with pytest.raises(PermissionError, match=file.name):
+        dataset.scan().to_parquet(file)
+    assert len(pq.read_table(file)) == 1 and list(tmp_path.iterdir()) == [file]
+
+
+def test_a_filter_sees_the_time_of_a_replaced_step(replay, tmp_path):
+    def write(time):
+        (tmp_path / "in.lammpstrj").write_text(
+            f"ITEM: TIME\n{time}\nITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n1\n"
+            "ITEM: BOX BOUNDS pp pp pp\n0 1\n0 1\n0 1\nITEM: ATOMS id x\n7 0.5\n"
+        )
+        replay(1, "in.lammpstrj", "--key", "x", "-o", "d", "--if-exists", "overwrite", cwd=tmp_path)
+
+    write(1)
+    dataset = riffle.open(tmp_path / "d")
+    table = dataset.to_arrow_dataset(fields=["time", "id"])
+    write(2)
+    dataset.refresh()
+    assert table.to_table(filter=pc.field("time") > 1.5).to_pylist() == [{"time": 2, "id": 7}]
+
+
 def test_damage_is_reported_and_spares_the_old_file(awkward, tmp_path):
     path = shutil.copytree(awkward[0], tmp_path / "damaged")
     log = max(path.rglob("log-*"), key=lambda file: file.stat().st_size)

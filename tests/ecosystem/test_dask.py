@@ -61,15 +61,15 @@ def test_large_steps_are_divided_by_default(awkward, monkeypatch):
     assert dataset.to_dask(step=0, fields="x", range=(3, None)).npartitions == 1
 
 
-def test_a_replaced_step_is_noticed(replay, tmp_path):
+def test_a_step_replaced_by_as_many_records_is_noticed(replay, tmp_path):
     path = replay_records(replay, tmp_path / "d", {0: keys_alone([1, 2], "f4")}, ranks=1)
     frame = package.open(path).to_dask()
-    replay_records(replay, tmp_path / "e", {0: keys_alone([1, 2, 3], "f4")}, ranks=1)
+    replay_records(replay, tmp_path / "e", {0: keys_alone([1, 3], "f4")}, ranks=1)
     path.rename(tmp_path / "old")
     (tmp_path / "e").rename(path)
     with pytest.raises(package.StaleError):
         frame.compute()
-    assert len(package.open(path).to_dask()) == 3
+    assert sorted(package.open(path).to_dask().key.compute()) == [1, 3]
 
 
 @pytest.mark.parametrize("layout", ["rows", "columns"])

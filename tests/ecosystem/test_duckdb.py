@@ -1,6 +1,7 @@
 """DuckDB on a dataset gives what it does on a table of its own, and reads little."""
 
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -120,3 +121,13 @@ def test_ids_and_limits_read_little(large):
     assert sorted(rows) == sorted([(each,) for each in wanted] * 2) and share < 0.01
     rows, share = share_read(large, ask("select * from d limit 5"))
     assert len(rows) == 5 and share < 0.2
+
+
+def test_python_exits_cleanly_with_a_query_half_read(large, run):
+    script = """if True:
+        import sys, duckdb, pyarrow, riffle
+        d, connection = riffle.open(sys.argv[1]).to_arrow_dataset(), duckdb.connect()
+        print(connection.execute("select step, * from d").fetchone()[0])
+    """
+    result = run(sys.executable, "-c", script, large.path)
+    assert (result.stdout, result.stderr) == ("0\n", "")

@@ -2,6 +2,7 @@
 
 import operator
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -124,3 +125,13 @@ def test_counts_ids_and_limits_read_little(large):
     assert sorted(rows["id"]) == sorted(wanted * 2) and share < 0.01
     rows, share = share_read(large, lambda d: d.to_polars().head(5).collect())
     assert rows["energy"].to_list() == large.query(limit=5)["energy"].tolist() and share < 0.05
+
+
+def test_python_exits_cleanly_with_a_query_half_read(large, run):
+    script = """if True:
+        import sys, riffle
+        batches = riffle.open(sys.argv[1]).to_polars().collect_batches()
+        print(next(batches)["step"][0])
+    """
+    result = run(sys.executable, "-c", script, large.path)
+    assert (result.stdout, result.stderr) == ("0\n", "")

@@ -1,7 +1,9 @@
 """Rows as pyarrow's batches, and as Parquet."""
 
 import contextlib
+import errno
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -45,19 +47,29 @@ def _replacing(path: Any) -> Iterator[Any]:
     if not isinstance(path, (str, bytes, os.PathLike)):
         yield path
         return
-    if os.path.exists(path) and not os.path.isfile(path):
+    path = os.path.expanduser(os.fsdecode(path))
+    exists = os.path.exists(path)
+    if not os.path.basename(path) or (exists and not os.path.isfile(path)):
         with open(path, "wb") as file:
             yield file
         return
-    target = os.path.realpath(os.fsdecode(path))
+    if exists and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+    target = os.path.realpath(path)
     partial = os.path.join(os.path.dirname(target), f".riffle-{uuid.uuid4().hex}")
     try:
         file = open(partial, "xb")
     except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise OSError(error.errno, error.strerror, path) from None
     try:
         with file:
+            if exists:
+                # Some file systems have no modes.
+                with contextlib.suppress(OSError):
+                    shutil.copymode(target, partial)
             yield file
+            file.flush()
+            os.fsync(file.fileno())
         os.replace(partial, target)
     except BaseException:
         os.unlink(partial)

@@ -7,8 +7,10 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.fs
 
+from . import _arguments as arguments
 from ._arrow import arrow_batch, arrow_schema
 from ._arrow_filter import Filter
+from ._at_exit import stopped_at_exit
 from ._conditions import ALWAYS
 from ._source import Source
 
@@ -21,6 +23,8 @@ class Scanner:
 
     def __init__(self, source: Source, columns: Any, filter: Any, batch_size: int | None) -> None:
         self._source, self._columns, self._filter = source, columns, filter
+        if batch_size is not None:
+            batch_size = arguments.integer("batch_size", batch_size, low=1)
         self._batch_size = batch_size
         self.dataset_schema = arrow_schema(pa, source.columns.values())
         empty = ds.dataset(self.dataset_schema.empty_table())
@@ -32,7 +36,8 @@ class Scanner:
         if filter is not None:
             floats = {n for n, field in self._source.columns.items() if field.dtype.kind == "f"}
             filter = Filter(filter).as_in_sql(floats)
-        return pa.RecordBatchReader.from_batches(self.projected_schema, self._batches(filter))
+        batches = stopped_at_exit(self._batches(filter))
+        return pa.RecordBatchReader.from_batches(self.projected_schema, batches)
 
     def to_batches(self) -> Iterator[Any]:
         return self._batches(self._filter)

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import hashlib
 import pickle
 import uuid
 from typing import Any
@@ -13,9 +14,8 @@ from . import _arguments as arguments
 from ._arguments import U64_MAX, StoredShard
 from ._arrow import arrow_array
 from ._dataset_base import DatasetBase
-from ._errors import InvalidArgumentError, StaleError
+from ._errors import DamagedError, InvalidArgumentError, StaleError
 from ._optional import optional
-from ._results import to_values
 from ._source import Arrays, Source
 
 _PARTITION_BYTES = 128 << 20
@@ -36,11 +36,21 @@ def dask_frame(source: Source, shards: int | None) -> Any:
     for index in range(len(source.steps)):
         count = _shards_of(source, index) if shards is None else shards
         count = arguments.integer("shards", count, low=1)
+        version = _version(source.dataset, source.steps[index])
         parts += [
-            _Partition(opening, source.part(index, StoredShard(shard, count)))
+            _Partition(opening, source.part(index, StoredShard(shard, count)), version)
             for shard in range(count)
         ]
     return dd.from_map(_read, parts, meta=empty, label="riffle", enforce_metadata=False)
+
+
+def _version(dataset: DatasetBase, step: int) -> bytes | None:
+    """Tells apart two writings of a step, which mostly have the same number of records."""
+    try:
+        facts = {name: np.asarray(fact).tolist() for name, fact in dataset.step_info(step).items()}
+    except DamagedError:
+        return None  # Reading it fails or warns.
+    return hashlib.sha256(repr(facts).encode()).digest()
 
 
 def _shards_of(source: Source, index: int) -> int:
@@ -74,8 +84,8 @@ def _open(token: str, pickled: bytes) -> Any:
 class _Partition:
     """It holds no open dataset, so that Dask can copy it and send it at no cost."""
 
-    def __init__(self, opening: _Opening, source: Source) -> None:
-        self._opening, self._source = opening, source
+    def __init__(self, opening: _Opening, source: Source, version: bytes | None) -> None:
+        self._opening, self._source, self._version = opening, source, version
         del source.dataset
 
     def __dask_tokenize__(self) -> tuple[Any, ...]:
@@ -84,10 +94,10 @@ class _Partition:
     def opened(self) -> Source:
         source = copy.copy(self._source)
         source.dataset = _open(self._opening.token, self._opening.pickled)
-        now = to_values(source.whole().info())
-        if now["records"] != source.records[0]:
+        (step,) = source.steps
+        if _version(source.dataset, step) != self._version:
             raise StaleError(
-                f"step {now['steps']} of {source.dataset.path} was replaced after to_dask(); "
+                f"step {step} of {source.dataset.path} was replaced after to_dask(); "
                 "refresh the dataset and call it again"
             )
         return source

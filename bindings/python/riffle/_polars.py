@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from ._at_exit import stopped_at_exit
 from ._conditions import ALWAYS, MIRRORED, UNKNOWN, Condition, Operand, Outcomes
 from ._optional import optional
 from ._source import Source
@@ -30,7 +31,11 @@ def lazy_frame(source: Source) -> Any:
         name: _series(pl, name, np.empty(0, field.dtype)).dtype
         for name, field in source.columns.items()
     }
-    return plugins.register_io_source(functools.partial(_frames, source), schema=schema)
+    return plugins.register_io_source(functools.partial(_pass, source), schema=schema)
+
+
+def _pass(source: Source, *query: Any) -> Iterator[Any]:
+    return stopped_at_exit(_frames(source, *query))
 
 
 def _series(pl: Any, name: str, array: npt.NDArray[Any]) -> Any:

@@ -63,8 +63,8 @@ class Source:
         wanted = ["step", *stored] if fields is None else fields
         expressions = [wanted] if isinstance(wanted, str) else list(wanted)
         query = self._query(step, expressions, self.selection)
-        info = to_values(query.info(), ("steps", "times", "records"))
-        self.steps, self.times, self.records = info["steps"], info["times"], info["records"]
+        info = to_values(query.info(), ("steps", "records"))
+        self.steps, self.records = info["steps"], info["records"]
 
         self.columns: dict[str, Field] = {}
         self.operands: dict[str, Operand] = {}
@@ -90,8 +90,8 @@ class Source:
     def part(self, index: int, shard: StoredShard) -> "Source":
         """A shard of one of the steps."""
         part = copy.copy(self)
-        part.steps, part.times, part.records = (
-            each[index : index + 1].copy() for each in (self.steps, self.times, self.records)
+        part.steps, part.records = (
+            each[index : index + 1].copy() for each in (self.steps, self.records)
         )
         part.selection = self.selection._replace(shard=shard)
         return part
@@ -131,7 +131,13 @@ class Source:
             condition = ALWAYS
         steps = self.steps
         if condition is not ALWAYS:
-            known = ({"step": s, "time": t} for s, t in zip(steps.tolist(), self.times.tolist()))
+            # The times of now: since a refresh or a pickle, a step may have been replaced.
+            now = self.dataset.info()
+            times = dict(zip(now["steps"].tolist(), now["times"].tolist()))
+            known = (
+                {"step": step, "time": times[step]} if step in times else {"step": step}
+                for step in steps.tolist()
+            )
             steps = steps[np.fromiter(map(condition.may_hold, known), bool)]
         if selection.shard is None and (text := condition.text()) is not None:
             own = selection.where and selection.where.removeprefix("\ufeff")
