@@ -24,11 +24,11 @@
 #pragma push_macro("global")
 #undef global
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <cstdio>
 #include <fstream>
 #include <map>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -65,26 +65,49 @@ struct Settings {
   std::map<std::string, std::string> for_writer;
 };
 
+constexpr const char* kSeparators = " \t\r\n,;";
+
+inline std::string trimmed(const std::string& text) {
+  const size_t first = text.find_first_not_of(kSeparators);
+  if (first == std::string::npos) return "";
+  return text.substr(first, text.find_last_not_of(kSeparators) + 1 - first);
+}
+
+// As the writer reads a name, so that no spelling gets past the checks here.
+inline std::string canonical(std::string word) {
+  for (char& c : word) c = c == '-' ? '_' : static_cast<char>(std::tolower(c & 0xff));
+  return word;
+}
+
 // Returns what is wrong with the option, or "".
 inline std::string set_option(const std::string& name, const std::string& value, Settings& to) {
+  const std::string word = canonical(value);
+  const auto is_any = [&](std::initializer_list<const char*> words) {
+    return std::find(words.begin(), words.end(), word) != words.end();
+  };
   if (name == "fields") {
-    to.electric = value == "E" || value == "E,B" || value == "B,E";
-    to.magnetic = value == "B" || value == "E,B" || value == "B,E";
-    return to.electric || to.magnetic || value == "none" ? "" : "it takes none, E, B or E,B";
+    to.electric = word != "none" && word.find('e') != std::string::npos;
+    to.magnetic = word.find('b') != std::string::npos;
+    const bool is_list = word.find_first_not_of("eb, \t") == std::string::npos;
+    return is_list || word == "none" ? "" : "it takes none, E, B or E,B";
   }
   if (name == "async") {
-    to.async = value == "yes";
-    return to.async || value == "no" ? "" : "it takes yes or no";
+    to.async = is_any({"yes", "true", "on", "1"});
+    return to.async || is_any({"no", "false", "off", "0"}) ? "" : "it takes yes or no";
   }
   if (name == "on_error") {
-    to.continues = value == "continue";
-    return to.continues || value == "stop" ? "" : "it takes stop or continue";
+    to.continues = word == "continue";
+    return to.continues || word == "stop" ? "" : "it takes stop or continue";
   }
   if (name == "if_exists" || name == "resume_after") {
     return "in a deck it would also apply to the next job, and delete this one's steps. Leave it "
            "out: a job started with --restore appends by itself";
   }
-  if (value == "none" && (name == "id" || name == "weight")) {
+  // The writer would make a directory of the path and a stray word after it.
+  if (name == "stage" && value.find_first_of(" \t\r\n") != std::string::npos) {
+    return "options are NAME=VALUE, and a stage's path cannot hold a space";
+  }
+  if (is_any({"none", ""}) && (name == "id" || name == "weight")) {
     to.for_writer.erase(name);
   } else {
     to.for_writer[name] = value;
@@ -92,18 +115,34 @@ inline std::string set_option(const std::string& name, const std::string& value,
   return "";
 }
 
+// Where the last "NAME=" of the text starts, or npos. A name comes first or after a separator,
+// which leaves a path such as /scratch/n=4 whole.
+inline size_t last_option(const std::string& text) {
+  for (size_t equals = text.size(); equals-- > 1;) {
+    if (text[equals] != '=') continue;
+    const size_t start =
+        text.find_last_of(kSeparators, text.find_last_not_of(" \t", equals - 1)) + 1;
+    if (start >= equals) continue;
+    const std::string name = canonical(trimmed(text.substr(start, equals - start)));
+    if (!name.empty() &&
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos) {
+      return start;
+    }
+  }
+  return std::string::npos;
+}
+
 // Returns what is wrong with the options, or "". The writer checks its own.
 inline std::string set_options(const std::string& text, Settings& to) {
-  std::istringstream words(text);
-  for (std::string word; words >> word;) {
-    const size_t equals = word.find('=');
-    const std::string problem =
-        equals == 0 || equals == std::string::npos
-            ? "options are NAME=VALUE, with spaces only between them"
-            : set_option(word.substr(0, equals), word.substr(equals + 1), to);
-    if (!problem.empty()) return word.insert(0, "option '").append("': ").append(problem);
-  }
-  return "";
+  if (trimmed(text).empty()) return "";
+  const size_t start = last_option(text);
+  if (start == std::string::npos) return "option '" + trimmed(text) + "': options are NAME=VALUE";
+  std::string problem = set_options(text.substr(0, start), to);
+  if (!problem.empty()) return problem;
+  const size_t equals = text.find('=', start);
+  problem = set_option(canonical(trimmed(text.substr(start, equals - start))),
+                       trimmed(text.substr(equals + 1)), to);
+  return problem.empty() ? "" : "option '" + trimmed(text.substr(start)) + "': " + problem;
 }
 
 // ---- Records ----
@@ -376,8 +415,8 @@ inline void open_output(Output& output, const species_t& species, const Chunk& c
   riffle_schema_destroy(schema);
   if (status == RIFFLE_EXISTS && failure.find("if_exists") != std::string::npos) {
     failure =
-        "it holds an earlier run, and this job is a fresh start. Move or remove it, or continue "
-        "that run with --restore";
+        "it holds an earlier run, and this job is a fresh start. Move or remove that run's "
+        "datasets, or continue it with --restore and a checkpoint of its own";
   }
   if (status != RIFFLE_OK) return refuse(output.path, failure);
 

@@ -4,6 +4,8 @@
 #include <riffle/vpic.h>
 // clang-format on
 
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 #include <string>
@@ -24,6 +26,8 @@ begin_diagnostics {
   if (riffle_dump_particles("electron", path, setting("OPTIONS", "")) != RIFFLE_OK) {
     std::cout << "no step " << step() << std::endl;
   }
+  // Time for an asynchronous step to fail.
+  if (is_hidden && number("HIDE_SECONDS") > 0) sleep(number("HIDE_SECONDS"));
   if (is_hidden) std::rename("hidden", path.c_str());
   riffle_dump_particles(setting("ION", "ion"), setting("ION_PATH", "ion.riffle"));
 

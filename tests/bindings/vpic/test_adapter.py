@@ -96,9 +96,13 @@ def test_nothing_wipes_a_finished_run(vpic, records, dumped, steps):
     assert_same(now, dumped("electron"))
 
 
-@pytest.mark.parametrize("fields, names", [("E,B", "ex ey ez cbx cby cbz"), ("B", "cbx cby cbz")])
-def test_fields_at_the_particle_and_writer_options(fields, names, vpic, records, info):
-    vpic(ranks=2, LAST_STEP=0, OPTIONS=f" fields={fields}  key=ux weight=none\nlayout=columns")
+@pytest.mark.parametrize("options, names", [
+    (" fields=B  key=ux weight=none\nlayout=columns", "cbx cby cbz"),
+    ("Fields = b, e,KEY=ux;\tWeight=None, memory=8 MiB on-error=Stop async=TRUE stage=./n=4 "
+     "index=uy, uz id= layout=Columns,", "ex ey ez cbx cby cbz"),
+])
+def test_fields_at_the_particle_and_writer_options(options, names, vpic, records, info):
+    vpic(ranks=2, LAST_STEP=0, OPTIONS=options)
     rows = records("electron.riffle")
     assert [name for name in rows.dtype.names if name != "time"] == DUMPED + names.split()
     x, y, z = rows["x"], rows["y"], rows["z"]
@@ -139,9 +143,21 @@ def test_a_job_can_continue_past_a_failed_step(vpic, steps):
     assert (steps("electron.riffle"), steps("ion.riffle")) == ([0, 2], [0, 1, 2])
 
 
+def test_an_asynchronous_failure_does_not_cost_the_next_step(vpic, records, dumped):
+    # Steps 0 and 1 share a commit, which fails after the call for step 1 has returned.
+    result = vpic(ranks=2, HIDE_AT=1, HIDE_SECONDS=2, LAST_STEP=3, WAIT=0,
+                  OPTIONS="async=yes on_error=continue steps_per_commit=2")
+    assert result.stderr.count("riffle: electron.riffle: step 0 failed") == 1
+    assert result.stdout.count("no step 2") == 2
+    every = dumped("electron")
+    assert_same(records("electron.riffle"), every[every["step"] >= 2])
+
+
 @pytest.mark.parametrize("options, message", [
     ("if_exists=overwrite", "option 'if_exists=overwrite': .* appends by itself"),
-    ("fields=E, B", "option 'fields=E,': it takes none, E, B or E,B"),
+    ("Resume-After=-1", "option 'Resume-After=-1': .* appends by itself"),
+    ("fields=E, J", "option 'fields=E, J': it takes none, E, B or E,B"),
+    ("stage=here async", "option 'stage=here async': options are NAME=VALUE"),
     ("async", "option 'async': options are NAME=VALUE"),
     ("memroy=1GiB on_error=continue", "memroy"),
 ])
