@@ -20,7 +20,7 @@ fetch_clang() { :; }
 fetch_gcc() {
   [[ ! -e $work/conda ]] || return 0
   local conda
-  conda=$(type -P micromamba mamba conda | head -n 1) || true
+  conda=$(find_conda) || true
   "${conda:?micromamba, mamba or conda is needed}" create --quiet --yes --prefix "$work/conda" \
     --override-channels --channel conda-forge gcc gxx gfortran mpich cmake ninja pkg-config snappy \
     xxhash libboost-headers cli11 nlohmann_json rapidjson zlib 'hdf5=*=nompi*' gtest python numpy \

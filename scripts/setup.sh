@@ -6,6 +6,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # shellcheck disable=SC2034 # used by the scripts that source this one
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
+# Later versions of xxHash ask for inlining that -Og refuses.
+# shellcheck disable=SC2034
+quick_to_compile="-Og -DXXH_NO_INLINE_HINTS"
+
 say() { printf '\n== %s\n' "$*" >&2; }
 
 # The distribution's LAMMPS and parallel HDF5 bring Open MPI, which would displace any other MPI.

@@ -7,11 +7,11 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 prefix=$PWD/build-conda
 if [[ ! -d $prefix/conda-meta ]]; then
   say "Creating the environment"
-  micromamba create --quiet --yes --prefix "$prefix" \
+  micromamba create --quiet --yes --no-pyc --prefix "$prefix" \
     --file environment.yml --file tests/ecosystem/environment.yml
 fi
 # The tests are small, and the build is most of the time that this takes.
-scripts/install-conda.sh "$prefix" -DCMAKE_CXX_FLAGS_RELEASE=-Og
+scripts/install-conda.sh "$prefix" "-DCMAKE_CXX_FLAGS_RELEASE=$quick_to_compile"
 
 say "Testing"
 use_local_mpi
