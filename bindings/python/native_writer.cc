@@ -50,6 +50,13 @@ std::vector<Entry> to_entries(const py::list& tuples) {
   return entries;
 }
 
+void check_attributes(const std::vector<Entry>& entries) {
+  Values trial;
+  for (const Entry& entry : entries) {
+    trial.set_attribute(entry.name, entry.type(), entry.content.data(), entry.count());
+  }
+}
+
 template <auto set>
 void set_attributes(CohortWriter& self, const py::list& attributes) {
   const std::vector<Entry> entries = to_entries(attributes);
@@ -77,10 +84,7 @@ void open_writer(MPI_Fint comm, const std::string& path, const py::list& fields,
       options.set(name.cast<std::string>(), value.cast<std::string>());
     }
     // A wrong attribute must fail before a dataset is overwritten.
-    Values trial;
-    for (const Entry& entry : attribute_entries) {
-      trial.set_attribute(entry.name, entry.type(), entry.content.data(), entry.count());
-    }
+    check_attributes(attribute_entries);
   });
   std::shared_ptr<CohortWriter> writer;
   call([&] {
@@ -157,4 +161,8 @@ PYBIND11_MODULE(_native_writer, module) {
       .def("set_step_attributes", set_attributes<&Writer::set_step_attribute>)
       .def("step_info", step_info);
   module.def("open", open_writer);
+  module.def("check_attributes", [](const py::list& attributes) {
+    const std::vector<Entry> entries = to_entries(attributes);
+    call([&] { check_attributes(entries); });
+  });
 }

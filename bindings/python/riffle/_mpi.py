@@ -5,15 +5,16 @@ import importlib
 from typing import Any
 
 from ._errors import InvalidArgumentError, OutOfOrderError
+from ._optional import optional
 
 
 @functools.cache
 def load() -> Any:
     """mpi4py's module `MPI`, once it is known to run on the same library as the writer."""
     try:
-        mpi = importlib.import_module("mpi4py.MPI")
-    except (ImportError, RuntimeError) as error:
-        message = f"writing needs the package mpi4py; install it with pip or conda ({error})"
+        mpi = optional("mpi4py.MPI", "writing")
+    except RuntimeError as error:  # as from a wheel of mpi4py, which looks for MPI on import
+        message = f"writing needs an MPI library that mpi4py can load ({error}); install one"
         raise ImportError(message, name="mpi4py") from error
     try:
         native = importlib.import_module("._native_writer", __package__)

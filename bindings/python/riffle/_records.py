@@ -16,11 +16,34 @@ Array = npt.NDArray[Any]
 _PIECE_BYTES = 1 << 20
 
 
+def _has_missing(values: Any) -> bool:
+    """Of a column of Arrow, polars or pandas, which NumPy would turn into floats for a NaN."""
+    if hasattr(values, "columns"):
+        return False  # A table is refused for its shape.
+    if hasattr(values, "null_count"):
+        return bool(values.null_count() if callable(values.null_count) else values.null_count)
+    is_nullable = hasattr(values, "isna") and not isinstance(values.dtype, np.dtype)
+    return is_nullable and bool(np.asarray(values.isna()).any())
+
+
+def _is_typed(values: Any) -> bool:
+    """Whether it is an array of some kind, such as a memoryview of Cython's."""
+    if hasattr(values, "__array__") or hasattr(values, "__array_interface__"):
+        return True
+    try:
+        with memoryview(values):
+            return not isinstance(values, bytes)
+    except TypeError:
+        return False
+
+
 def _as_array(what: str, values: Any) -> Array:
     if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
         raise InvalidArgumentError(f"{what} has masked values; fill them, or leave those rows out")
+    if _has_missing(values):
+        raise InvalidArgumentError(f"{what} has missing values; fill them, or leave those rows out")
     # Left to itself, NumPy rounds a list of large integers to floats.
-    return np.asarray(values, None if hasattr(values, "__array__") else object)
+    return np.asarray(values, None if _is_typed(values) else object)
 
 
 def _same_numbers(source: Array, result: Array) -> Array:

@@ -25,11 +25,15 @@ def _type_name(dtype: np.dtype[Any]) -> str | None:
     return None
 
 
+def _stored(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype("u1") if dtype.kind == "b" else dtype.newbyteorder("=")
+
+
 def _field(name: str, kind: Any, unit: str = "") -> Field:
     if isinstance(kind, Field):
         kind, unit = kind.dtype, kind.unit
     try:
-        dtype = None if kind is None else np.dtype(kind)
+        dtype = None if kind is None else _stored(np.dtype(kind))
     except TypeError:
         dtype = None
     if dtype is None or _type_name(dtype) is None:
@@ -37,13 +41,13 @@ def _field(name: str, kind: Any, unit: str = "") -> Field:
             f"field {name!r} cannot have the type {kind!r}; give one of NumPy's, whose sizes are "
             'in bytes: "f4", "f8", "i1" to "i8", "u1" to "u8", or "S12" for 12 bytes'
         )
-    return Field(name, dtype.newbyteorder("="), unit)
+    return Field(name, dtype, unit)
 
 
 def schema(fields: Any, units: Mapping[str, str] | None) -> list[Field]:
     if isinstance(fields, np.dtype) and fields.names is not None:
         fields = {name: fields[name] for name in fields.names}
-    described = list(fields.items() if isinstance(fields, Mapping) else _listed(fields))
+    described = list(fields.items() if hasattr(fields, "items") else _listed(fields))
     found = [_field(*each) for each in described]
     if units is None:
         return found
@@ -102,7 +106,7 @@ def _attribute(name: str, value: Any) -> tuple[str, bytes]:
     if isinstance(value, (str, bytes)):
         return "text", value.encode(errors="surrogateescape") if isinstance(value, str) else value
     array = np.asarray(value)
-    dtype = np.dtype("u1") if array.dtype.kind == "b" else array.dtype.newbyteorder("=")
+    dtype = _stored(array.dtype)
     type_name = _type_name(dtype)
     if type_name is None or dtype.kind in "SV" or array.ndim > 1:
         raise TypeError(

@@ -7,6 +7,7 @@ import functools
 import math
 import os
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Mapping
 from types import TracebackType
@@ -64,6 +65,8 @@ class Writer:
         self._asynchronous = False
         self._abort_after = math.inf
         self._opened: list[_native_writer.Writer] = []
+        # What was being handled when the writer opened or a step began, and so stops no rank.
+        self._survived = sys.exc_info()[1]
 
     def _open(
         self,
@@ -131,7 +134,7 @@ class Writer:
 
     def close(self) -> None:
         """Collective. Waits for all steps, and releases the dataset. Closing again does nothing."""
-        self._close(sys.exc_info()[1])
+        self._close(self._current_error())
 
     @property
     def closed(self) -> bool:
@@ -166,7 +169,12 @@ class Writer:
     def _handle(self) -> _native_writer.Writer:
         return self._opened[0]
 
+    def _current_error(self) -> BaseException | None:
+        error = sys.exc_info()[1]
+        return None if error is self._survived else error
+
     def _close(self, error: BaseException | None) -> None:
+        self._survived = None
         is_success = isinstance(error, SystemExit) and not error.code
         if not self.closed:
             self._call(self._handle.close, None if is_success else error)
@@ -224,6 +232,7 @@ class Step:
         self._waits = waits
         self._is_open = False
         self._failure: BaseException | None = None
+        self._appending = threading.RLock()
 
     def append(self, records: Any = None, /, **columns: Any) -> None:
         """Local. Adds records: a dict of arrays, a structured array or a DataFrame.
@@ -231,26 +240,31 @@ class Step:
         Keywords give further fields. A single value stands for a constant. Arrays of the field's
         type are read where they are, and may be reused on return. If it raises, the step is lost.
         """
-        handle = self._opened()
-        try:
-            for arrays in _records.pieces(self._writer._fields, records, columns):
-                handle.append(arrays, len(arrays[0]))
-        except BaseException as error:
-            if self._failure is None:
-                self._failure = error
-            raise
+        with self._appending:
+            self._opened()
+            try:
+                for arrays in _records.pieces(self._writer._fields, records, columns):
+                    # Another thread's exception may have ended the step meanwhile.
+                    self._opened().append(arrays, len(arrays[0]))
+            except BaseException as error:
+                if self._failure is None:
+                    self._failure = error
+                raise
 
     def set_attributes(self, attributes: Mapping[str, Any]) -> None:
         """Adds to the step's attributes. Rank 0's hold."""
         self._opened().set_step_attributes(_write_arguments.attribute_entries(attributes))
 
     def __enter__(self) -> Step:
+        from . import _native_writer
+
         writer, handle = self._writer, self._writer._handle
         step, time, attributes = self._request
         try:
             number = arguments.step_number(step)
             seconds = arguments.real("time", number if time is None else time)
             entries = _write_arguments.attribute_entries(attributes)
+            _native_writer.check_attributes(entries)
         except BaseException as error:
             writer._call(functools.partial(handle.begin_step, 0, 0.0), error)
             raise
@@ -258,6 +272,7 @@ class Step:
         try:
             writer._call(functools.partial(handle.begin_step, number, seconds))
             handle.set_step_attributes(entries)
+            writer._survived = sys.exc_info()[1]
             self.info, self._failure, self._is_open = None, None, True
         except BaseException as error:
             # An interrupt may have come after the step began.
@@ -272,6 +287,9 @@ class Step:
         error: BaseException | None,
         trace: TracebackType | None,
     ) -> None:
+        if error is None:
+            with self._appending:  # An append on another thread belongs to this step, whole.
+                self._is_open = False
         failure, self._failure = self._failure, None
         if error is not None and not self._writer._handle.has_step():
             self._is_open = False
@@ -322,7 +340,7 @@ def _close_at_the_end() -> None:
         while _writers:
             writer = _writers.pop()
             try:
-                writer._close(sys.exc_info()[1] or uncaught)
+                writer._close(writer._current_error() or uncaught)
             except Error as error:
                 print(f"riffle: closing {writer.path} failed: {error}", file=sys.stderr, flush=True)
 

@@ -1,10 +1,14 @@
 """The writer's arguments, conversions and errors, with this process as the only rank."""
 
+import array
+import contextlib
 import re
 import resource
 import signal
 import sys
+import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -38,6 +42,9 @@ def write(path, fields, *records, **columns):
     ("u8", [1, 2**64 - 1], [1, 2**64 - 1]),
     ("u8", 2**64 - 1, [2**64 - 1] * 2),
     ("u1", np.array([True, False]), [1, 0]),
+    ("?", np.array([True, False]), [1, 0]),
+    ("f8", np.frombuffer(b"." + np.array([1.5, 2]).tobytes(), offset=1)[::-1], [2, 1.5]),
+    ("i2", array.array("q", [1, -2]), [1, -2]),
     ("i2", np.ma.array([1, 2]), [1, 2]),
     ("S3", np.array([b"a", b"bc"]), [b"a", b"bc"]),
     ("S3", np.array([b"a", b"abc"], "S9"), [b"a", b"abc"]),
@@ -98,15 +105,46 @@ def test_a_data_frame(out):
     assert [rows[name].tolist() for name in "kvw"] == [[1, 2], [b"a", b"b"], [5, 5]]
 
 
-@pytest.mark.parametrize("id_type, most_bytes", [("u8", 50_000), ("i8", 5_000_000)])
-def test_arrays_are_not_copied_and_conversions_go_in_pieces(out, id_type, most_bytes):
+def test_a_data_frames_types_as_fields(out):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"k": [1, np.nan], "alive": [True, False]})
+    rows = write(out, frame.dtypes, frame)
+    np.testing.assert_equal([rows["k"], rows["alive"]], [[1, np.nan], [1, 0]])
+
+
+@pytest.mark.parametrize("block_fails", [False, True])
+def test_an_append_on_another_thread_never_reaches_the_next_step(out, block_fails):
+    began, next_step_began = threading.Event(), threading.Event()
+
+    class Slow:
+        def __array__(self, *args, **kwargs):
+            began.set()
+            next_step_began.wait(60 if block_fails else 0.2)
+            return np.array([7.0])
+
+    with riffle.create(out, {"k": "f8"}, key="k") as writer, ThreadPoolExecutor() as pool:
+        with contextlib.suppress(KeyError), writer.step(0) as step:
+            appended = pool.submit(step.append, k=Slow())
+            began.wait()
+            if block_fails:
+                raise KeyError
+        with writer.step(1):
+            next_step_began.set()
+            assert isinstance(appended.exception(), riffle.OutOfOrderError) == block_fails
+    assert riffle.open(out).info()["records"].tolist() == ([0] if block_fails else [1, 0])
+
+
+@pytest.mark.parametrize("id_type, form, most_bytes", [
+    ("u8", np.asarray, 50_000), ("u8", memoryview, 50_000), ("i8", np.asarray, 5_000_000)
+])
+def test_arrays_are_not_copied_and_conversions_go_in_pieces(out, id_type, form, most_bytes):
     count = 1_000_000
     table = np.arange(3.0 * count).reshape(count, 3)
     ids = np.arange(count, dtype=id_type)
     with riffle.create(out, {"x": "f8", "id": "u8", "w": "f8"}, key="x") as writer:
         with writer.step(0) as step:
             tracemalloc.start()
-            step.append(x=table[:, 1], id=ids, w=2.0)
+            step.append(x=table[:, 1], id=form(ids), w=2.0)
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
     assert peak < most_bytes
@@ -257,5 +295,5 @@ def test_reading_loads_no_mpi_and_writing_says_what_it_lacks(run, out):
         create()
     """
     lines = run(sys.executable, "-c", program, out).stdout.splitlines()
-    causes = ["needs the package mpi4py", "built without MPI", "different MPI", "MPI.Init"]
+    causes = ["pip install mpi4py", "built without MPI", "different MPI", "MPI.Init"]
     assert len(lines) == len(causes) and all(map(str.__contains__, lines, causes)), lines

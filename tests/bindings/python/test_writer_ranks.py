@@ -102,6 +102,17 @@ def test_one_ranks_wrong_arguments_create_nothing(folder, outcomes):
     assert not any((folder / name).exists() for name in ("type", "attribute", "schema"))
 
 
+def test_one_ranks_wrong_attribute_begins_no_step(folder, outcomes):
+    assert_blames(outcomes["wrong_step_attribute"], 0, "InvalidArgumentError", "attribute")
+    assert not (folder / "wrong_step_attribute.entered").exists()
+
+
+def test_close_passes_on_an_exception_unless_the_writer_has_worked_since(folder, outcomes):
+    assert_blames(outcomes["closed_by_a_handler"], 1, "ValueError", "boom")
+    assert outcomes["in_a_handler"] == [None] * RANKS
+    assert_holds(folder / "in_a_handler", [0])
+
+
 def test_calls_on_different_writers(folder, outcomes):
     path = folder / "different_calls"
     message = f"rank 0 began a step of {path}.a, but rank 2 began a step of {path}.b"

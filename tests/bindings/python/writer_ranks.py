@@ -141,8 +141,47 @@ def halves(path):
             step.append(few(0, rank))
 
 
+def wrong_step_attribute(path):
+    with riffle.create(path, FIELDS, key="energy") as writer:
+        with writer.step(0, attributes={"": 1} if rank == 0 else None):
+            Path(f"{path}.entered").touch()
+
+
+def in_a_handler(path):
+    """Ranks 0 and 1 work in an `except` clause, as after looking for a checkpoint in vain."""
+
+    def in_handler(work):
+        if rank == 2:
+            return work()
+        try:
+            raise FileNotFoundError("no checkpoint")
+        except FileNotFoundError:
+            return work()
+
+    def write():
+        with writer.step(0) as step:
+            step.append(few(0, rank))
+        writer.close()
+
+    in_handler(lambda: riffle.create(f"{path}.empty", FIELDS, key="energy").close())
+    writer = riffle.create(path, FIELDS, key="energy")
+    in_handler(write)
+
+
+def closed_by_a_handler(path):
+    writer = riffle.create(path, FIELDS, key="energy")
+    try:
+        if rank == 1:
+            raise ValueError("boom")
+        with writer.step(0):
+            pass
+    finally:
+        writer.close()
+
+
 def all_that_return(folder):
     programs = [every_form, going_on, interrupted_while_waiting, different_calls, halves]
+    programs += [wrong_step_attribute, closed_by_a_handler, in_a_handler]
     outcomes = {each.__name__: outcome(each, folder / each.__name__) for each in programs}
     for place, culprit in itertools.product(PLACES, (0, 2)):
         path = folder / f"{place}{culprit}"
