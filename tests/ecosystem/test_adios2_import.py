@@ -236,3 +236,18 @@ def test_warpx(sample_data, check, folder, counts):
     assert [len(fields["id"]) for fields in model.values()] == counts
     assert energy_of(model[0]).max() == pytest.approx(9.0565, abs=1e-4)
     check(model, folder)
+
+
+@pytest.mark.parametrize("extension", ["h5", "bp4", "bp5"])
+def test_a_copy_of_an_export_comes_back_as_it_was(tmp_path, replay, riffle, run, extension):
+    if os.environ.get("RIFFLE_TEST_HDF5") == "0":
+        pytest.skip("this build has no HDF5")
+    original, export, copy = tmp_path / "a.riffle", tmp_path / "a.h5", tmp_path / f"b.{extension}"
+    replay(1, "--synthetic", "vpic", "--records", 50, "--steps", 3, "--id", "id", "-o", original)
+    selection = ["--where", "step != 1"]
+    riffle("query", original, *selection, "--mass", "electron", "--unit", "x=2um", "-o", export)
+    run(sys.executable, "-m", "openpmd_api.pipe", "--infile", export, "--outfile", copy)
+    replay(2, copy, "-o", tmp_path / "b.riffle")
+    rows = riffle("query", tmp_path / "b.riffle").stdout.splitlines()
+    assert len(rows) == 101
+    assert sorted(rows) == sorted(riffle("query", original, *selection).stdout.splitlines())

@@ -96,6 +96,13 @@ std::vector<std::string> column_units(const std::vector<Column>& columns, const 
       if (columns[column].name == "time" && parsed->dimension != kTime) {
         fail(RIFFLE_INVALID_ARGUMENT, "--unit: '", unit, "' is not a time, such as 17.7fs");
       }
+      // The column would stop being a position.
+      const std::string& name = columns[column].name;
+      if ((name == "x" || name == "y" || name == "z") && parsed->dimension == kDimensionless &&
+          parsed->size != 1) {
+        fail(RIFFLE_INVALID_ARGUMENT, "--unit: '", unit,
+             "' is not a length, such as 5.3um or 5.3e-6m");
+      }
       units[column] = unit;
     }
   }

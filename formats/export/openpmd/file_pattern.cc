@@ -14,7 +14,12 @@ FilePattern::FilePattern(std::string path)
   constexpr size_t kMostDigits = 20;
   for (size_t at = path_.find('%'); at != std::string::npos; at = path_.find('%', at + 1)) {
     const size_t end = path_.find_first_not_of("0123456789", at + 1);
-    if (end == std::string::npos || path_[end] != 'T') continue;
+    if (end == std::string::npos) continue;
+    if (at >= directory_.size() && (path_.substr(end, 2) == "d." || path_.substr(end, 2) == "t.")) {
+      fail(RIFFLE_INVALID_ARGUMENT, "'", path_,
+           "' would be one file of that very name; the step's number is %T, as in data_%06T.h5");
+    }
+    if (path_[end] != 'T') continue;
     const auto digits = parse_number<size_t>(concat('0', path_.substr(at + 1, end - at - 1)));
     if (is_series() || at < directory_.size() || !digits || *digits > kMostDigits) {
       fail(RIFFLE_INVALID_ARGUMENT, "'", path_, "' must have its %T once, in the file's own name ",

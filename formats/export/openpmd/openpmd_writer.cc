@@ -118,14 +118,16 @@ class OpenPmdWriter : public StepWriter {
         if (!component.column || component.offset > 0) continue;
         const Column& column = columns()[*component.column];
         const bool is_axis = !component.axis.empty() && is_numeric(column.type);
-        lines[*component.column] = concat(record.name, is_axis ? concat('/', component.axis) : "",
-                                          '\t', name_for_replay(column, record), '\t',
-                                          type_name(column.type), '\t', column.unit);
+        lines[*component.column] =
+            concat(record.name, is_axis ? concat('/', component.axis) : "", '\t',
+                   name_for_replay(column, record), '\t', type_name(column.type), '\t', column.unit,
+                   '\t', exported_scale(component.unit_si, record.dimension));
         if (column.name == origin_.key) output_->attach_text(root, kExportedKey, column.name);
         if (column.name == origin_.id) output_->attach_text(root, kExportedId, column.name);
         if (column.name == origin_.weight) output_->attach_text(root, kExportedWeight, column.name);
       }
     }
+    output_->attach_number(root, kExportedTimeUnit, plan_.time_unit_si);
     size_t number = 0;
     for (const auto& [column, line] : lines) {
       output_->attach_text(root, concat(kExportedField, number++), line);

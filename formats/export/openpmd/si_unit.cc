@@ -45,6 +45,7 @@ constexpr auto kSymbols = std::to_array<Symbol>({
     {"amu", {kDalton, kMass}, false},
     {"erg", {1e-7, kEnergy}, false},
     {"Å", {1e-10, kLength}, false},
+    {"\u212b", {1e-10, kLength}, false},  // the angstrom sign, which looks the same
     {"angstrom", {1e-10, kLength}, false},
     {"Angstrom", {1e-10, kLength}, false},
     {"e", {kElementaryCharge, kCharge}, false},
@@ -113,8 +114,20 @@ std::optional<SiUnit> parse_factor(std::string_view word, std::optional<double> 
 std::optional<SiUnit> parse_unit(std::string_view text, std::optional<double> mass) {
   SiUnit unit;
   bool divides = false;
-  for (text = trim(text); !text.empty();) {
+  bool after_metre = false;
+  std::string with_carets;
+  for (const char c : text) {
+    if (c == '*' && with_carets.ends_with('*')) {
+      with_carets.back() = '^';
+    } else {
+      with_carets += c;
+    }
+  }
+  for (text = trim(with_carets); !text.empty();) {
     const std::string_view word = text.substr(0, text.find_first_of(" */"));
+    // Whoever writes "m c" or "m*c^2" means a mass.
+    if (after_metre && !divides && (word == "c" || word.starts_with("c^"))) return std::nullopt;
+    after_metre = word == "m";
     const std::optional<SiUnit> factor = parse_factor(word, mass);
     if (!factor) return std::nullopt;
     unit.size = divides ? unit.size / factor->size : unit.size * factor->size;

@@ -60,6 +60,7 @@ class Planner {
     if (!given.empty() && given != plan_.name) {
       fail(RIFFLE_INVALID_ARGUMENT, "--species: openPMD's names have only letters, digits and _");
     }
+    note_large_options();
     add_time();
     add_position();
     const bool has_mass = add_mass();
@@ -123,6 +124,18 @@ class Planner {
       }
     }
     plan_.records.push_back(std::move(record));
+  }
+
+  // Such numbers are mostly in a simulation's own units, or in e, u or MeV.
+  void note_large_options() {
+    constexpr double kLarge = 1e-3;
+    if (const double mass = options_.mass.value_or(0); mass >= kLarge) {
+      note("took --mass to be ", mass, " kilograms for each particle");
+    }
+    if (const double charge = options_.charge.value_or(0); std::abs(charge) >= kLarge) {
+      note("took --charge to be ", charge,
+           " coulombs for each particle; elementary charges are written as in -1e");
+    }
   }
 
   void add_time() {
@@ -198,7 +211,7 @@ class Planner {
       }
       is_beta_gamma = is_beta_gamma || units_[column] == "mc";
     }
-    if (!assumed.empty()) note("took ", assumed, " to be in units of m c; --unit gives another");
+    if (!assumed.empty()) note("took ", assumed, " to be in units of mc; --unit gives another");
     if (is_beta_gamma && mass_.value_or(0) == 0) {
       if (has_mass && !mass_) {
         note("a momentum in units of m c needs one mass for all particles to be openPMD's ",

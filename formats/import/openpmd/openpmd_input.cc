@@ -3,6 +3,7 @@
 #include <map>
 
 #include "formats/base/words.h"
+#include "formats/hdf5/openpmd_fields.h"
 #include "formats/import/adios2/adios2_node.h"
 #include "formats/import/adios2/bp_directory.h"
 #include "formats/import/common/choices.h"
@@ -135,6 +136,15 @@ class OpenPmdInput final : public TreeInput {
     return names;
   }
 
+  std::string find_edit(const TreeNode& root, const TreePart& part) const override {
+    if (options_.mass || !root.attribute(kExportedTimeUnit)) return "";
+    for (const auto& [name, path] : species_paths(root, part)) {
+      std::string edit = find_edit_of_export(root.child(part.group), root.child(path));
+      if (!edit.empty()) return edit;
+    }
+    return "";
+  }
+
   std::string choose(const std::set<std::string>& present) const override {
     return choose_species(present, options_.species);
   }
@@ -143,7 +153,9 @@ class OpenPmdInput final : public TreeInput {
     const auto paths = species_paths(root, part);
     if (!paths.contains(species_)) fail(RIFFLE_DAMAGED, part.where(), " changed while being read");
     const TreeNode iteration = root.child(part.group), group = root.child(paths.at(species_));
-    if (auto exported = open_riffle_export(iteration, group, options_)) return exported;
+    if (!options_.mass && !is_edited_) {
+      if (auto exported = open_riffle_export(iteration, group)) return exported;
+    }
     return std::make_unique<OpenPmdSpecies>(iteration, group, part.number.value_or(0), options_);
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <sstream>
 
 #include "formats/base/strided.h"
@@ -13,15 +14,16 @@ namespace {
 struct ExportedField {
   std::string path;
   Field field;
+  std::string scale;
 };
 
 std::vector<ExportedField> list_fields(const TreeNode& root) {
   std::vector<ExportedField> fields;
   while (const auto line = root.text(concat(kExportedField, fields.size()))) {
     std::istringstream text(*line);
-    auto& [path, field] = fields.emplace_back();
+    auto& [path, field, scale] = fields.emplace_back();
     std::string type;
-    for (std::string* part : {&path, &field.name, &type, &field.unit}) {
+    for (std::string* part : {&path, &field.name, &type, &field.unit, &scale}) {
       std::getline(text, *part, '\t');
     }
     ignore_failure([&] { fields.back().field.type = parse_type(type); });
@@ -35,7 +37,7 @@ std::vector<ExportedField> list_fields(const TreeNode& root) {
 
 // None if the species does not have them as they were written.
 std::vector<TreeNode> find_datasets(const TreeNode& species, const ExportedField& exported) {
-  const auto& [path, field] = exported;
+  const auto& [path, field, scale] = exported;
   const bool is_number = is_numeric(field.type);
   const riffle_type stored = is_number && path != "id" ? field.type : RIFFLE_U64;
   std::vector<TreeNode> datasets;
@@ -47,6 +49,33 @@ std::vector<TreeNode> find_datasets(const TreeNode& species, const ExportedField
       return {};
   }
   return datasets;
+}
+
+bool has_its_scale(const TreeNode& species, const ExportedField& exported,
+                   const TreeNode& dataset) {
+  const std::string name = exported.path.substr(0, exported.path.find('/'));
+  const TreeNode record = species.child(name);
+  if (name != "weighting" && record.number("macroWeighted").value_or(0) != 0) return false;
+  return exported.scale == exported_scale(dataset.number("unitSI").value_or(1),
+                                          record.numbers<double>("unitDimension"));
+}
+
+// The path of a component that is neither one of the `fields` nor a constant that exports have.
+std::string find_addition(const TreeNode& species, const std::set<std::string>& fields) {
+  for (const std::string& name : species.children()) {
+    if (name == "particlePatches") continue;
+    const TreeNode record = species.child(name);
+    const bool is_scalar = record.is_dataset() || record.attribute("value");
+    for (const std::string& axis : is_scalar ? std::vector<std::string>{""} : record.children()) {
+      const TreeNode component = record.child(axis);
+      if (fields.contains(component.path())) continue;
+      const bool is_usual = !component.is_dataset() &&
+                            (name == "mass" || name == "charge" ||
+                             (name == "positionOffset" && component.number("value") == 0.0));
+      if (!is_usual) return component.path();
+    }
+  }
+  return "";
 }
 
 class RiffleExport : public TreeParticles {
@@ -111,10 +140,30 @@ class RiffleExport : public TreeParticles {
 
 }  // namespace
 
+std::string find_edit_of_export(const TreeNode& iteration, const TreeNode& species) {
+  const TreeNode root = species.root();
+  const std::vector<ExportedField> fields = list_fields(root);
+  if (fields.empty()) return "";
+  if (iteration.number("timeUnitSI") != root.number(kExportedTimeUnit)) return iteration.where();
+  std::set<std::string> paths;
+  for (const ExportedField& exported : fields) {
+    const std::vector<TreeNode> datasets = find_datasets(species, exported);
+    // openPMD-api copies a dataset without rows as a constant.
+    if (datasets.empty() && species.has(exported.path) &&
+        species.child(exported.path).number("shape") == 0.0) {
+      return "";
+    }
+    if (datasets.empty() || !has_its_scale(species, exported, datasets.front())) {
+      return concat(species.where(), '/', exported.path);
+    }
+    for (const TreeNode& dataset : datasets) paths.insert(dataset.path());
+  }
+  const std::string added = find_addition(species, paths);
+  return added.empty() ? "" : concat(species.file(), ':', added);
+}
+
 std::unique_ptr<TreeParticles> open_riffle_export(const TreeNode& iteration,
-                                                  const TreeNode& species,
-                                                  const InputOptions& options) {
-  if (options.mass) return nullptr;
+                                                  const TreeNode& species) {
   const std::vector<ExportedField> fields = list_fields(species.root());
   std::vector<std::vector<TreeNode>> datasets;
   for (const ExportedField& exported : fields) {

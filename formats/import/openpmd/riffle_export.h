@@ -7,10 +7,12 @@
 
 namespace riffle::importing {
 
-// Null if the species is not such an export's, or if the options ask for an energy from the mass.
+// Where another tool added, removed or rescaled a record of such an export, or else "".
+std::string find_edit_of_export(const TreeNode& iteration, const TreeNode& species);
+
+// Null if the species is not such an export's.
 std::unique_ptr<TreeParticles> open_riffle_export(const TreeNode& iteration,
-                                                  const TreeNode& species,
-                                                  const InputOptions& options);
+                                                  const TreeNode& species);
 
 // Makes the exported dataset's key, id and weight the defaults, which come among the attributes.
 void adopt_exported_choices(Contents& contents);

@@ -92,7 +92,15 @@ TreeSteps TreeInput::find_steps(const std::vector<InputFile>& files, const Team&
 void TreeInput::keep_species(TreeSteps& steps, const Team& team) {
   survey_parts(steps, team, [&](const TreeNode& root, TreePart& part) {
     part.species = list_species(root, part);
+    part.edit = find_edit(root, part);
   });
+  for (const TreePart* part : parts_of(steps)) {
+    if (part->edit.empty() || is_edited_) continue;
+    is_edited_ = true;
+    add_note(concat(part->edit,
+                    " is not as Riffle exported it, so all steps are read as any other ",
+                    contents_.format, ", in SI units"));
+  }
   std::set<std::string> present;
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
     for (const TreePart& part : step->second)

@@ -28,12 +28,17 @@ class TreeInput : public Input {
   // The name "" stands for particles that belong to no species.
   virtual std::vector<std::string> list_species(const TreeNode& root,
                                                 const TreePart& part) const = 0;
+  // Where a step that Riffle exported is no longer as it was written, or else "".
+  virtual std::string find_edit(const TreeNode& /*root*/, const TreePart& /*part*/) const {
+    return "";
+  }
   virtual std::string choose(const std::set<std::string>& present) const = 0;
   // Opens the particles of species_.
   virtual std::unique_ptr<TreeParticles> open(const TreeNode& root, const TreePart& part) const = 0;
 
   InputOptions options_;
   std::string species_;
+  bool is_edited_ = false;  // in any step, since all must be read in the same units
 
  private:
   void survey_parts(TreeSteps& steps, const Team& team,

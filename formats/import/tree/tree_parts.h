@@ -22,10 +22,11 @@ struct TreePart {
 
   int64_t series_start = 0;  // the first step of its series
   std::vector<std::string> species = {};
+  std::string edit = {};  // see TreeInput::find_edit
   TreeOutline outline = {};
 
   auto members() {
-    return std::tie(number, file, group, damage, frame, series_start, species, outline);
+    return std::tie(number, file, group, damage, frame, series_start, species, edit, outline);
   }
   std::string where() const { return group.empty() ? file : file + ":" + group; }
 };

@@ -198,6 +198,43 @@ def test_options_give_the_scales(riffle, h5py, long_run, tmp_path):
             assert (attributes["macroWeighted"], attributes["weightingPower"]) == expected
 
 
+def test_units_as_people_type_them(riffle, h5py, long_run, tmp_path):
+    flags = ["--mass", "1", "--charge", "-1", "--unit", "x, y = 2 \u212b", "--unit", "ex=mc**2"]
+    notes = riffle("top", long_run, "-n", 1, "--step", 5, *flags, "-o", tmp_path / "a.h5").stderr
+    assert "1 kilograms" in notes and "-1 coulombs" in notes
+    with h5py.File(tmp_path / "a.h5") as file:
+        assert_unit(file["data/5/particles/particles"], "position/y", 2e-10, LENGTH)
+        assert_unit(file["data/5/particles/particles"], "ex", C**2, ENERGY)
+
+
+@pytest.mark.parametrize("edit", ["unit", "offset", "record", "type", "time"])
+def test_an_edited_export_is_read_in_si(riffle, replay, h5py, rows_of, long_run, tmp_path, edit):
+    command = ["top", long_run, "-n", 3, "--step", "4,5", "--fields", "step,x,energy"]
+    expected = rows_of(*command)
+    x, later = expected["x"].astype("f8") * 2, expected["step"] == 5
+    riffle(*command, "--unit", "x=2m", "-o", tmp_path / "a.h5")
+    with h5py.File(tmp_path / "a.h5", "r+") as file:
+        species = file["data/5/particles/particles"]
+        if edit == "unit":
+            species["position/x"].attrs["unitSI"] = 8.0
+            x[later] *= 4
+        elif edit == "offset":
+            species["positionOffset/x"].attrs["value"] = 7.0
+            x[later] += 7
+        elif edit == "record":
+            species["spin"] = file["data/4/particles/particles/spin"] = [0.5] * 3
+        elif edit == "type":
+            del species["position/x"]
+            species["position/x"] = x[later]
+        else:
+            file["data/5"].attrs["timeUnitSI"] = 1e-15
+    done = replay(2, tmp_path / "a.h5", "-o", tmp_path / "a.riffle")
+    assert done.stderr.count("is not as Riffle exported it") == 1
+    rows = rows_of("query", tmp_path / "a.riffle")
+    assert sorted(zip(rows["step"], rows["x"])) == sorted(zip(expected["step"], x))
+    assert edit != "record" or rows["spin"].tolist() == [0.5] * 6
+
+
 def test_lammps_units(riffle, replay, h5py, tmp_path):
     (tmp_path / "md.lammpstrj").write_text(
         "ITEM: UNITS\nreal\nITEM: TIME\n2.5\nITEM: TIMESTEP\n10\nITEM: NUMBER OF ATOMS\n1\n"
@@ -228,6 +265,9 @@ def test_lammps_units(riffle, replay, h5py, tmp_path):
         ("query --unit x -o a.h5", "not A,B=UNIT"),
         ("query --unit x=furlong -o a.h5", "not a known unit"),
         ("query --unit x=J/kg*K -o a.h5", "not a known unit"),
+        ("query --unit energy=m*c^2 -o a.h5", "not a known unit"),
+        ("query --unit x=5.3e-6 -o a.h5", "not a length"),
+        ("query -o a_%06d.h5", "number is %T"),
         ("query --unit time=m -o a.h5", "not a time"),
         ("query --unit x,enrgy=m -o a.h5", "did you mean 'energy'?"),
         ("query --fields x,x -o a.h5", "two columns named 'x'"),
