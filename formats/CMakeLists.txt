@@ -10,6 +10,7 @@ function(riffle_vector_kernels name)
     RIFFLE_KERNELS=k${name}Kernels RIFFLE_WORD_KERNELS=k${name}WordKernels
     RIFFLE_NUMBER_KERNELS=k${name}NumberKernels RIFFLE_SORT_KERNELS=k${name}SortKernels)
   target_compile_options(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   set(kernel_objects ${kernel_objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
 endfunction()
 

@@ -28,7 +28,7 @@ trap 'rm -rf "$build"' EXIT
 
 say "Building"
 inside cmake -S . -B "$build" -G Ninja -Wno-dev "-DCMAKE_INSTALL_PREFIX=$prefix" -DCMAKE_INSTALL_LIBDIR=lib \
-  "-DCMAKE_PREFIX_PATH=$prefix" -DRIFFLE_PRECOMPILE_HEADERS=ON -DRIFFLE_WITH_MPI=ON \
+  "-DCMAKE_PREFIX_PATH=$prefix" -DRIFFLE_WITH_MPI=ON \
   -DRIFFLE_WITH_HDF5=ON -DRIFFLE_WITH_ADIOS2=ON -DRIFFLE_WITH_FORTRAN=OFF -DRIFFLE_WITH_PYTHON=ON \
   "-DPython_EXECUTABLE=$prefix/bin/python" "-DRIFFLE_INSTALL_PYTHONDIR=$packages" "${@:2}"
 inside cmake --build "$build" --parallel "$jobs"

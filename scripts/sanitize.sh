@@ -14,10 +14,7 @@ export TSAN_OPTIONS=${TSAN_OPTIONS:-ignore_noninstrumented_modules=1 halt_on_err
 run_under() {
   local labels=("${@:3}")
   say "Building with $1"
-  # Instrumented code compiles several times faster at -Og, and line tables are all a report needs.
-  configure "$2" -DRIFFLE_BUILD_TESTS=ON "-DRIFFLE_SANITIZE=$1" -DRIFFLE_WITH_MPI=ON \
-    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-Og -g1" \
-    -DCMAKE_CXX_FLAGS_DEBUG="$quick_to_compile -g1" \
+  configure "$2" "${quick_build[@]}" -DRIFFLE_BUILD_TESTS=ON "-DRIFFLE_SANITIZE=$1" -DRIFFLE_WITH_MPI=ON \
     -DRIFFLE_WITH_FORTRAN=OFF -DRIFFLE_WITH_PYTHON=OFF
   cmake --build "$2" --parallel "$jobs" --target "${labels[@]/%/_tests}"
   say "Testing with $1"

@@ -6,9 +6,12 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # shellcheck disable=SC2034 # used by the scripts that source this one
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
-# Later versions of xxHash ask for inlining that -Og refuses.
+# CMake arguments for a build that is only tested, at a third of the usual time: files are compiled
+# together, and barely optimised. Later versions of xxHash ask for inlining that -Og refuses.
 # shellcheck disable=SC2034
-quick_to_compile="-Og -DXXH_NO_INLINE_HINTS"
+quick_build=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 -DRIFFLE_PRECOMPILE_HEADERS=OFF
+  -DCMAKE_BUILD_TYPE=Debug "-DCMAKE_C_FLAGS_DEBUG=-Og -g1"
+  "-DCMAKE_CXX_FLAGS_DEBUG=-Og -g1 -DXXH_NO_INLINE_HINTS -Wno-subobject-linkage")
 
 say() { printf '\n== %s\n' "$*" >&2; }
 

@@ -2,12 +2,12 @@
 
 #include <utility>
 
+#include "formats/base/word_kernels.h"
+
 namespace riffle {
 namespace {
 
 // Eight numbers fill a whole number of bytes. With the width a constant, so is every shift.
-constexpr size_t kOctet = 8;
-
 template <unsigned kWidth>
 void pack_octets(const uint64_t* values, size_t octets, uint8_t* out) {
   for (; octets > 0; --octets, values += kOctet, out += kWidth) {

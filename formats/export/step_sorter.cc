@@ -16,7 +16,7 @@
 namespace riffle::exporting {
 namespace {
 
-constexpr size_t kMostHeldBytes = size_t{16} << 20;
+constexpr size_t kMostSortedBytes = size_t{16} << 20;
 
 // Some rows of one step in the hidden file: the Segment before them, and then their columns. The
 // chain keeps the memory for a step fixed, however many segments it has.
@@ -35,7 +35,7 @@ class StepSorter : public TableWriter {
         held_(columns.size()) {
     size_t row_bytes = sizeof(uint32_t);
     for (const Column& column : columns) row_bytes += sizes_.emplace_back(type_size(column.type));
-    most_rows_ = std::max<size_t>(kMostHeldBytes / row_bytes, 1);
+    most_rows_ = std::max<size_t>(kMostSortedBytes / row_bytes, 1);
   }
 
   void write(std::span<const void* const> arrays, size_t rows) override {

@@ -7,15 +7,13 @@
 namespace riffle {
 namespace {
 
-using Kind = Predicate::Kind;
-
 bool is_leaf(const Predicate& predicate) { return predicate.operands.empty(); }
 
 // Of a comparison.
 FieldList fields_of(const Predicate& leaf) {
   FieldList fields;
   leaf.column.add_fields(fields);
-  if (leaf.kind == Kind::compare) leaf.other.add_fields(fields);
+  if (leaf.kind == Predicate::Kind::compare) leaf.other.add_fields(fields);
   return fields;
 }
 
@@ -44,7 +42,7 @@ void RowFilter::note_blocks(size_t matching, size_t all) const {
 }
 
 RowFilter::Reach RowFilter::reach_of(const Predicate& predicate, size_t field) const {
-  if (predicate.kind == Kind::all_of) {
+  if (predicate.kind == Predicate::Kind::all_of) {
     Reach all{{}, true};
     for (const Predicate& operand : predicate.operands) {
       const Reach reach = reach_of(operand, field);
@@ -52,7 +50,7 @@ RowFilter::Reach RowFilter::reach_of(const Predicate& predicate, size_t field) c
     }
     return all.keys.empty() ? Reach{KeyRange::none(), true} : all;
   }
-  if (predicate.kind == Kind::any_of) {
+  if (predicate.kind == Predicate::Kind::any_of) {
     Reach any{KeyRange::none(), true};
     for (const Predicate& operand : predicate.operands) {
       const Reach reach = reach_of(operand, field);
@@ -62,14 +60,15 @@ RowFilter::Reach RowFilter::reach_of(const Predicate& predicate, size_t field) c
     }
     return any;
   }
-  if (predicate.set || predicate.ever) return {{}, predicate.kind == Kind::ever};
+  if (predicate.set || predicate.ever) return {{}, predicate.kind == Predicate::Kind::ever};
   // It then has the same outcome throughout the step.
   if (fields_of(predicate).empty()) {
     uint8_t holds = 0;
     test_leaf(predicate, {nullptr, step_}, 0, 1, &holds);
     return {(holds != 0) != predicate.negated ? KeyRange() : KeyRange::none(), true};
   }
-  const bool on_field = predicate.kind == Kind::in_range && predicate.column.is_field(field);
+  const bool on_field =
+      predicate.kind == Predicate::Kind::in_range && predicate.column.is_field(field);
   if (!on_field) return {{}, false};
   if (!predicate.negated) return {predicate.keys, true};
   // NaN comes last, so "not x <= 2" is one range too. It is how SQL's x > 2 arrives.
@@ -82,8 +81,8 @@ RowFilter::Reach RowFilter::reach_of(const Predicate& predicate, size_t field) c
 
 void RowFilter::find_fields(const Predicate& predicate) {
   for (const Predicate& operand : predicate.operands) find_fields(operand);
-  if (!is_leaf(predicate) || predicate.kind == Kind::ever) return;
-  if (predicate.kind == Kind::member) {
+  if (!is_leaf(predicate) || predicate.kind == Predicate::Kind::ever) return;
+  if (predicate.kind == Predicate::Kind::member) {
     if (const auto field = predicate.set->field()) add_field(fields_, *field);
     return;
   }
@@ -109,19 +108,22 @@ bool RowFilter::may_match(const Predicate& predicate, BlockRange blocks, ZoneOf 
   if (!is_leaf(predicate)) {
     const auto may = [&](const Predicate& operand) { return may_match(operand, blocks, zone_of); };
     const std::vector<Predicate>& operands = predicate.operands;
-    return predicate.kind == Kind::all_of ? std::all_of(operands.begin(), operands.end(), may)
-                                          : std::any_of(operands.begin(), operands.end(), may);
+    return predicate.kind == Predicate::Kind::all_of
+               ? std::all_of(operands.begin(), operands.end(), may)
+               : std::any_of(operands.begin(), operands.end(), may);
   }
-  if (predicate.kind == Kind::member) return predicate.negated || predicate.set->may_be_in(blocks);
-  if (predicate.kind == Kind::ever || predicate.kind == Kind::equals) return true;
-  if (predicate.kind == Kind::in_range && predicate.column.is_field()) {
+  if (predicate.kind == Predicate::Kind::member)
+    return predicate.negated || predicate.set->may_be_in(blocks);
+  if (predicate.kind == Predicate::Kind::ever || predicate.kind == Predicate::Kind::equals)
+    return true;
+  if (predicate.kind == Predicate::Kind::in_range && predicate.column.is_field()) {
     const Zone zone = zone_of(predicate.column.input);
     return predicate.negated ? zone.has_nan || !predicate.keys.covers(zone.keys)
                              : predicate.keys.overlaps(zone.keys);
   }
 
   Interval left = bounds_of(predicate.column, zone_of);
-  if (predicate.kind == Kind::in_range) {
+  if (predicate.kind == Predicate::Kind::in_range) {
     // Integers that fit no one type are rounded before their keys are taken.
     if (predicate.column.type == RIFFLE_F64) {
       left.low = static_cast<double>(left.low);
@@ -140,7 +142,7 @@ bool RowFilter::may_match(const Predicate& predicate, BlockRange blocks, ZoneOf 
 void RowFilter::evaluate(const Predicate& predicate, const TileRows& rows, uint8_t* mask) const {
   const size_t count = rows.count;
   if (!is_leaf(predicate)) {
-    const bool all = predicate.kind == Kind::all_of;
+    const bool all = predicate.kind == Predicate::Kind::all_of;
     std::array<uint8_t, TileRows::kMost> next;
     evaluate(predicate.operands.front(), rows, mask);
     for (const Predicate& operand : std::span(predicate.operands).subspan(1)) {
@@ -154,8 +156,9 @@ void RowFilter::evaluate(const Predicate& predicate, const TileRows& rows, uint8
     return;
   }
 
-  if (predicate.kind == Kind::ever) return static_cast<void>(std::fill_n(mask, count, 1));
-  predicate.kind == Kind::member
+  if (predicate.kind == Predicate::Kind::ever)
+    return static_cast<void>(std::fill_n(mask, count, 1));
+  predicate.kind == Predicate::Kind::member
       ? predicate.set->test(rows, mask)
       : test_leaf(predicate, {&rows.tile, step_}, rows.first, count, mask);
   if (!predicate.negated) return;

@@ -10,7 +10,7 @@ namespace riffle {
 namespace {
 
 // An ID in a list and in an IdSet.
-constexpr size_t kIdMemory = 32;
+constexpr size_t kMemoryPerJoinedId = 32;
 constexpr size_t kLeastChunk = 2 * kKiB;
 
 // Numbers the rows of some runs, with gaps where blocks are short or belong to other runs.
@@ -80,7 +80,7 @@ class MarkedRecords final : public RecordSet {
 IdJoin::IdJoin(const Dataset& dataset, uint64_t ids, size_t memory)
     : dataset_(dataset),
       buffer_memory_(memory / 4),
-      portion_(divide_up(memory / 2 / dataset.memory().threads, kIdMemory)),
+      portion_(divide_up(memory / 2 / dataset.memory().threads, kMemoryPerJoinedId)),
       ids_(std::make_unique<SpilledLists>(
           std::min(ids * 4 / 3 / portion_ + 1, divide_up(buffer_memory_, kLeastChunk)),
           buffer_memory_)) {}

@@ -1,8 +1,4 @@
 # What these tests need beyond the environment at the top of the checkout.
-name: riffle
-channels:
-  - conda-forge
-  - nodefaults
 dependencies:
   - pytest
   - h5py
@@ -10,7 +6,7 @@ dependencies:
   - openpmd-validator
   - fbpic
   - pyfftw
-  # The oldest versions that Riffle supports. Left open, they take the solver minutes to reconcile.
+  # Older than what the other file gives alone, so that the oldest supported versions are tested.
   - openpmd-api 0.15.2
   - libadios2 2.10.1
   - hdf5 1.14.3

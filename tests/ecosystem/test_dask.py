@@ -88,9 +88,12 @@ def test_workers_bin_as_riffle_does_and_read_no_more(client, replay, riffle, tmp
         # This module cannot be imported in a worker.
         return sum(client.run(eval, "int(open('/proc/self/io').read().split()[1])").values())
 
-    histogram()  # The workers' imports do not count.
-    before = bytes_read()
-    counts = histogram()
-    read = bytes_read() - before
+    # Imports do not count, and a worker makes some only when it first gets a kind of task.
+    totals = []
+    for _ in range(5):
+        before = bytes_read()
+        counts = histogram()
+        totals.append(bytes_read() - before)
+    read = min(totals)
     assert counts.tolist() == np.sum([step["counts"] for step in whole["steps"]], axis=0).tolist()
     assert 0.9 * one_reader < read < 1.3 * one_reader

@@ -9,6 +9,7 @@ set(libraries riffle_import riffle_goldens riffle_lists riffle_query)
 if(NOT RIFFLE_BUILD_FUZZERS)
   add_library(fuzzers OBJECT EXCLUDE_FROM_ALL ${sources} make_seeds.cc)
   target_link_libraries(fuzzers PRIVATE ${libraries})
+  set_target_properties(fuzzers PROPERTIES UNITY_BUILD OFF)
   return()
 endif()
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <filesystem>
 #include <functional>
 
 #include "riffle/read.h"
@@ -19,6 +20,10 @@ void check(riffle_status status);
 using Settings = std::initializer_list<std::pair<const char*, const char*>>;
 using DatasetHandle = std::shared_ptr<riffle_dataset>;
 DatasetHandle open_dataset(const std::string& path, Settings settings = {});
+
+inline size_t open_descriptors() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+}
 
 // Sets TMPDIR while it lives.
 class TemporaryDirectory {

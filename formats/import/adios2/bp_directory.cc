@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // The index, md.idx, starts with a header that has these at the same places in both versions.
-constexpr size_t kHeaderSize = 64;
+constexpr size_t kIndexHeaderSize = 64;
 constexpr size_t kBigEndianAt = 36;
 constexpr size_t kVersionAt = 37;
 
@@ -92,7 +92,7 @@ BpDirectory::BpDirectory(std::string directory) : path(std::move(directory)) {
   };
   require(has_file(path, "md.idx") && has_file(path, "md.0"), "it lacks md.idx or md.0");
   const std::string index = contents_of(path + "/md.idx");
-  require(index.size() > kHeaderSize, "its md.idx lists no step");
+  require(index.size() > kIndexHeaderSize, "its md.idx lists no step");
   version = static_cast<unsigned char>(index[kVersionAt]);
   require(index.starts_with("ADIOS-BP v") && (version == 4 || version == 5),
           "its md.idx is not that of BP4 or BP5");
@@ -100,7 +100,7 @@ BpDirectory::BpDirectory(std::string directory) : path(std::move(directory)) {
   // ADIOS2 is left to judge another byte order, or a minor version of BP5 other than 2.
   if (index[kBigEndianAt] != 0 || (version == 5 && index[kVersionAt + 1] != 2)) return;
 
-  const std::string_view entries = std::string_view(index).substr(kHeaderSize);
+  const std::string_view entries = std::string_view(index).substr(kIndexHeaderSize);
   const IndexExtent extent = version == 4 ? extent_of_bp4(entries) : extent_of_bp5(entries);
   require(extent.is_whole || !is_closed, "its md.idx is cut short");
   require(extent.metadata_end <= metadata_size(), "its md.0 is cut short");

@@ -16,14 +16,14 @@ namespace {
 constexpr uint64_t kChunkBytes = uint64_t{256} << 10;  // few enough to be copied from the cache
 constexpr uint64_t kSurveyedRows = uint64_t{1} << 20;  // in one piece of a rank's work
 
-struct Finding {
+struct NpyFinding {
   NpyArray array;
   std::string damage;
 
   auto members() { return std::tie(array, damage); }
 };
 
-Finding inspect(const InputFile& file) {
+NpyFinding inspect_npy(const InputFile& file) {
   if (!file.objection.empty()) return {{}, file.objection};
   try {
     return {NpyArray::inspect(file.path), {}};
@@ -34,13 +34,13 @@ Finding inspect(const InputFile& file) {
 
 struct Source {
   std::string path;
-  Finding found;
+  NpyFinding found;
   RankFileName name;
   std::optional<Field> step_field = {};
 };
 
 // NAME.STEP.RANK, or else the last number in the name is the step.
-Source identify(const std::string& path, Finding found) {
+Source identify(const std::string& path, NpyFinding found) {
   std::string_view stem = base_name(path);
   if (stem.ends_with(".npy")) stem = without_extension(stem);
   if (const auto name = RankFileName::parse(stem)) return {path, std::move(found), *name};
@@ -190,7 +190,7 @@ class NpyInput : public Input {
 
   void choose_sources(const std::vector<InputFile>& files, const InputOptions& options,
                       const Team& team) {
-    auto findings = team.survey(files.size(), [&](size_t i) { return inspect(files[i]); });
+    auto findings = team.survey(files.size(), [&](size_t i) { return inspect_npy(files[i]); });
     std::set<std::string> names;
     for (size_t i = 0; i < files.size(); ++i) {
       names.insert(

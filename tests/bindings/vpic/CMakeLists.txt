@@ -1,4 +1,5 @@
 # The stand-in is built as VPIC's two branches are: without and with IDs and annotations.
+set(CMAKE_UNITY_BUILD OFF) # a deck is compiled apart from VPIC, whose names it may redefine
 if(RIFFLE_WITH_MPI)
   foreach(program vpic_plain vpic_ids)
     add_executable(${program} deck.cc stand_in.cc)

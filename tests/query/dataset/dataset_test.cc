@@ -98,10 +98,6 @@ TEST_F(DatasetTest, RefreshShowsNewStepsToNewQueriesOnly) {
   expect_failure(riffle_dataset_refresh(handle_.get()), RIFFLE_MISMATCH, "open it again");
 }
 
-size_t open_descriptors() {
-  return std::distance(std::filesystem::directory_iterator("/dev/fd"), {});
-}
-
 TEST_F(DatasetTest, ThreadsShareAHandleAndItsFewDescriptors) {
   const Rows expected = TestQuery(handle_).rows();
   const size_t before = open_descriptors();

@@ -13,10 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-size_t open_descriptors() {
-  return std::distance(fs::directory_iterator("/proc/self/fd"), fs::directory_iterator());
-}
-
 // The least window holds about 500 of these records, and merges about 24 runs at once.
 TEST(SortedRows, MergeInLevelsAndKeepTiesInTheirOrder) {
   const TestDataset data(particle_schema(RIFFLE_I64, 950));

@@ -35,7 +35,7 @@ class Riffle(CMakePackage):
     depends_on("zlib-api", when="+apps")
     # A parallel HDF5 would bring MPI into `riffle`.
     depends_on("hdf5@1.10: ~mpi", when="+hdf5")
-    depends_on("adios2@2.9:", when="+adios2")
+    depends_on("adios2@2.10:", when="+adios2")
 
     def cmake_args(self) -> list[str]:
         return [
