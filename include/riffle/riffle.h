@@ -1,6 +1,6 @@
 /* Riffle: what writing (write.h) and reading (read.h) share. C99.
  *
- * Conventions, for all three headers:
+ * Conventions, for all the C headers:
  *  - A call that can fail returns a riffle_status. After a failure, riffle_last_error() says what
  *    failed and why. Riffle never prints, aborts or lets an exception out.
  *  - Handles are opaque. A call that makes one stores it through its last argument, or stores NULL
