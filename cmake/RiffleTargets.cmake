@@ -23,8 +23,13 @@ if(RIFFLE_SANITIZE)
   add_link_options(-fsanitize=${RIFFLE_SANITIZE})
 endif()
 
-# riffle_precompiled_headers(name headers...): a target whose headers others reuse. Its flags must
-# be theirs, but for the level of optimisation.
+# Where a file's flags differ from the headers', GCC parses them as usual, but Clang fails.
+set(CMAKE_PCH_WARN_INVALID OFF)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(RIFFLE_PRECOMPILE_HEADERS OFF)
+endif()
+
+# riffle_precompiled_headers(name headers...): a target whose headers others reuse.
 function(riffle_precompiled_headers name)
   set(source "${PROJECT_BINARY_DIR}/${name}.cc")
   file(CONFIGURE OUTPUT "${source}" CONTENT "")

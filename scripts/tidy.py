@@ -76,7 +76,9 @@ def tidy_batch(files: list[Path], flags: Flags) -> bool:
 
 def tidy_unbuilt(file: Path, build: Path) -> bool:
     """Checks a file that this configuration does not compile, with its neighbours' flags."""
-    passed, output = clang_tidy("-p", str(build), str(file))
+    # scripts/test-conda.sh leaves ADIOS2's headers there.
+    conda_headers = f"--extra-arg=-idirafter{ROOT / 'build-conda' / 'include'}"
+    passed, output = clang_tidy("-p", str(build), conda_headers, str(file))
     if lack := re.search(r"error: (.*) \[clang-diagnostic-error\]", output):
         print(f"{file.relative_to(ROOT)}: skipped, as it is not built here: {lack[1]}", flush=True)
         return True

@@ -2,7 +2,6 @@ riffle_internal_library(riffle_synthetic SOURCES synthetic.cc USES riffle_format
 # Without errno, a square root is one instruction. Without contraction, a seed gives the same
 # particles whether or not the processor fuses multiplies and adds.
 target_compile_options(riffle_synthetic PRIVATE -fno-math-errno -ffp-contract=off)
-set_target_properties(riffle_synthetic PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 add_executable(riffle-replay
   arguments.cc dataset_input.cc dataset_paths.cc defined_fields.cc launcher_terminal.cc main.cc
@@ -10,5 +9,5 @@ add_executable(riffle-replay
 target_link_libraries(riffle-replay
   PRIVATE Riffle::read Riffle::write MPI::MPI_C riffle_import riffle_query riffle_synthetic
     riffle_terminal)
-set_source_files_properties(arguments.cc PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(arguments.cc PROPERTIES COMPILE_OPTIONS -O0)
 riffle_reuse_headers(riffle-replay riffle_headers)

@@ -10,7 +10,7 @@ add_executable(riffle_cli
 set_target_properties(riffle_cli PROPERTIES OUTPUT_NAME riffle)
 # Rows never pass through this code one at a time, so it gains nothing from a slower build.
 target_compile_options(riffle_cli PRIVATE -O1)
-set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0)
 riffle_reuse_headers(riffle_cli riffle_headers)
 target_link_libraries(riffle_cli PRIVATE
   Riffle::read riffle_export riffle_lists riffle_plot riffle_report riffle_terminal

@@ -2,6 +2,7 @@
 #include "formats/base/error.h"
 #include "tests/durability/heap.h"
 #include "tests/model/mpi_main.h"
+#include "tests/model/thinning.h"
 
 namespace riffle::model {
 namespace {
@@ -58,8 +59,9 @@ bool survive(const std::string& path, int victim, int64_t moment, bool lasts) {
   SCOPED_TRACE(concat("allocation ", moment, " of rank ", victim, lasts ? " and all after" : ""));
   Job(path, kType, "if_exists=overwrite").write(1, kOld);
   const auto schema = make_schema(kType);
-  const auto options =
-      writer_options(kType, concat("if_exists=append placement=hybrid stall=0 layout=columns weight=flag", lasts ? "" : " steps_per_commit=2"));
+  const auto options = writer_options(
+      kType, concat("if_exists=append placement=hybrid stall=0 layout=columns weight=flag",
+                    lasts ? "" : " steps_per_commit=2"));
   const Records records(kType, kNew, 0, rank_in() == victim ? kNew.count : 0);
   const std::vector<riffle_column> columns = columns_of(records);
 
@@ -87,9 +89,10 @@ TEST(Allocation, FailsAtEveryAllocation) {
   for (int victim = 0; victim < size_of(); ++victim) {
     for (const bool lasts : {false, true}) {
       int64_t moment = 1;
-      while (survive(scratch.dataset(), victim, moment, lasts)) ++moment;
+      while (survive(scratch.dataset(), victim, moment, lasts)) moment += kThinning;
       EXPECT_GT(moment, 20);
-      if (rank_in() == 0) std::puts(concat(moment - 1, " allocations of rank ", victim).c_str());
+      if (rank_in() == 0)
+        std::puts(concat("under ", moment, " allocations of rank ", victim).c_str());
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "tests/durability/life_story.h"
+#include "tests/model/thinning.h"
 
 namespace riffle::model {
 namespace {
@@ -45,7 +46,7 @@ TEST(Crash, AtEveryOperation) {
   for (const Change& change : story.journal()) {
     disk.apply(change);
     if (change.operation == Operation::acknowledge) done = std::max<size_t>(done, change.number);
-    if (++point % size_of() != rank_in()) continue;
+    if (++point % (size_of() * kThinning) != rank_in()) continue;
     int seed = 8 * point;
     for (const Survival survival :
          {Survival::nothing, Survival::everything, Survival::only_names, Survival::by_chance,

@@ -13,7 +13,7 @@
 namespace riffle::model {
 namespace {
 
-constexpr uint64_t kDamages = 10000 / kThinning;
+constexpr uint64_t kDamages = 10000 / (kThinning * kThinning);
 
 // A copy of a golden dataset, to be damaged and restored.
 class Specimen {

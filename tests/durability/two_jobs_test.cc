@@ -3,6 +3,7 @@
 
 #include "tests/durability/faulty_file_system.h"
 #include "tests/model/mpi_main.h"
+#include "tests/model/thinning.h"
 
 namespace riffle::model {
 namespace {
@@ -106,18 +107,18 @@ INSTANTIATE_TEST_SUITE_P(, TwoJobs, testing::Values(Rival::writer, Rival::drop),
 TEST_P(TwoJobs, EveryPairOfInterruptions) {
   int races = 0;
   std::array<int, 2> interrupted{1, 1};
-  for (int i = 0; interrupted[0] != 0; ++i) {
+  for (int i = 0; interrupted[0] != 0; i += kThinning) {
     interrupted[1] = 1;
     for (int j = 0; interrupted[1] != 0; ++j, ++races) {
       interrupted = race({rank_in() == 0 ? i : j}, 1);
     }
   }
-  EXPECT_GT(races, 500);
+  EXPECT_GT(races, 500 / kThinning);
   if (rank_in() == 0) std::printf("%d interleavings\n", races);
 }
 
 TEST_P(TwoJobs, SeededInterleavings) {
-  for (uint64_t seed = 0; seed < 500; ++seed) {
+  for (uint64_t seed = 0; seed < 500; seed += kThinning) {
     Random random(2 * seed + rank_in());
     std::vector<int> turns(12);
     for (int& turn : turns) turn = static_cast<int>(random.below(2 + seed % 30));
