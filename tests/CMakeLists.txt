@@ -88,7 +88,6 @@ function(riffle_mpi_test name ranks)
   riffle_register(${name} "${labels}" FILES ${name}.cc NEEDS ${name}
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${name}>
     ENVIRONMENT LSAN_OPTIONS=detect_leaks=0 ${ARG_ENVIRONMENT})
-  set_tests_properties(${name} PROPERTIES PROCESSORS 2)
 endfunction()
 
 include(RifflePython)

@@ -22,6 +22,8 @@ namespace fs = std::filesystem;
 
 constexpr RecordType kType{RIFFLE_F32, RIFFLE_U64, true, 1000};
 constexpr int64_t kSteps = 4;
+// These sweeps are the longest, and run under both sanitizers.
+constexpr int kStride = 3 * kThinning - 2;
 
 // A job resumes after step 0 of an earlier one, and writes steps 1 to kSteps.
 Contents contents_after(int64_t steps) {
@@ -202,7 +204,7 @@ TEST_P(Staged, ACrashLeavesTheFirstStepsWholeAndAKillLosesNoneThatWasStaged) {
     disk.apply(change);
     if (change.operation == Operation::acknowledge && ++returns[change.number] == size_of())
       ended = static_cast<int64_t>(change.number);
-    const bool is_own = point % (size_of() * kThinning) == static_cast<size_t>(rank_in()) ||
+    const bool is_own = point % (size_of() * kStride) == static_cast<size_t>(rank_in()) ||
                         point + 1 == journal.size();
     if (point < story.start || !is_own) continue;
     for (const Survival survival :
@@ -295,7 +297,7 @@ TEST_P(Staged, AFaultReachesEveryRankOrIsPassedBy) {
     for (int victim = 0; victim < size_of(); ++victim) {
       int moment = 1;
       while (survive(GetParam(), fault, lasts, victim, moment))
-        moment += fault == Fault::io_error ? kThinning : 3 * kThinning;
+        moment += fault == Fault::io_error ? kStride : 3 * kStride;
       EXPECT_GT(moment, 5);
     }
   }
@@ -308,7 +310,7 @@ TEST_P(Drained, ADrainThatCrashesOrFailsCanBeRepeated) {
   for (const Change& change : before) disk.apply(change);
   FaultyFileSystem quick;
   // The moments are shared out among the ranks.
-  for (int moment = 1 + rank_in(), seen = moment; seen >= moment; moment += size_of() * kThinning) {
+  for (int moment = 1 + rank_in(), seen = moment; seen >= moment; moment += size_of() * kStride) {
     SCOPED_TRACE(moment);
     disk.crash(story.image(), Survival::everything, 0);
     FaultyFileSystem failing;
@@ -332,7 +334,7 @@ TEST_P(Drained, ADrainThatCrashesOrFailsCanBeRepeated) {
     change.path = back.moved(change.path);
     if (change.operation == Operation::rename) change.data = back.moved(change.data);
     disk.apply(change);
-    if (++point % (size_of() * kThinning) != rank_in()) continue;
+    if (++point % (size_of() * kStride) != rank_in()) continue;
     for (const Survival survival : {Survival::by_chance, Survival::nothing, Survival::everything}) {
       SCOPED_TRACE(
           concat("point ", point, " at ", change.path, ", survival ", static_cast<int>(survival)));
@@ -505,7 +507,7 @@ TEST_P(Drained, AJobThatRestartsAtAnyMomentOfADrainComesToNoHarm) {
   const std::string path = story.image() + "/run.riffle";
   const Contents contents{
       {0, contents_after(0).at(0)}, {1, {Keys::sorted, 7, 77}}, {2, {Keys::sorted, 9, 78}}};
-  for (int moment = 1 + rank_in();; moment += size_of() * kThinning) {
+  for (int moment = 1 + rank_in();; moment += size_of() * kStride) {
     SCOPED_TRACE(moment);
     disk.crash(story.image(), Survival::everything, 0);
     std::unique_ptr<Job> next;

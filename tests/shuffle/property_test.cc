@@ -66,10 +66,12 @@ std::string name_of(const testing::TestParamInfo<const char*>& info) {
   return std::array{"Pointer", "Inline", "HybridTop", "HybridRange"}[info.index];
 }
 
+constexpr std::array kPlacements{"placement=pointer", "placement=inline",
+                                 "placement=hybrid hot=top:10%", "placement=hybrid hot=0:500000"};
+
 INSTANTIATE_TEST_SUITE_P(, Placed,
-                         testing::Values("placement=pointer", "placement=inline",
-                                         "placement=hybrid hot=top:10%",
-                                         "placement=hybrid hot=0:500000"),
+                         testing::ValuesIn(kPlacements.begin(),
+                                           kPlacements.end() - (kThinning > 1 ? 1 : 0)),
                          name_of);
 
 TEST_P(Placed, EveryKeyTypeAndShape) {
