@@ -104,7 +104,8 @@ bool Drain::advance_logs(bool is_alone) {
   const bool is_sealed = pending.is_sealed;
   lock.unlock();
 
-  if ((is_alone && is_stuck_) || (!is_sealed && !(is_alone && pending.files.is_pressing()))) return false;
+  if ((is_alone && is_stuck_) || (!is_sealed && !(is_alone && pending.files.is_pressing())))
+    return false;
   size_t pieces = 0;
   attempt(pending.number, [&] {
     while (pieces < kPiecesAtOnce && pending.files.copy_next(buffer_)) ++pieces;
