@@ -150,7 +150,7 @@ class Planner {
   void add_position() {
     RecordPlan position = find_vector("position", kLength, {"*", "*u"});
     if (position.components.empty()) {
-      note(
+      plan_.notes.emplace_back(
           "there is no column x, y or z of lengths, so the file lacks the position that openPMD "
           "requires, and strict readers may refuse it");
       return;
