@@ -65,6 +65,9 @@ class DatasetDirectory {
   bool has_marks(const StepId& id, size_t ranks) const;
   // Makes the names in the dataset's directory durable.
   void sync() const { files_->sync_directory(path_); }
+  // And those in a step's. A mark or a manifest vouches for logs, so this must come before it:
+  // its own name could otherwise survive a power loss that theirs do not.
+  void sync_step(const StepId& id) const { files_->sync_directory(step_path(id)); }
 
   // Fails with RIFFLE_NOT_FOUND where there is no dataset, and with RIFFLE_DAMAGED where there is
   // one whose catalog is lost.

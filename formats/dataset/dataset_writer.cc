@@ -151,7 +151,7 @@ Catalog DatasetWriter::catalog_with(const Commit& commit) const {
 }
 
 void DatasetWriter::enter(const Commit& commit, FunctionRef<Catalog()> prepare) {
-  directory_.files().sync_directory(directory_.step_path(commit.home));
+  directory_.sync_step(commit.home);
   directory_.sync();
   std::vector<StepId> obsolete;
   replace_catalog(directory_, [&] {
@@ -167,6 +167,7 @@ void DatasetWriter::enter(const Commit& commit, FunctionRef<Catalog()> prepare) 
 }
 
 void DatasetWriter::publish(const Commit& commit) {
+  directory_.sync_step(commit.home);
   directory_.files().write_file(directory_.manifest_path(commit.home), commit.manifests);
   enter(commit, [&] { return catalog_with(commit); });
 }

@@ -110,10 +110,11 @@ class JobRecovery {
       }
       while (journal.copy_next(buffer_, true)) continue;
       journal.sync();
+      directory_.sync_step(header.first);
       files_.write_file(is_root ? directory_.pending_path(header.first)
                                 : directory_.mark_path(header.first, header.rank),
                         *manifests);
-      files_.sync_directory(directory_.step_path(header.first));
+      directory_.sync_step(header.first);
       report_.bytes += journal.position();
     } catch (const Error& error) {
       if (error.status() != RIFFLE_DAMAGED) throw;

@@ -22,6 +22,7 @@ Drain::Drain(const DatasetDirectory& directory, std::optional<DatasetWriter>& da
       dataset_(dataset),
       rank_(rank),
       ranks_(ranks),
+      has_stage_(has_stage),
       buffer_(has_stage ? JournalWriter::kLargestPiece : 0) {}
 
 Drain::~Drain() {
@@ -111,6 +112,8 @@ bool Drain::advance_logs(bool is_alone) {
     while (pieces < kPiecesAtOnce && pending.files.copy_next(buffer_)) ++pieces;
     if (pieces == kPiecesAtOnce || !is_sealed) return;
     pending.files.sync();
+    // Only 'riffle drain' takes a mark at its word after a power loss.
+    if (has_stage_ && pending.is_marked && rank_ != 0) directory_.sync_step(pending.first);
     pending.files.close();
     pending.is_durable = true;
   });

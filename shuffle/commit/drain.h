@@ -88,6 +88,7 @@ class Drain {
   std::optional<DatasetWriter>& dataset_;
   uint32_t rank_;
   uint32_t ranks_;
+  bool has_stage_;
   Buffer buffer_;
   std::thread thread_;
 

@@ -22,18 +22,23 @@ void merge_into(Entries& entries, const Entries& changed) {
 
 }  // namespace
 
-void CrashModel::Node::edit(const Entries& changed) {
-  merge_into(entries, changed);
-  edits.push_back(changed);
+std::ostream& operator<<(std::ostream& out, const Crash& crash) {
+  return out << "survival " << static_cast<int>(crash.survival) << " with seed " << crash.seed;
+}
+
+void CrashModel::edit(Node& directory, const Entries& changed) {
+  merge_into(directory.entries, changed);
+  for (const auto& earlier : directory.edits) overtaken_.push_back(earlier.first);
+  directory.edits.emplace(changes_, changed);
 }
 
 std::string CrashModel::Node::bytes_after(Survival survival, Random& random) const {
   enum Fate { kKept, kLost, kCutShort, kGarbled, kFates };
   std::string bytes = synced_bytes;
   for (const Change& write : writes) {
-    const uint64_t fate = survival == Survival::by_chance    ? random.below(kFates)
-                          : survival == Survival::everything ? uint64_t{kKept}
-                                                             : uint64_t{kLost};
+    const bool loses_all = survival == Survival::nothing || survival == Survival::only_names;
+    const uint64_t fate = survival == Survival::by_chance ? random.below(kFates)
+                                                          : uint64_t{loses_all ? kLost : kKept};
     if (fate == kLost) continue;
     if (write.operation == Operation::create) bytes.clear();
     std::string data = write.data;
@@ -46,16 +51,17 @@ std::string CrashModel::Node::bytes_after(Survival survival, Random& random) con
   return bytes;
 }
 
-void CrashModel::Node::save(const std::string& path, Survival survival, Random& random) const {
-  if (!is_directory) return write_file(path, bytes_after(survival, random));
+void CrashModel::Node::save(const std::string& path, const Crash& crash, Random& random) const {
+  if (!is_directory) return write_file(path, bytes_after(crash.survival, random));
   Entries surviving = synced_entries;
-  for (const Entries& changed : edits) {
-    if (survival == Survival::by_chance ? random.below(2) == 0 : survival != Survival::nothing) {
-      merge_into(surviving, changed);
-    }
+  for (const auto& [number, changed] : edits) {
+    const bool is_lost = crash.survival == Survival::nothing ||
+                         (crash.survival == Survival::by_chance && random.below(2) != 0) ||
+                         (crash.survival == Survival::all_but_one_name && number == crash.seed);
+    if (!is_lost) merge_into(surviving, changed);
   }
   mkdir(path.c_str(), 0700);
-  for (const auto& [name, node] : surviving) node->save((path + "/") += name, survival, random);
+  for (const auto& [name, node] : surviving) node->save((path + "/") += name, crash, random);
 }
 
 CrashModel::Node& CrashModel::node_at(std::string_view path) {
@@ -66,6 +72,8 @@ CrashModel::Node& CrashModel::node_at(std::string_view path) {
 }
 
 void CrashModel::apply(const Change& change) {
+  ++changes_;
+  overtaken_.clear();
   const std::string name = name_of(change.path);
   switch (change.operation) {
     case Operation::create:
@@ -73,7 +81,7 @@ void CrashModel::apply(const Change& change) {
       if (Node& parent = node_at(parent_of(change.path)); !parent.entries.contains(name)) {
         const auto node = std::make_shared<Node>();
         node->is_directory = change.operation == Operation::make_directory;
-        parent.edit({{name, node}});
+        edit(parent, {{name, node}});
       } else if (change.number != 0) {
         node_at(change.path).writes.push_back(change);
       }
@@ -98,14 +106,14 @@ void CrashModel::apply(const Change& change) {
       if (&from == &to) {
         changed[name] = nullptr;
       } else {
-        from.edit({{name, nullptr}});
+        edit(from, {{name, nullptr}});
       }
-      to.edit(changed);
+      edit(to, changed);
       break;
     }
     case Operation::remove:
       try {
-        node_at(parent_of(change.path)).edit({{name, nullptr}});
+        edit(node_at(parent_of(change.path)), {{name, nullptr}});
       } catch (const std::out_of_range&) {
         // Removing what is not there is no failure.
       }
@@ -119,7 +127,16 @@ void CrashModel::apply(const Change& change) {
 void CrashModel::crash(const std::string& directory, Survival survival, uint64_t seed) const {
   remove_tree(directory);
   Random random(seed);
-  root_.save(directory, survival, random);
+  root_.save(directory, {survival, seed}, random);
+}
+
+std::vector<Crash> CrashModel::crashes(std::initializer_list<Survival> sampled,
+                                       uint64_t seed) const {
+  std::vector<Crash> all;
+  for (const Survival survival : sampled)
+    all.push_back({survival, sampled.size() * seed + all.size()});
+  for (const uint64_t lost : overtaken_) all.push_back({Survival::all_but_one_name, lost});
+  return all;
 }
 
 }  // namespace riffle::model

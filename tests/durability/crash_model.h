@@ -13,6 +13,7 @@
 
 #include <map>
 #include <memory>
+#include <ostream>
 
 #include "tests/durability/journal.h"
 #include "tests/model/records.h"
@@ -20,7 +21,14 @@
 namespace riffle::model {
 
 // What survives of all that was not synced.
-enum class Survival { nothing, everything, only_names, by_chance };
+enum class Survival { nothing, everything, only_names, by_chance, all_but_one_name };
+
+struct Crash {
+  Survival survival;
+  uint64_t seed;  // for all_but_one_name, the number of the change that is lost
+};
+
+std::ostream& operator<<(std::ostream& out, const Crash& crash);
 
 class CrashModel {
  public:
@@ -30,6 +38,9 @@ class CrashModel {
   void apply(const Change& change);
   // Makes `directory` anew, as a copy of the root after a crash at this point.
   void crash(const std::string& directory, Survival survival, uint64_t seed) const;
+  // The crashes to try at this point: `sampled`, and if a name has just changed, the loss of each
+  // change beside it that it may have overtaken. Chance alone seldom finds those.
+  std::vector<Crash> crashes(std::initializer_list<Survival> sampled, uint64_t seed) const;
 
  private:
   struct Node;
@@ -42,17 +53,19 @@ class CrashModel {
     std::vector<Change> writes;
     Entries entries;
     Entries synced_entries;
-    std::vector<Entries> edits;
+    std::map<uint64_t, Entries> edits;  // by the number of the change
 
-    void edit(const Entries& changed);
     std::string bytes_after(Survival survival, Random& random) const;
-    void save(const std::string& path, Survival survival, Random& random) const;
+    void save(const std::string& path, const Crash& crash, Random& random) const;
   };
 
   Node& node_at(std::string_view path);
+  void edit(Node& directory, const Entries& changed);
 
   std::string root_path_;
   Node root_;
+  uint64_t changes_ = 0;
+  std::vector<uint64_t> overtaken_;  // by the last change
 };
 
 }  // namespace riffle::model

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "query/maintenance/catalog_recovery.h"
 #include "tests/durability/life_story.h"
 #include "tests/model/thinning.h"
 
@@ -41,21 +42,26 @@ TEST(Crash, AtEveryOperation) {
 
   CrashModel disk(story.root());
   const std::string image = story.own_directory();
+  const std::string path = image + LifeStory::kName;
   size_t done = 0;
   int point = 0;
   for (const Change& change : story.journal()) {
     disk.apply(change);
     if (change.operation == Operation::acknowledge) done = std::max<size_t>(done, change.number);
     if (++point % (size_of() * kThinning) != rank_in()) continue;
-    int seed = 8 * point;
-    for (const Survival survival :
-         {Survival::nothing, Survival::everything, Survival::only_names, Survival::by_chance,
-          Survival::by_chance, Survival::by_chance}) {
-      SCOPED_TRACE(concat("point ", point, " at ", change.path, ", after ", done,
-                          " actions, survival ", static_cast<int>(survival)));
-      disk.crash(image, survival, ++seed);
+    for (const Crash& crash :
+         disk.crashes({Survival::nothing, Survival::everything, Survival::only_names,
+                       Survival::by_chance, Survival::by_chance, Survival::by_chance},
+                      point)) {
+      SCOPED_TRACE(concat("point ", point, " at ", change.path, ", after ", done, " actions"));
+      SCOPED_TRACE(crash);
+      disk.crash(image, crash.survival, crash.seed);
       without_failure([&] {
-        restart(image + LifeStory::kName, story.contents_after(story.check(image, done, done + 1)));
+        restart(path, story.contents_after(story.check(image, done, done + 1)));
+        // A step that was kept as whole is whole, once it is taken back.
+        rebuild_catalog(*posix_file_system(), path);
+        EXPECT_EQ(riffle_verify(path.c_str(), nullptr, nullptr, nullptr, nullptr), RIFFLE_OK)
+            << riffle_last_error();
       });
     }
   }

@@ -109,8 +109,9 @@ TEST_F(Pages, ACrashLeavesTheOldStepsOrTheNew) {
     disk.apply(change);
     if (change.operation == Operation::acknowledge) done = change.number;
     if (!done || (*done > 1 && *done < 15)) continue;
-    for (const Survival survival : {Survival::nothing, Survival::only_names, Survival::by_chance}) {
-      disk.crash(image, survival, ++seed);
+    for (const Crash& crash :
+         disk.crashes({Survival::nothing, Survival::only_names, Survival::by_chance}, ++seed)) {
+      disk.crash(image, crash.survival, crash.seed);
       const Steps steps = steps_of(image + "/run.riffle");
       ASSERT_TRUE(steps == states[*done] || steps == states.at(*done + 1)) << change.path;
     }

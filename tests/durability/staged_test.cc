@@ -129,8 +129,8 @@ class Story {
     return drain_stage(moved, image() + "/stage");
   }
 
-  // Ends all steps while the threads can do nothing, and gives what had been done by then.
-  std::vector<Change> end_all_and_die() {
+  // Ends all steps while the threads can do nothing, and gives the disk as it was then.
+  CrashModel end_all_and_die() {
     const std::thread::id own = std::this_thread::get_id();
     files.before_change = [this, own](const Change&) {
       while (std::this_thread::get_id() != own && !is_released_) usleep(1000);
@@ -138,11 +138,12 @@ class Story {
     };
     for (int64_t step = 1; step <= kSteps; ++step) write(step);
     MPI_Barrier(MPI_COMM_WORLD);
-    std::vector<Change> changes = journal();
+    CrashModel disk(root());
+    for (const Change& change : journal()) disk.apply(change);
     MPI_Barrier(MPI_COMM_WORLD);
     is_released_ = true;
     job->close();
-    return changes;
+    return disk;
   }
 
   // The next job needs no repair.
@@ -207,11 +208,13 @@ TEST_P(Staged, ACrashLeavesTheFirstStepsWholeAndAKillLosesNoneThatWasStaged) {
     const bool is_own = point % (size_of() * kStride) == static_cast<size_t>(rank_in()) ||
                         point + 1 == journal.size();
     if (point < story.start || !is_own) continue;
-    for (const Survival survival :
-         {Survival::nothing, Survival::everything, Survival::only_names, Survival::by_chance}) {
-      SCOPED_TRACE(
-          concat("point ", point, " at ", change.path, ", survival ", static_cast<int>(survival)));
-      disk.crash(story.image(), survival, point);
+    for (const Crash& crash : disk.crashes(
+             {Survival::nothing, Survival::everything, Survival::only_names, Survival::by_chance},
+             point)) {
+      const Survival survival = crash.survival;
+      SCOPED_TRACE(concat("point ", point, " at ", change.path));
+      SCOPED_TRACE(crash);
+      disk.crash(story.image(), survival, crash.seed);
       fs::create_directory(story.image() + "/stage");
       without_failure([&] {
         const int64_t steps = steps_in(story.image());
@@ -305,9 +308,7 @@ TEST_P(Staged, AFaultReachesEveryRankOrIsPassedBy) {
 
 TEST_P(Drained, ADrainThatCrashesOrFailsCanBeRepeated) {
   Story story(GetParam());
-  const std::vector<Change> before = story.end_all_and_die();
-  CrashModel disk(story.root());
-  for (const Change& change : before) disk.apply(change);
+  CrashModel disk = story.end_all_and_die();
   FaultyFileSystem quick;
   // The moments are shared out among the ranks.
   for (int moment = 1 + rank_in(), seen = moment; seen >= moment; moment += size_of() * kStride) {
@@ -335,10 +336,12 @@ TEST_P(Drained, ADrainThatCrashesOrFailsCanBeRepeated) {
     if (change.operation == Operation::rename) change.data = back.moved(change.data);
     disk.apply(change);
     if (++point % (size_of() * kStride) != rank_in()) continue;
-    for (const Survival survival : {Survival::by_chance, Survival::nothing, Survival::everything}) {
-      SCOPED_TRACE(
-          concat("point ", point, " at ", change.path, ", survival ", static_cast<int>(survival)));
-      disk.crash(story.image(), survival, point);
+    for (const Crash& crash :
+         disk.crashes({Survival::by_chance, Survival::nothing, Survival::everything}, point)) {
+      const Survival survival = crash.survival;
+      SCOPED_TRACE(concat("point ", point, " at ", change.path));
+      SCOPED_TRACE(crash);
+      disk.crash(story.image(), survival, crash.seed);
       fs::create_directory(story.image() + "/stage");
       without_failure([&] {
         const int64_t steps = steps_in(story.image());
@@ -354,8 +357,7 @@ TEST_P(Drained, ADrainThatCrashesOrFailsCanBeRepeated) {
 // Each rank's journals stand for a node's.
 TEST_P(Drained, NodesDrainInAnyOrder) {
   Story story(GetParam());
-  CrashModel disk(story.root());
-  for (const Change& change : story.end_all_and_die()) disk.apply(change);
+  const CrashModel disk = story.end_all_and_die();
   disk.crash(story.image(), Survival::everything, 0);
   std::vector<std::string> later = files_under(story.image() + "/stage");
   std::erase_if(later,
@@ -374,8 +376,7 @@ TEST_P(Drained, NodesDrainInAnyOrder) {
 // Some have a stage of their own, as nodes do, and some share one.
 TEST_P(Drained, DrainsThatRunAtOnceCommitEveryStep) {
   Story story(GetParam());
-  CrashModel disk(story.root());
-  for (const Change& change : story.end_all_and_die()) disk.apply(change);
+  const CrashModel disk = story.end_all_and_die();
   for (int round = 0; round < 20 / kThinning; ++round) {
     disk.crash(story.image(), Survival::everything, 0);
     const std::array stages{story.image() + "/stage", story.image() + "/other"};
@@ -404,8 +405,7 @@ TEST_P(Drained, DrainsThatRunAtOnceCommitEveryStep) {
 
 TEST_P(Drained, ADrainThatIsAlwaysDisplacedKeepsTheJournals) {
   Story story(GetParam());
-  CrashModel disk(story.root());
-  for (const Change& change : story.end_all_and_die()) disk.apply(change);
+  const CrashModel disk = story.end_all_and_die();
   disk.crash(story.image(), Survival::everything, 0);
   FaultyFileSystem displaced;
   displaced.before_change = [](const Change& change) {
@@ -465,8 +465,7 @@ TEST_P(Drained, AJobOutlivesAWipeOfItsStage) {
 
 TEST_P(Drained, ADamagedHeaderAndAMissingDatasetAreProblems) {
   Story story(GetParam());
-  CrashModel disk(story.root());
-  for (const Change& change : story.end_all_and_die()) disk.apply(change);
+  const CrashModel disk = story.end_all_and_die();
   FaultyFileSystem quick;
   disk.crash(story.image(), Survival::everything, 0);
   const std::vector<std::string> journals = files_under(story.image() + "/stage");
@@ -486,8 +485,7 @@ TEST_P(Drained, ADamagedHeaderAndAMissingDatasetAreProblems) {
 
 TEST_P(Drained, ADamagedJournalCostsOnlyItsOwnAndLaterSteps) {
   Story story(GetParam());
-  CrashModel disk(story.root());
-  for (const Change& change : story.end_all_and_die()) disk.apply(change);
+  const CrashModel disk = story.end_all_and_die();
   disk.crash(story.image(), Survival::everything, 0);
   const std::string largest =
       std::ranges::max(files_under(story.image() + "/stage"), {},
@@ -502,8 +500,7 @@ TEST_P(Drained, ADamagedJournalCostsOnlyItsOwnAndLaterSteps) {
 
 TEST_P(Drained, AJobThatRestartsAtAnyMomentOfADrainComesToNoHarm) {
   Story story(GetParam());
-  CrashModel disk(story.root());
-  for (const Change& change : story.end_all_and_die()) disk.apply(change);
+  const CrashModel disk = story.end_all_and_die();
   const std::string path = story.image() + "/run.riffle";
   const Contents contents{
       {0, contents_after(0).at(0)}, {1, {Keys::sorted, 7, 77}}, {2, {Keys::sorted, 9, 78}}};
