@@ -1,4 +1,5 @@
 // A real file system with no byte free: a small tmpfs, mounted where only this process sees it.
+#include <gmock/gmock.h>
 #include <sched.h>
 #include <sys/mount.h>
 
@@ -6,6 +7,7 @@
 
 #include "formats/dataset/unlisted_steps.h"
 #include "query/maintenance/drop.h"
+#include "tests/durability/empty_bundle.h"
 #include "tests/durability/stored_steps.h"
 
 namespace riffle::test {
@@ -113,6 +115,18 @@ TEST_F(FullDisk, ADropWhoseSpaceIsTakenAgainSaysSoAndCanBeRepeated) {
   fs::remove(outside);
   check(riffle_drop(path, "last", nullptr));
   expect_rows({0, 1});
+}
+
+TEST_F(FullDisk, ADropOfPartOfABundleFreesNothingAndClaimsNothing) {
+  DatasetWriter writer = open(IfExists::append);
+  commit_empty_bundle(writer, 3, 5);
+  fill(outside);
+  EXPECT_EQ(riffle_drop(path, "3", nullptr), RIFFLE_NO_SPACE);
+  EXPECT_THAT(riffle_last_error(), testing::Not(testing::HasSubstr("were removed")));
+  EXPECT_NE(directory.read_catalog().find(3), nullptr);
+  expect_rows({0, 1, 2});
+  check(riffle_drop(path, "3:4", nullptr));
+  EXPECT_EQ(directory.read_catalog().steps.size(), 3U);
 }
 
 }  // namespace

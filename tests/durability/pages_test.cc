@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "formats/api/c_boundary.h"
-#include "formats/dataset/dataset_writer.h"
 #include "query/maintenance/catalog_recovery.h"
 #include "tests/durability/crash_model.h"
+#include "tests/durability/empty_bundle.h"
 #include "tests/durability/faulty_file_system.h"
 #include "tests/model/mpi_main.h"
 
@@ -26,21 +26,6 @@ Steps steps_of(const std::string& path) {
        DatasetDirectory(*posix_file_system(), path).read_catalog().steps)
     steps.push_back(entry.id.step);
   return steps;
-}
-
-// As one bundle, of steps without records.
-void commit(DatasetWriter& writer, int64_t first, int64_t end) {
-  StepId id;
-  writer.begin(first, true, id);
-  Commit commit{id.home()};
-  for (; id.step < end; ++id.step) {
-    Manifest manifest;
-    manifest.id = id;
-    manifest.logs.resize(1);
-    writer.add(manifest, commit);
-  }
-  commit.seal();
-  writer.publish(commit);
 }
 
 class Pages : public testing::Test {
@@ -64,15 +49,15 @@ TEST_F(Pages, ACommitTouchesNoMoreOfALongDataset) {
   DatasetWriter writer = open(files, path_);
   const auto bytes_to_commit = [&](int64_t step) {
     std::filesystem::remove(journal_);
-    commit(writer, step, step + 1);
+    commit_empty_bundle(writer, step, step + 1);
     size_t bytes = 0;
     for (const Change& change : read_journal(journal_))
       bytes += change.operation == Operation::write ? change.data.size() : 0;
     return bytes;
   };
-  commit(writer, 0, 99);
+  commit_empty_bundle(writer, 0, 99);
   const size_t early = bytes_to_commit(99);
-  for (int64_t step = 100; step < 10000; step += 66) commit(writer, step, step + 66);
+  for (int64_t step = 100; step < 10000; step += 66) commit_empty_bundle(writer, step, step + 66);
   files.before_change = [&](const Change& change) {
     EXPECT_FALSE(change.operation == Operation::examine &&
                  (change.path == path_ || change.path.find("/page-") != std::string::npos))
@@ -94,9 +79,10 @@ TEST_F(Pages, ACrashLeavesTheOldStepsOrTheNew) {
   };
   files.record({Operation::acknowledge, "", "", 0});
   // The sixteenth page merges them all.
-  for (int64_t step = 0; step < 16 * 128; step += 128, note()) commit(writer, step, step + 128);
+  for (int64_t step = 0; step < 16 * 128; step += 128, note())
+    commit_empty_bundle(writer, step, step + 128);
   ASSERT_EQ(names_in(path_ + "/pages").size(), 1U);
-  commit(writer, 5, 7);
+  commit_empty_bundle(writer, 5, 7);
   note();
   files.drop(path_, 200);
   note();
@@ -129,11 +115,11 @@ TEST_F(Pages, ARivalAtAnyMomentUndoesNothing) {
         FaultyFileSystem writing;
         FaultyFileSystem dropping;
         DatasetWriter writer = open(writing, path_);
-        commit(writer, 0, count);
+        commit_empty_bundle(writer, 0, count);
         const std::function<void()> drop = [&] { dropping.drop(path_, 0); };
         const std::function<void()> commit_twice = [&] {
-          commit(writer, count, count + 2);
-          commit(writer, count + 2, count + 3);
+          commit_empty_bundle(writer, count, count + 2);
+          commit_empty_bundle(writer, count + 2, count + 3);
         };
         int seen = 0;
         (drop_comes_between ? writing : dropping).before = [&](Operation) {
@@ -151,7 +137,7 @@ TEST_F(Pages, ARivalAtAnyMomentUndoesNothing) {
 TEST_F(Pages, AReaderOutlivesAPageAndALostOneIsRebuilt) {
   FaultyFileSystem files;
   DatasetWriter writer = open(files, path_);
-  commit(writer, 0, 200);
+  commit_empty_bundle(writer, 0, 200);
   FaultyFileSystem reading;
   bool has_dropped = false;
   reading.before_change = [&](const Change& change) {
