@@ -9,16 +9,11 @@ import sys
 
 import numpy as np
 import pytest
-from dataframe_cases import arrow_table, random_filter, write_awkward, write_large
+from dataframe_cases import arrow_table, random_filter
 
 pa = pytest.importorskip("pyarrow")
 pc, ds, pq = (pytest.importorskip(f"pyarrow.{name}") for name in ("compute", "dataset", "parquet"))
 riffle = pytest.importorskip("riffle")
-
-
-@pytest.fixture(scope="module")
-def awkward(replay, tmp_path_factory):
-    return write_awkward(replay, tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture
@@ -134,8 +129,7 @@ def test_damage_is_reported_and_spares_the_old_file(awkward, tmp_path):
         assert 0 < dataset.scan(skip_damaged=True).to_parquet(file) < len(awkward[1]["id"])
 
 
-def test_a_step_streams_into_parquet_in_bounded_memory(replay, run, tmp_path):
-    path = write_large(replay, tmp_path)
+def test_a_step_streams_into_parquet_in_bounded_memory(large_path, run, tmp_path):
     script = """if True:
         import re, sys, pyarrow, riffle
         def peak():
@@ -146,8 +140,8 @@ def test_a_step_streams_into_parquet_in_bounded_memory(replay, run, tmp_path):
         dataset.scan(step=0).to_parquet(sys.argv[2], row_group_size=10_000)
         print(peak() - before)
     """
-    growth = int(run(sys.executable, "-c", script, path, tmp_path / "step.parquet").stdout)
-    expected = riffle.open(path).query(step=0)
+    growth = int(run(sys.executable, "-c", script, large_path, tmp_path / "step.parquet").stdout)
+    expected = riffle.open(large_path).query(step=0)
     assert sum(column.nbytes for column in expected.values()) > 10 * (4 << 20)
     assert growth < 12 << 20
     assert bits(pq.read_table(tmp_path / "step.parquet")) == bits(pa.table(dict(expected)))

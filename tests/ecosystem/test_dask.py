@@ -4,17 +4,12 @@ import json
 
 import numpy as np
 import pytest
-from dataframe_cases import STEPS, write_awkward
+from dataframe_cases import STEPS
 from record_files import keys_alone, replay_records
 
 distributed = pytest.importorskip("distributed")
 da, dd = pytest.importorskip("dask.array"), pytest.importorskip("dask.dataframe")
 package = pytest.importorskip("riffle")
-
-
-@pytest.fixture(scope="module")
-def awkward(replay, tmp_path_factory):
-    return write_awkward(replay, tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(scope="module")

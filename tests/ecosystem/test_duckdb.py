@@ -5,21 +5,11 @@ import sys
 
 import numpy as np
 import pytest
-from dataframe_cases import arrow_table, random_filter, share_read, write_awkward, write_large
+from dataframe_cases import arrow_table, random_filter, share_read
 
 duckdb = pytest.importorskip("duckdb")
 pa = pytest.importorskip("pyarrow")
 riffle = pytest.importorskip("riffle")
-
-
-@pytest.fixture(scope="module")
-def awkward(replay, tmp_path_factory):
-    return write_awkward(replay, tmp_path_factory.mktemp("data"))
-
-
-@pytest.fixture(scope="module")
-def large(replay, tmp_path_factory):
-    return riffle.open(write_large(replay, tmp_path_factory.mktemp("data")))
 
 
 def connect(**tables):

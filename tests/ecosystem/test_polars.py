@@ -6,20 +6,10 @@ import sys
 
 import numpy as np
 import pytest
-from dataframe_cases import random_filter, share_read, write_awkward, write_large
+from dataframe_cases import random_filter, share_read
 
 pl = pytest.importorskip("polars")
 riffle = pytest.importorskip("riffle")
-
-
-@pytest.fixture(scope="module")
-def awkward(replay, tmp_path_factory):
-    return write_awkward(replay, tmp_path_factory.mktemp("data"))
-
-
-@pytest.fixture(scope="module")
-def large(replay, tmp_path_factory):
-    return riffle.open(write_large(replay, tmp_path_factory.mktemp("data")))
 
 
 def in_memory(columns):
