@@ -153,13 +153,31 @@ def test_a_species_that_grows_over_flushes(tmp_path, replay, riffle, flatten):
     assert np.array_equal(np.sort(np.load(tmp_path / "rows.npy")["x"]), values)
 
 
-def test_rows_that_no_block_covers(tmp_path, check):
-    series = io.Series(str(tmp_path / "run.bp5"), io.Access.create)
-    x = series.iterations[0].particles["e"]["position"]["x"]
-    x.reset_dataset(io.Dataset(np.dtype("f4"), [10]))
-    x.store_chunk(np.ones(7, "f4"), [0], [7])
+def write_ten_rows(path, values):
+    series = io.Series(str(path), io.Access.create)
+    species = series.iterations[0].particles["e"]
+    for component, stored in ((species["position"]["x"], np.arange(10.0)),
+                              (species["kind"][SCALAR], values)):
+        component.reset_dataset(io.Dataset(stored.dtype, [10]))
+        component.store_chunk(stored, [0], [len(stored)])
     series.close()
-    assert "row 7 was never written" in check({}, tmp_path / "run.bp5", ranks=2, status=1)
+    return path
+
+
+@pytest.mark.parametrize("extension", ["bp4", "bp5"])
+@pytest.mark.parametrize("dtype", ["f4", "u1", "i2", "u8"])
+def test_rows_that_no_block_covers(tmp_path, check, replay, riffle, dtype, extension):
+    # The first value has the bits by which the reader looks for such rows.
+    values = np.arange(10, dtype=dtype)
+    values[0] = np.array([0x7FF9A5C37FF9A5C3], "u8").view(dtype)[0]
+    part = write_ten_rows(tmp_path / f"part.{extension}", values[:7])
+    log = check({}, part, "--key", "x", ranks=2, status=1)
+    assert "kind is unfinished: row 7 was never written" in log
+
+    whole = write_ten_rows(tmp_path / f"whole.{extension}", values)
+    replay(2, whole, "--key", "x", "-o", tmp_path / "whole.riffle")
+    riffle("query", tmp_path / "whole.riffle", "-o", tmp_path / "rows.npy")
+    np.testing.assert_array_equal(np.load(tmp_path / "rows.npy")["kind"], values)
 
 
 @pytest.mark.parametrize("extension", ["bp4", "bp5"])

@@ -9,9 +9,9 @@
 namespace riffle::importing {
 namespace {
 
-// Blocks need not cover a variable, and ADIOS2 does not say when they do not. So floats start as
-// this, which is a NaN that no computation gives, and so is each half of it.
-constexpr uint64_t kUnwritten = 0x7ff9'a5c3'7ff9'a5c3;
+// Blocks need not cover a variable, and ADIOS2 does not say when they do not. So values start as
+// this, which is rare in every type: as a float of either size, it is a NaN that nothing computes.
+constexpr uint64_t kBlank = 0x7ff9'a5c3'7ff9'a5c3;
 
 class Adios2Node final : public TreeNode::Backend {
  public:
@@ -62,15 +62,28 @@ class Adios2Node final : public TreeNode::Backend {
   std::string where() const { return concat(tree_->engine().directory().path, ":", path_); }
 
   void fill(Window& window, Interval rows, size_t column) const {
-    const size_t size = type_size(variable_.type);
-    const uint64_t blank = is_float(variable_.type) ? kUnwritten : 0;
     window.rows = {};
-    window.values.resize(rows.size() * size);
-    std::byte* values = window.values.data();
     visit_numeric(variable_.type, [&]<typename T>(T) {
-      for (size_t i = 0; i < rows.size(); ++i)
-        std::memcpy(values + i * sizeof(T), &blank, sizeof(T));
+      read_over<T>(kBlank, rows, column, window.values);
+      std::vector<std::byte> again;
+      for (size_t at = 0; at < window.values.size(); at += sizeof(T)) {
+        if (std::memcmp(&window.values[at], &kBlank, sizeof(T)) != 0) continue;
+        // If that is what was written, it also takes the place of another blank.
+        if (again.empty()) read_over<T>(0, rows, column, again);
+        if (std::memcmp(&again[at], &kBlank, sizeof(T)) == 0) continue;
+        fail(RIFFLE_DAMAGED, where(), " is unfinished: row ", rows.begin + at / sizeof(T),
+             " was never written");
+      }
     });
+    window.rows = rows;
+  }
+
+  template <typename T>
+  void read_over(uint64_t blank, Interval rows, size_t column,
+                 std::vector<std::byte>& values) const {
+    values.resize(rows.size() * sizeof(T));
+    for (size_t at = 0; at < values.size(); at += sizeof(T))
+      std::memcpy(&values[at], &blank, sizeof(T));
     // A dataset may be written, and may grow, over several frames. The later values hold.
     for (size_t version = 0; version < variable_.shapes.size(); ++version) {
       const std::vector<uint64_t>& shape = variable_.shapes[version];
@@ -78,15 +91,8 @@ class Adios2Node final : public TreeNode::Backend {
       std::vector<size_t> start{rows.begin, column}, count{rows.within(0, shape[0]).size(), 1};
       start.resize(shape.size());
       count.resize(shape.size());
-      tree_->engine().read(*name_, version, start, count, values);
+      tree_->engine().read(*name_, version, start, count, values.data());
     }
-    visit_numeric(variable_.type, [&]<typename T>(T) {
-      for (size_t i = 0; std::is_floating_point_v<T> && i < rows.size(); ++i) {
-        if (std::memcmp(values + i * sizeof(T), &blank, sizeof(T)) != 0) continue;
-        fail(RIFFLE_DAMAGED, where(), " is unfinished: row ", rows.begin + i, " was never written");
-      }
-    });
-    window.rows = rows;
   }
 
   std::shared_ptr<Adios2Tree> tree_;
