@@ -41,7 +41,7 @@ riffle_internal_library(riffle_formats
     schema/bounds.cc schema/field_type.cc schema/precision.cc schema/schema.cc schema/values.cc
     io/file_system.cc io/posix_file_system.cc io/temporary_file.cc io/write_queue.cc
     base/bytes.cc base/error.cc base/named_parts.cc base/options.cc base/particle_mass.cc
-    base/step_range.cc base/strided.cc base/vector_dispatch.cc base/words.cc
+    base/step_range.cc base/strided.cc base/utf8.cc base/vector_dispatch.cc base/words.cc
     ${kernel_objects}
   USES Snappy::snappy Boost::headers)
 

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "formats/base/utf8.h"
 #include "formats/export/output_stream.h"
-#include "formats/export/utf8.h"
 
 namespace riffle::cli {
-
-using exporting::characters_in;
 
 void print(std::string_view result) {
   auto out = exporting::OutputStream::standard_output();
@@ -34,7 +32,7 @@ void tell(std::string_view message) noexcept {
 }
 
 std::string printable(std::string_view text) {
-  const bool is_utf8 = exporting::is_plain_text(text);
+  const bool is_utf8 = is_plain_text(text);
   std::string safe(text);
   for (char& c : safe) {
     const auto byte = static_cast<unsigned char>(c);

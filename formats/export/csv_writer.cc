@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "formats/base/bytes.h"
+#include "formats/base/utf8.h"
 #include "formats/base/words.h"
-#include "formats/export/utf8.h"
 #include "formats/schema/field_type.h"
 #include "libindex/workers.h"
 

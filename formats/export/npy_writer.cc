@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "formats/export/utf8.h"
+#include "formats/base/utf8.h"
 #include "formats/schema/field_type.h"
 
 namespace riffle::exporting {

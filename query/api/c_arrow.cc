@@ -1,10 +1,10 @@
 // The function of arrow.h.
 #include <array>
-#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <new>
 
+#include "formats/base/utf8.h"
 #include "query/api/handles.h"
 #include "riffle/arrow.h"
 
@@ -12,32 +12,18 @@ using namespace riffle;
 
 namespace {
 
-// The size of the UTF-8 character that starts the text, or 0 if it is not one.
-size_t character_size(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  if (lead < 0x80) return 1;
-  const size_t size = std::countl_one(lead);
-  if (size < 2 || size > 4 || size > text.size()) return 0;
-  uint32_t code = lead & (0x7f >> size);
-  for (const char next : text.substr(1, size - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3f);
-  }
-  constexpr std::array<uint32_t, 3> kLeast = {0x80, 0x800, 0x10000};
-  const bool is_surrogate = code >= 0xd800 && code < 0xe000;
-  return code >= kLeast[size - 2] && code <= 0x10ffff && !is_surrogate ? size : 0;
-}
-
 // Arrow's texts are UTF-8, and Riffle's need not be.
 std::string as_utf8(std::string_view text) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string result;
   while (!text.empty()) {
-    const size_t size = character_size(text);
+    const std::string_view before = text;
     const auto byte = static_cast<uint8_t>(text[0]);
-    result += size > 0 ? std::string(text.substr(0, size))
-                       : std::string{'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
-    text.remove_prefix(std::max<size_t>(size, 1));
+    if (take_character(text)) {
+      result += before.substr(0, before.size() - text.size());
+    } else {
+      result += {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
+    }
   }
   return result;
 }

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "formats/base/utf8.h"
 #include "formats/base/words.h"
-#include "formats/export/utf8.h"
 
 namespace riffle::lists {
 namespace {
@@ -200,7 +200,7 @@ std::string excerpt(std::string_view cell) {
   constexpr size_t kLongest = 40;
   std::string shown = "'";
   for (std::string_view rest = cell.substr(0, kLongest); !rest.empty();) {
-    const unsigned code = exporting::take_character(rest).value_or('?');
+    const unsigned code = take_character(rest).value_or('?');
     std::array<char, 16> name{static_cast<char>(code)};
     if (code < ' ' || code > '~') std::snprintf(name.data(), name.size(), "<U+%04X>", code);
     shown += name.data();

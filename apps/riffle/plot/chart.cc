@@ -8,7 +8,7 @@
 #include "apps/riffle/plot/markup.h"
 #include "apps/terminal/quantities.h"
 #include "formats/base/error.h"
-#include "formats/export/utf8.h"
+#include "formats/base/utf8.h"
 
 namespace riffle::plot {
 namespace {
@@ -29,7 +29,7 @@ std::string label_of(const Tick& tick) {
 }
 
 double width_of(const Tick& tick) {
-  return kCharacterWidth * exporting::characters_in(tick.label + tick.exponent);
+  return kCharacterWidth * characters_in(tick.label + tick.exponent);
 }
 
 double height_of(const Tick& /*tick*/) { return 10; }
@@ -222,7 +222,7 @@ Key Chart::legend(std::span<const Series> lines) const {
   for (const Series& line : lines) {
     key.markup += concat("<path class='solid' stroke='", line.colour, "' d='M", point(0, y),
                          "h22'/>", text_at(28, y + 4, "start", escape(line.label)), '\n');
-    key.width = std::max(key.width, 28 + kCharacterWidth * exporting::characters_in(line.label));
+    key.width = std::max(key.width, 28 + kCharacterWidth * characters_in(line.label));
     y += 20;
   }
   return key;

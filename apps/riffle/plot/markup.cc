@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "formats/base/error.h"
-#include "formats/export/utf8.h"
+#include "formats/base/utf8.h"
 
 namespace riffle::plot {
 
@@ -12,7 +12,7 @@ std::string escape(std::string_view text) {
   std::string safe;
   while (!text.empty()) {
     const char* start = text.data();
-    const unsigned c = exporting::take_character(text).value_or(0);
+    const unsigned c = take_character(text).value_or(0);
     if (c == '<' || c == '>' || c == '&' || c == '"' || c == '\'') {
       safe += concat("&#", c, ';');
     } else if (c < ' ' || c == 0x7f || c == 0xfffe || c == 0xffff) {
@@ -43,7 +43,7 @@ std::vector<std::string> wrap(std::span<const std::string> sentences, size_t roo
   std::vector<std::string> lines;
   for (std::string_view rest = all; !rest.empty();) {
     std::string_view beyond = rest;
-    for (size_t i = 0; i < room && !beyond.empty(); ++i) exporting::take_character(beyond);
+    for (size_t i = 0; i < room && !beyond.empty(); ++i) take_character(beyond);
     const size_t fitting = rest.size() - beyond.size();
     const size_t blank = beyond.empty() ? std::string_view::npos : rest.rfind(' ', fitting);
     lines.emplace_back(rest.substr(0, std::min(blank, fitting)));

@@ -8,7 +8,7 @@
 #include "apps/riffle/plot/markup.h"
 #include "apps/riffle/plot/style.h"
 #include "formats/base/error.h"
-#include "formats/export/utf8.h"
+#include "formats/base/utf8.h"
 
 namespace riffle::plot {
 namespace {
@@ -36,7 +36,7 @@ Raster raster_for(std::span<const BinnedAxis> axes, size_t steps) {
 // A title too long for its axis is given in full in the caption.
 Axis fitted(Axis axis, double pixels, std::vector<std::string>& notes) {
   const auto room = static_cast<size_t>((pixels - 70) / kCharacterWidth);
-  if (exporting::characters_in(axis.title) <= room) return axis;
+  if (characters_in(axis.title) <= room) return axis;
   const std::string whole = std::exchange(axis.title, shorten(axis.title, room - 1));
   notes.push_back(concat("In full: ", whole, '.'));
   return axis;

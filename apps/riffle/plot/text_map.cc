@@ -9,7 +9,7 @@
 #include "apps/riffle/plot/markup.h"
 #include "apps/terminal/quantities.h"
 #include "formats/base/error.h"
-#include "formats/export/utf8.h"
+#include "formats/base/utf8.h"
 
 namespace riffle::plot {
 namespace {
@@ -106,8 +106,7 @@ std::string TextMap::x_axis() const {
   }
   const std::string title = shorten(x_.title, width_ - 1);
   return concat(rule, '\n', labels, '\n',
-                std::string(indent_ + (width_ - exporting::characters_in(title)) / 2, ' '), title,
-                '\n');
+                std::string(indent_ + (width_ - characters_in(title)) / 2, ' '), title, '\n');
 }
 
 std::string TextMap::draw(int64_t step, const Cells& cells, std::vector<std::string> notes) const {

@@ -1,17 +1,16 @@
-#include "formats/export/utf8.h"
-
-#include <rapidjson/encodings.h>
-#include <rapidjson/memorystream.h>
+#include "formats/base/utf8.h"
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 
-namespace riffle::exporting {
+namespace riffle {
 
 std::optional<unsigned> take_character(std::string_view& text) {
-  rapidjson::MemoryStream in(text.data(), text.size());
-  unsigned code = 0;
-  const bool is_valid = rapidjson::UTF8<>::Decode(in, &code);
-  text.remove_prefix(is_valid ? in.Tell() : 1);
+  namespace utf = boost::locale::utf;
+  auto next = text.begin();
+  const utf::code_point code = utf::utf_traits<char>::decode(next, text.end());
+  const bool is_valid = utf::is_valid_codepoint(code);
+  text.remove_prefix(is_valid ? next - text.begin() : 1);
   return is_valid ? std::optional(code) : std::nullopt;
 }
 
@@ -27,4 +26,4 @@ bool is_plain_text(std::string_view bytes) {
   return true;
 }
 
-}  // namespace riffle::exporting
+}  // namespace riffle

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-namespace riffle::exporting {
+namespace riffle {
 
 // Removes the first character and gives its code point, or removes one byte that is not UTF-8.
 std::optional<unsigned> take_character(std::string_view& text);
@@ -15,4 +15,4 @@ size_t characters_in(std::string_view text);
 // Whether the bytes are well-formed UTF-8 with no control character but tab, CR and LF.
 bool is_plain_text(std::string_view bytes);
 
-}  // namespace riffle::exporting
+}  // namespace riffle
