@@ -71,6 +71,7 @@ class JournalWriter {
 };
 
 // Copies a journal's pieces to the dataset. Whatever is wrong with it is RIFFLE_DAMAGED.
+// Mapping it would save a third of the time, but a failing device would then kill the process.
 class JournalReader {
  public:
   JournalReader(FileSystem& files, std::string path);
