@@ -8,6 +8,12 @@ set(RIFFLE_SAMPLE_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
   "Real simulation output; the tests that need it skip without it")
 
 file(STRINGS "${PROJECT_SOURCE_DIR}/scripts/local-mpi.env" RIFFLE_MPI_TEST_ENVIRONMENT REGEX "^[A-Z]")
+# With those settings, Open MPI's ranks yield while they wait. Others spin, and would starve a test
+# that ran beside theirs.
+if(RIFFLE_WITH_MPI)
+  execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher ERROR_QUIET)
+  string(REGEX MATCH "Open MPI|OpenRTE" RIFFLE_MPI_YIELDS "${launcher}")
+endif()
 
 # Every *_test.cc and test_*.py must be registered by one of the functions below, which run it whole.
 # A test whose targets this build lacks is listed as disabled.
@@ -88,6 +94,9 @@ function(riffle_mpi_test name ranks)
   riffle_register(${name} "${labels}" FILES ${name}.cc NEEDS ${name}
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${name}>
     ENVIRONMENT LSAN_OPTIONS=detect_leaks=0 ${ARG_ENVIRONMENT})
+  if(NOT RIFFLE_MPI_YIELDS)
+    set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks})
+  endif()
 endfunction()
 
 include(RifflePython)
