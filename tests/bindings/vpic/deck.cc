@@ -24,7 +24,7 @@ begin_diagnostics {
   const bool is_hidden = step() == number("HIDE_AT") && riffle_vpic::is_root();
   if (is_hidden) std::rename(path.c_str(), "hidden");
   if (riffle_dump_particles("electron", path, setting("OPTIONS", "")) != RIFFLE_OK) {
-    std::cout << "no step " << step() << std::endl;
+    std::cout << "no step " + std::to_string(step()) + "\n" << std::flush;
   }
   // Time for an asynchronous step to fail.
   if (is_hidden && number("HIDE_SECONDS") > 0) sleep(number("HIDE_SECONDS"));
