@@ -18,7 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-BATCH_SIZE = 24
+BATCH_SIZE = 48
 PARSE_ONLY = "--checks=-*,misc-definitions-in-headers"
 
 Flags = tuple[str, ...]

@@ -19,6 +19,9 @@ endif()
 # A test whose targets this build lacks is listed as disabled.
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS *_test.cc test_*.py)
 
+# These start first, so that none is left to run alone at the end.
+set(longest_tests property_test staged_test fault_test query_test expression_test bench_driver)
+
 # riffle_register(name label FILES ... NEEDS ... COMMAND ... [ENVIRONMENT ...])
 function(riffle_register name label)
   cmake_parse_arguments(ARG "" "" "FILES;NEEDS;COMMAND;ENVIRONMENT" ${ARGN})
@@ -39,6 +42,9 @@ function(riffle_register name label)
   set(environment ${RIFFLE_MPI_TEST_ENVIRONMENT} ${ARG_ENVIRONMENT}
     "RIFFLE_SAMPLE_DATA=${RIFFLE_SAMPLE_DATA}")
   set_tests_properties(${name} PROPERTIES LABELS "${label}" TIMEOUT 600 ENVIRONMENT "${environment}")
+  if(name IN_LIST longest_tests)
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
 endfunction()
 
 function(riffle_has_targets result)

@@ -7,6 +7,7 @@
 
 #include "formats/base/sort_kernels.h"
 #include "tests/formats/runnable_kernels.h"
+#include "tests/model/thinning.h"
 
 namespace riffle {
 namespace {
@@ -73,6 +74,7 @@ TEST(PairSort, IsStableForEverySizeAndShape) {
 TEST(PairSort, IsStableForSortedSlices) {
   for (const size_t slices : {1, 2, 7, 64, 65}) {
     for (int shape = 0; shape < kShapes; ++shape) {
+      if ((slices + shape) % model::kThinning != 0) continue;
       check_sort<NarrowPair>(40000, shape, 1, slices);
       check_sort<WidePair>(40000, shape, 1, slices);
     }

@@ -6,6 +6,7 @@
 #include "formats/dataset/dataset_directory.h"
 #include "formats/log/log_reader.h"
 #include "tests/model/mpi_main.h"
+#include "tests/model/thinning.h"
 
 namespace riffle::model {
 namespace {
@@ -81,9 +82,10 @@ uint64_t files_opened_for_one_step(const std::string& path, const Recipe& recipe
 }
 
 TEST(Steps, AThousandAreQueriedWithFewDescriptors) {
+  constexpr int kSteps = 1000 / kThinning;
   const SharedScratch scratch;
   Contents contents;
-  for (const auto& [name, steps] : {std::pair{"short", 10}, std::pair{"long", 1000}}) {
+  for (const auto& [name, steps] : {std::pair{"short", 10}, std::pair{"long", kSteps}}) {
     const Job job(scratch.file(name), kType, "");
     for (int64_t step = 0; step < steps; ++step) {
       contents[step] = {Keys::uniform, 200, static_cast<uint64_t>(step)};
@@ -98,7 +100,7 @@ TEST(Steps, AThousandAreQueriedWithFewDescriptors) {
     check_records(scratch.file("long"), kType, contents);
     const auto all =
         made(riffle_query_destroy, riffle_query_create, Reader(scratch.file("long"), "").get());
-    EXPECT_EQ(count_rows(riffle_query_rows, all.get()), 1000U * 200);
+    EXPECT_EQ(count_rows(riffle_query_rows, all.get()), kSteps * 200U);
     const uint64_t opened = files_opened_for_one_step(scratch.file("short"), contents[7]);
     EXPECT_GE(opened, size_of());
     EXPECT_EQ(files_opened_for_one_step(scratch.file("long"), contents[7]),

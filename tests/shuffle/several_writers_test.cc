@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "tests/model/mpi_main.h"
+#include "tests/model/thinning.h"
 
 namespace riffle::model {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 constexpr RecordType kType{RIFFLE_F32, RIFFLE_U64, true, 100};
 // Over all ranks. Under every placement, the fullest rank's share takes several rounds.
 constexpr uint64_t kRecords = 100000;
+constexpr unsigned kManyWriters = kThinning > 1 ? 4 : 8;
 
 class Served : public testing::TestWithParam<const char*> {
  protected:
@@ -54,7 +56,7 @@ INSTANTIATE_TEST_SUITE_P(, Served,
                          name_of);
 
 TEST_P(Served, WithUnevenCounts) {
-  for (const auto& [writers, stall] : {std::pair{2U, "inf"}, {8U, "inf"}, {2U, "30"}}) {
+  for (const auto& [writers, stall] : {std::pair{2U, "inf"}, {kManyWriters, "inf"}, {2U, "30"}}) {
     while (jobs_.size() < writers) open(stall);
     for (size_t writer = 0; writer < writers; ++writer) append(writer, Shares::first_rank_only);
     end_and_check();
@@ -63,7 +65,7 @@ TEST_P(Served, WithUnevenCounts) {
 
 TEST_P(Served, WithSeededOrdersAndCounts) {
   uint64_t seed = 0;
-  for (const size_t writers : {2, 3, 8}) {
+  for (const size_t writers : {2U, 3U, kManyWriters}) {
     Random shared(++seed);
     std::vector<Shares> shares;
     for (; jobs_.size() < writers; open()) shares.push_back(static_cast<Shares>(shared.below(5)));

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "query/aggregate/quantiles.h"
+#include "tests/model/thinning.h"
 #include "tests/query/test_values.h"
 
 namespace riffle::test {
@@ -115,8 +116,10 @@ void expect_aggregates(const TestDataset& data, const TestQuery& query, const Ke
 
 TEST(Aggregates, AgreeWithTheModel) {
   uint64_t seed = 0;
+  int cases = 0;
   for (const riffle_type type : kKeyTypes) {
     for (const KeyShape shape : kKeyShapes) {
+      if (cases++ % model::kThinning != 0) continue;
       SCOPED_TRACE(concat(type_name(type), " in shape ", static_cast<int>(shape)));
       TestDataset data(particle_schema(type));
       const StepShape stored = stored_in_way(seed / 2 + type);

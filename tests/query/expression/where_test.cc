@@ -3,6 +3,7 @@
 #include <cfenv>
 #include <cmath>
 
+#include "tests/model/thinning.h"
 #include "tests/query/test_query.h"
 
 namespace riffle::test {
@@ -85,7 +86,7 @@ std::pair<std::string, Keep> random_condition(std::mt19937_64& random, int depth
 
 TEST_F(WhereTest, RandomConditionsAgreeWithIeee) {
   std::mt19937_64 random(3);
-  for (int trial = 0; trial < 150; ++trial) {
+  for (int trial = 0; trial < 150 / model::kThinning; ++trial) {
     const auto [expression, keep] = random_condition(random, trial % 4);
     expect_matches(expression, keep);
   }
