@@ -92,14 +92,13 @@ class JobRecovery {
       return files_.kind(name) != PathKind::missing;
     };
     if (!exists(directory_.step_path(header.first))) return;
-    // Bytes that are durable, and perhaps committed, are not written again.
+    // Bytes that are durable, and perhaps committed, are not written again. A manifest that the job
+    // had only begun will be replaced, and that takes every mark.
     const bool is_root = header.rank == 0;
-    const bool has_manifest = exists(directory_.manifest_path(header.first));
-    if (is_root ? read_candidate(directory_, header.first.home(), false) ||
-                      read_candidate(directory_, header.first.home(), true)
-                : has_manifest || exists(directory_.mark_path(header.first, header.rank))) {
-      return;
-    }
+    const bool is_marked = is_root
+                               ? read_candidate(directory_, header.first.home(), true).has_value()
+                               : exists(directory_.mark_path(header.first, header.rank));
+    if (is_marked || read_candidate(directory_, header.first.home(), false)) return;
     try {
       const std::optional<Buffer> manifests = journal.find_end();
       if (!manifests) {

@@ -115,11 +115,13 @@ Failure Committer::settle(const Communicator& communicator) {
     if (is_empty && open_ == nullptr) dataset_->discard(*open_id_);
     dataset_->rewind();
   }
+  // A journal whose mark has failed is needed until rank 0 has published.
+  const bool is_agreed = communicator.agree(failure);
   drain_.clear();
   open_ = nullptr;
   open_id_.reset();
   kept_steps_ = 0;
-  if (communicator.agree(failure)) return {};
+  if (is_agreed) return {};
   communicator.broadcast(lost);
   return explain(failure, lost, last_kept_, communicator);
 }

@@ -1,8 +1,10 @@
 #include "tests/durability/faulty_file_system.h"
 
 #include <deque>
+#include <optional>
 
 #include "formats/api/c_boundary.h"
+#include "formats/stage/journal.h"
 #include "query/maintenance/drop.h"
 #include "shuffle/writer.h"
 
@@ -101,8 +103,12 @@ void FaultyFileSystem::perform(Change change, FunctionRef<void(Change&, Fault)> 
   const Fault fault = before_change ? before_change(change) : before(change.operation);
   if (fault == Fault::no_space) fail(RIFFLE_NO_SPACE, "injected fault at ", change.path);
   if (fault != Fault::io_error) {
+    const bool is_recorded = change.operation != Operation::examine && !journal_.empty();
+    // Or another rank could see the effect, act on it, and be in the journal first.
+    std::optional<JournalLock> turn;
+    if (is_recorded) turn.emplace(parent_path(journal_), true);
     effect(change, fault);
-    if (change.operation != Operation::examine) record(change);
+    if (is_recorded) record(change);
   }
   if (fault == Fault::sent_twice) fail(RIFFLE_NOT_FOUND, "injected fault at ", change.path);
   if (fault == Fault::io_error || fault == Fault::lost_reply) {

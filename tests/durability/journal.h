@@ -1,4 +1,4 @@
-// The changes that a job makes to a file system, in the order in which they finished. All ranks
+// The changes that a job makes to a file system, in the order in which they took effect. All ranks
 // append to one file, which orders them.
 #pragma once
 

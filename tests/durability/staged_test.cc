@@ -130,16 +130,19 @@ class Story {
   }
 
   // Ends all steps while the threads can do nothing, and gives the disk as it was then.
-  CrashModel end_all_and_die() {
+  CrashModel end_all_and_die(Fault of_marks = Fault::none) {
     const std::thread::id own = std::this_thread::get_id();
-    files.before_change = [this, own](const Change&) {
+    files.before_change = [this, own, of_marks](const Change& change) {
       while (std::this_thread::get_id() != own && !is_released_) usleep(1000);
-      return Fault::none;
+      // A rank that did not wait for the commit would now let go of its journal.
+      if (of_marks != Fault::none && change.path.ends_with("/manifest")) usleep(5000);
+      return change.path.find("/done-") == std::string::npos ? Fault::none : of_marks;
     };
     for (int64_t step = 1; step <= kSteps; ++step) write(step);
     MPI_Barrier(MPI_COMM_WORLD);
     CrashModel disk(root());
     for (const Change& change : journal()) disk.apply(change);
+    death = journal().size();
     MPI_Barrier(MPI_COMM_WORLD);
     is_released_ = true;
     job->close();
@@ -164,6 +167,7 @@ class Story {
   FaultyFileSystem files{scratch_.file("journal")};
   std::unique_ptr<Job> job;
   size_t start = 0;  // the changes before the first step
+  size_t death = 0;  // those that end_all_and_die has applied
 };
 
 class Staged : public testing::TestWithParam<Arrangement> {};
@@ -352,6 +356,25 @@ TEST_P(Drained, ADrainThatCrashesOrFailsCanBeRepeated) {
   }
   disk.crash(story.image(), Survival::nothing, 0);
   without_failure([&] { EXPECT_EQ(steps_in(story.image()), kSteps); });
+}
+
+// Rank 0 then has the others' word alone when it begins a manifest.
+TEST_P(Drained, AKillAfterMarksHaveFailedLosesNoStep) {
+  Story story(GetParam());
+  CrashModel disk = story.end_all_and_die(Fault::io_error);
+  MPI_Barrier(MPI_COMM_WORLD);
+  FaultyFileSystem quick;
+  const std::vector<Change> journal = story.journal();
+  int kills = 0;
+  for (const Change& change : std::span(journal).subspan(story.death)) {
+    disk.apply(change);
+    if (!change.path.ends_with("/manifest")) continue;
+    SCOPED_TRACE(concat("kill ", ++kills, " at ", change.path));
+    disk.crash(story.image(), Survival::everything, 0);
+    EXPECT_EQ(story.drain(quick).status, RIFFLE_OK);
+    without_failure([&] { EXPECT_EQ(steps_in(story.image()), kSteps); });
+  }
+  EXPECT_GE(kills, kSteps);
 }
 
 // Each rank's journals stand for a node's.
