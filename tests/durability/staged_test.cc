@@ -170,6 +170,17 @@ class Story {
   size_t death = 0;  // those that end_all_and_die has applied
 };
 
+// The last step whose end has returned on all ranks.
+int64_t last_ended(std::span<const Change> changes) {
+  std::map<uint64_t, int> returns;
+  int64_t ended = 0;
+  for (const Change& change : changes) {
+    if (change.operation == Operation::acknowledge && ++returns[change.number] == size_of())
+      ended = static_cast<int64_t>(change.number);
+  }
+  return ended;
+}
+
 class Staged : public testing::TestWithParam<Arrangement> {};
 class Drained : public Staged {};
 
@@ -201,14 +212,10 @@ TEST_P(Staged, ACrashLeavesTheFirstStepsWholeAndAKillLosesNoneThatWasStaged) {
   const std::vector<Change> journal = story.journal();
   CrashModel disk(story.root());
   FaultyFileSystem quick;
-  std::map<uint64_t, int> returns;
-  int64_t ended = 0;
   int64_t durable = 0;
   for (size_t point = 0; point < journal.size(); ++point) {
     const Change& change = journal[point];
     disk.apply(change);
-    if (change.operation == Operation::acknowledge && ++returns[change.number] == size_of())
-      ended = static_cast<int64_t>(change.number);
     const bool is_own = point % (size_of() * kStride) == static_cast<size_t>(rank_in()) ||
                         point + 1 == journal.size();
     if (point < story.start || !is_own) continue;
@@ -232,6 +239,7 @@ TEST_P(Staged, ACrashLeavesTheFirstStepsWholeAndAKillLosesNoneThatWasStaged) {
         const int64_t drained = steps_in(story.image());
         EXPECT_EQ(drained, steps + static_cast<int64_t>(report.steps));
         if (survival == Survival::everything && GetParam().has_stage) {
+          const int64_t ended = last_ended(std::span(journal).first(point + 1));
           EXPECT_GE(drained, ended - ended % GetParam().bundle);
         }
         EXPECT_EQ(files_under(story.image() + "/stage"), std::vector<std::string>());
@@ -240,6 +248,24 @@ TEST_P(Staged, ACrashLeavesTheFirstStepsWholeAndAKillLosesNoneThatWasStaged) {
     }
   }
   EXPECT_EQ(durable, kSteps);
+}
+
+// Each rank kills the finished job at a point of its own.
+void check_a_kill(const Story& story, const Arrangement& setup, uint64_t seed) {
+  const std::vector<Change> journal = story.journal();
+  Random random(seed * size_of() + rank_in());
+  const auto before =
+      std::span(journal).first(story.start + random.below(journal.size() - story.start));
+  SCOPED_TRACE(concat("killed after ", before.size(), " changes, at ", before.back().path));
+  CrashModel disk(story.root());
+  for (const Change& change : before) disk.apply(change);
+  disk.crash(story.image(), Survival::everything, 0);
+  without_failure([&] {
+    FaultyFileSystem quick;
+    story.drain(quick);
+    // A fault can end a bundle early, so the open one may begin at any step.
+    EXPECT_GT(steps_in(story.image()), last_ended(before) - setup.bundle);
+  });
 }
 
 // Returns false if the victim makes fewer than `moment` operations.
@@ -287,6 +313,8 @@ bool survive(const Arrangement& setup, Fault fault, bool lasts, int victim, int 
     });
   }
   without_failure([&] { story.job->close(); });
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (outcome.status == RIFFLE_OK && setup.has_stage) check_a_kill(story, setup, moment);
   on_root([&] {
     CrashModel disk(story.root());
     for (const Change& change : story.journal()) disk.apply(change);
