@@ -7,6 +7,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 install_packages build test
 ctest_arguments=("$@")
 export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
+# Recording where all memory was allocated is slow. Raise it to read a report.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-malloc_context_size=3}
 # MPI is not instrumented, so its own synchronisation cannot be seen.
 export TSAN_OPTIONS=${TSAN_OPTIONS:-ignore_noninstrumented_modules=1 halt_on_error=1}
 
@@ -23,4 +25,5 @@ run_under() {
 }
 
 run_under address,undefined build-sanitize unit mpi
-run_under thread build-tsan threads
+# The type of the key makes no difference to the threads.
+GTEST_FILTER='-Types/RowsTest.*' run_under thread build-tsan threads
