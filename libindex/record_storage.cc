@@ -15,10 +15,6 @@ std::string_view text_of(const Values& facts, std::string_view name) {
   return {reinterpret_cast<const char*>(value->storage.data()), value->bytes().size()};
 }
 
-Layout layout_of(const Manifest& step) {
-  return text_of(step.facts, "layout") == "columns" ? Layout::columns : Layout::rows;
-}
-
 // The key has its index in any case, so naming it changes nothing.
 FieldList parse_indexes(const KeyedSchema& schema, std::string_view list) {
   FieldList fields;
@@ -40,6 +36,10 @@ FieldList parse_indexes(const KeyedSchema& schema, std::string_view list) {
 }
 
 }  // namespace
+
+Layout layout_of(const Manifest& step) {
+  return text_of(step.facts, "layout") == "columns" ? Layout::columns : Layout::rows;
+}
 
 size_t rows_in_block(const Manifest& step) {
   const size_t size = step.schema.record_size();

@@ -18,6 +18,7 @@ constexpr size_t rows_in_block(size_t record_size, Layout layout) {
                           : std::min(fitting - fitting % kOctet, kMostPackedRows);
 }
 
+Layout layout_of(const Manifest& step);
 // The most that a step's blocks of records hold. Each run says for itself how it is stored.
 size_t rows_in_block(const Manifest& step);
 // About the bytes that are read for each record, to have these of its fields.

@@ -42,6 +42,15 @@ class ScanEstimate {
   }
 
   double cost() const { return rows_ * row_cost_ + blocks() * (has_zones() ? kZoneCost : 0); }
+  // With columns, a block that has one of so many matches is read again, for the untested fields.
+  double cost_of_second_reads(double records, const FieldList& fields) const {
+    const auto is_untested = [&](size_t field) {
+      return std::ranges::count(selection_.filter->fields(), field) == 0;
+    };
+    const bool has_any =
+        layout_of(step_.manifest()) == Layout::columns && std::ranges::any_of(fields, is_untested);
+    return has_any ? share_with(records) * blocks() * kReadCost : 0;
+  }
   double blocks_in_step() const { return records_ / block_rows_ + 1; }
 
   // The cost with an index, whose look-up names the blocks of so many records, spread at random. If
@@ -51,12 +60,14 @@ class ScanEstimate {
     if (look_up > blocks() * kZoneCost && has_zones(field) && !std::exchange(is_exact_, true)) {
       rows_ = real(rows_to_scan(step_, selection_));
     }
-    const double share = -std::expm1(-records / blocks_in_step());
+    const double share = share_with(records);
     return look_up + share * (rows_ * row_cost_ + (1 - share) * blocks() * kReadCost);
   }
 
  private:
   double blocks() const { return rows_ / block_rows_; }
+  // Of the blocks, those that hold one of so many records.
+  double share_with(double records) const { return -std::expm1(-records / blocks_in_step()); }
   bool has_zones(std::optional<size_t> besides = {}) const {
     return selection_.filter && std::ranges::any_of(selection_.filter->zone_fields(),
                                                     [=](size_t field) { return field != besides; });
@@ -163,7 +174,8 @@ std::optional<FieldRange> choose_index(StepReader& step, const Selection& select
   const auto finds = [&] {
     return concat("about ", std::llround(matches), " of ", step.entry().records, " records");
   };
-  if (prefers_index(step, selection, name_of_index(step, best.field), cost, scan.cost(), finds))
+  const double plain_cost = scan.cost() + scan.cost_of_second_reads(matches, fields);
+  if (prefers_index(step, selection, name_of_index(step, best.field), cost, plain_cost, finds))
     return best;
   return std::nullopt;
 }

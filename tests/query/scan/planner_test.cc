@@ -70,6 +70,23 @@ TEST_F(PlannerTest, AFetchGoesByTheNarrowestWay) {
   }
 }
 
+// Nearly every block has a match, and a scan would read each of those twice.
+TEST(Planner, FetchesANarrowBandOfColumnsByTheIndex) {
+  TestDataset data(particle_schema(RIFFLE_F32));
+  data.write(0, particles(data.schema(), 60000, KeyShape::uniform, 1),
+             {.run_rows = 20000,
+              .pointer_run_rows = 20000,
+              .kinds = {RunKind::source},
+              .layout = Layout::columns,
+              .indexes = {kXField}});
+  for (const auto& [least, way] : {std::pair{2.25, "index of x"}, {1.0, "scan"}}) {
+    const TestQuery query = query_of(data, "auto", concat("x > ", least).c_str());
+    const auto keep = [bound = least](const RowView& row) { return row["x"] > bound; };
+    EXPECT_TRUE(same_set(query.rows(), model_rows(data, keep)));
+    EXPECT_MENTIONS(query.text("plan"), concat("step 0: ", way, ": "));
+  }
+}
+
 TEST_F(PlannerTest, ANegatedUpperBoundIsARangeWithTheNaNs) {
   for (const auto& [where, keep] : std::initializer_list<std::pair<const char*, Keep>>{
            {"not x <= 3", [](const RowView& row) { return !(row["x"] <= 3); }},
